@@ -1,0 +1,20 @@
+name: vadviz
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - anywidget>=0.9.18
+  - ipykernel>=6.29,!=7.0.*
+  - ipywidgets>=8.1
+  - jupyterlab>=4.2
+  - numpy>=1.26
+  - plotly>=6.0
+  - pytorch>=2.4
+  - safetensors>=0.4
+  - torchvision>=0.19
+  - tqdm>=4.66
+  - voila>=0.5.8
+  - pip
+  - pip:
+      - -e .[test]

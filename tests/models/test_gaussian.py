@@ -1,0 +1,35 @@
+import pytest
+import torch
+
+from vadviz.models import gaussian
+
+
+@pytest.fixture
+def draws():
+    generator = torch.Generator().manual_seed(0)
+    mixing = torch.randn(6, 6, generator=generator).double()
+    x = torch.randn(4000, 6, generator=generator).double() @ mixing + 3
+    return x, mixing.T @ mixing, torch.rand(4000, 6, generator=generator) < 0.6
+
+
+def test_conditioning_matches_the_textbook_formula(draws):
+    x, covariance, observed = draws
+    x, observed, mean = x[:60], observed[:60], torch.full((6,), 3.0).double()
+    observed[0], observed[1] = True, False
+    arguments = (mean, covariance.inverse(), x, observed)
+    filled, std = gaussian.conditional_mean(*arguments), gaussian.conditional_std(*arguments)
+    for row, known in enumerate(observed):
+        gain = covariance[:, known] @ covariance[known][:, known].inverse()
+        assert filled[row] == pytest.approx(mean + gain @ (x[row] - mean)[known], abs=1e-6)
+        assert std[row] ** 2 == pytest.approx((covariance - gain @ covariance[known]).diagonal(), abs=1e-6)
+
+
+def test_em_removes_the_bias_of_gaps_that_depend_on_what_is_observed(draws):
+    x, covariance, _ = draws
+    observed = torch.ones_like(x, dtype=torch.bool)
+    partner = int((covariance[0, 1:] / covariance.diagonal()[1:].sqrt()).abs().argmax()) + 1
+    observed[:, partner] = x[:, 0] < 3.5
+    naive = x[observed[:, partner], partner].mean()
+    fitted = gaussian.fit(x.where(observed, torch.nan), observed)
+    assert abs(fitted.mean[partner] - 3) < abs(naive - 3) / 5
+    assert (fitted.covariance - covariance).norm() < 0.1 * covariance.norm()

@@ -1,0 +1,59 @@
+import socket
+
+import numpy as np
+import pytest
+
+import vadviz
+from vadviz.cli import main
+from vadviz.launch import copy_notebooks
+
+
+@pytest.mark.parametrize("command", ["serve", "lab", "train", "evaluate"])
+def test_help_has_an_example(command, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([command, "--help"])
+    assert f"example: vadviz {command}" in capsys.readouterr().out
+
+
+def test_train_then_evaluate_writes_the_card(blobs, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    np.save("blobs.npy", blobs)
+    assert (
+        main(["train", "blobs.npy", "-o", "mine", "--epochs", "2", "--width", "8", "--missing-rate", "0.2"])
+        == 0
+    )
+    assert main(["evaluate", "mine", "--data", "blobs.npy", "--items", "5", "--write"]) == 0
+    card = (tmp_path / "mine" / "README.md").read_text(encoding="utf-8")
+    bundle = vadviz.load("mine")
+    error = vadviz.evaluate(bundle, blobs[:5], vadviz.random_mask("random", (5, 8, 10), 0.1), "mean")["mean"]
+    assert f"| `mean` | 20% | {error['missing']:.3g} |" in card
+    assert "| `vad` | 20% |" in capsys.readouterr().out
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["blobs.npy", "mine"]
+
+
+@pytest.mark.parametrize("command", ["serve", "lab"])
+def test_a_busy_port_is_one_line(command, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert main([command, "--port", str(port)]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert f"Port {port} is busy" in line
+
+
+@pytest.mark.parametrize(
+    "arguments", [["evaluate", "nowhere"], ["train", "absent.npy", "-o", "x"], ["train", "mnist", "-o", "x"]]
+)
+def test_a_mistake_is_one_line_that_names_it(arguments, capsys):
+    assert main(arguments) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert arguments[1] in line
+
+
+def test_lab_keeps_edits_and_restores_what_was_deleted(tmp_path):
+    assert copy_notebooks(tmp_path) == []
+    (tmp_path / "quick-start.ipynb").write_text("my edits")
+    (tmp_path / "dashboard.ipynb").unlink()
+    assert copy_notebooks(tmp_path) == ["quick-start.ipynb"]
+    assert (tmp_path / "quick-start.ipynb").read_text() == "my edits"
+    assert (tmp_path / "dashboard.ipynb").exists()

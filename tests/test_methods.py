@@ -1,0 +1,83 @@
+"""One contract, kept by every method of every shipped bundle."""
+
+import random
+
+import numpy as np
+import pytest
+import torch
+
+import vadviz
+from vadviz import bundle as bundles
+
+METHODS = ("vad", "vae", "vad-incomplete", "vae-incomplete", "mean", "gaussian")
+pytestmark = pytest.mark.parametrize("method", METHODS)
+
+
+@pytest.fixture(scope="module", params=bundles.shipped_names())
+def case(request):
+    bundle = vadviz.load(request.param)
+    x = bundle.kind.read(bundle.samples.items[:3]).values
+    return bundle, x, vadviz.random_mask("random", x.shape, 0.4, seed=1)
+
+
+def fill(bundle, x, observed, method, **options):
+    return bundle.inpaint(x, observed, method, **{"max_steps": 25, **options})
+
+
+def test_observed_values_stay_and_gaps_are_filled(case, method):
+    bundle, x, observed = case
+    result = fill(*case, method)
+    assert bundle.methods == METHODS
+    assert result.filled.shape == result.decoded.shape == result.std.shape == x.shape
+    assert np.array_equal(result.filled[observed], x[observed])
+    assert np.array_equal(result.filled[~observed], result.decoded[~observed])
+    assert np.isfinite(result.decoded).all()
+    assert (result.std[observed] == 0).all()
+    assert (result.std[~observed] > 0).all()
+
+
+@pytest.mark.parametrize("poison", [np.nan, np.inf, -1e30, 0.5])
+def test_hidden_values_change_nothing(case, method, poison):
+    bundle, x, observed = case
+    poisoned = x.copy()
+    poisoned[~observed] = poison
+    clean, dirty = fill(*case, method), fill(bundle, poisoned, None if np.isnan(poison) else observed, method)
+    for name, array in vars(clean).items():
+        assert np.array_equal(array, getattr(dirty, name))
+
+
+def test_an_item_gets_the_same_answer_alone_in_a_batch_and_across_chunks(case, method, monkeypatch):
+    bundle, x, observed = case
+    together = fill(*case, method).filled
+    monkeypatch.setattr(bundles, "CHUNK", 2)
+    assert fill(*case, method).filled == pytest.approx(together, abs=2e-3 * np.ptp(x))
+    assert fill(bundle, x[1], observed[1], method).filled == pytest.approx(together[1], abs=2e-3 * np.ptp(x))
+
+
+def test_torch_goes_in_and_nothing_global_or_given_is_touched(case, method):
+    bundle, x, observed = case
+
+    def state():
+        numpy_state = np.random.get_state()[1].tolist()  # noqa: NPY002
+        return (
+            torch.get_rng_state().tolist(),
+            numpy_state,
+            random.getstate(),
+            torch.get_num_threads(),
+            x.tolist(),
+        )
+
+    before = state()
+    with torch.inference_mode():
+        result = fill(bundle, torch.tensor(x), torch.tensor(observed), method)
+    assert np.array_equal(result.filled, fill(*case, method).filled)
+    assert state() == before
+
+
+def test_nothing_hidden_and_no_items(case, method):
+    bundle, x, observed = case
+    assert np.array_equal(fill(bundle, x, None, method).filled, x)
+    assert fill(bundle, x[:0], observed[:0], method).filled.shape == x[:0].shape
+    scores = vadviz.evaluate(bundle, x, np.ones_like(observed), [method], max_steps=5)[method]
+    assert np.isnan(scores["missing"])
+    assert scores["full"] == scores["incomplete"]

@@ -1,0 +1,86 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+
+import vadviz
+from vadviz import storage
+
+
+@pytest.fixture
+def folder(tiny, tmp_path):
+    tiny.save(tmp_path / "bundle")
+    return tmp_path / "bundle"
+
+
+def edit(folder, change):
+    manifest = json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
+    change(manifest)
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+
+
+def test_a_saved_bundle_gives_the_same_answers(tiny, blobs, folder):
+    state = torch.get_rng_state()
+    loaded = vadviz.load(folder)
+    assert torch.equal(state, torch.get_rng_state())
+    observed = vadviz.random_mask("block", blobs[:4].shape)
+    assert loaded.methods == tiny.methods
+    assert np.array_equal(loaded.samples.items, tiny.samples.items)
+    for method in tiny.methods:
+        assert np.array_equal(
+            *(bundle.inpaint(blobs[:4], observed, method).filled for bundle in (tiny, loaded))
+        )
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "vad.safetensors", "samples.safetensors"])
+@pytest.mark.parametrize("keep", [0, 30, -20])
+def test_a_cut_off_file_is_named(folder, name, keep):
+    (folder / name).write_bytes((folder / name).read_bytes()[:keep])
+    with pytest.raises(ValueError, match=f"{name} is.* cut off"):
+        vadviz.load(folder)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda m: m.update(version=2), "version 2.*upgrade"),
+        (lambda m: m.pop("format"), "not a vadviz manifest"),
+        (lambda m: m.pop("kind"), "lacks 'kind'"),
+        (lambda m: m["methods"]["vad"].update(type="gan"), "'gan'"),
+        (lambda m: m["methods"]["vad"]["config"]["architecture"].update(width=7), "size mismatch"),
+        (lambda m: m["methods"].update({"../vad": m["methods"]["vad"]}), "lower-case"),
+    ],
+)
+def test_a_newer_or_damaged_manifest_is_explained(folder, change, message):
+    edit(folder, change)
+    with pytest.raises(ValueError, match=message):
+        vadviz.load(folder)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_manifest_saved_by_a_windows_editor_opens(tiny, folder, encoding):
+    file = folder / "manifest.json"
+    file.write_text(file.read_text(encoding="utf-8"), encoding=encoding, newline="\r\n")
+    assert vadviz.load(folder).methods == tiny.methods
+
+
+def test_nothing_is_overwritten_unasked_and_the_users_files_survive(tiny, folder):
+    (folder / "notes.txt").write_text("mine")
+    with pytest.raises(FileExistsError, match="overwrite=True"):
+        tiny.save(folder)
+    with pytest.raises(FileExistsError, match="not a bundle"):
+        tiny.save(folder.parent, overwrite=True)
+    tiny.save(folder, overwrite=True)
+    assert (folder / "notes.txt").read_text() == "mine"
+
+
+def test_a_failed_save_leaves_the_old_bundle(tiny, fashion, folder, monkeypatch):
+    def full_disk(*_):
+        raise OSError("No space left")
+
+    monkeypatch.setattr(storage, "write_manifest", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        fashion.save(folder, overwrite=True)
+    assert vadviz.load(folder).methods == tiny.methods
+    assert list(folder.parent.iterdir()) == [folder]

@@ -1,0 +1,36 @@
+"""Paint a gap and watch a Variational Auto-Decoder fill it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+__all__ = ["Bundle", "evaluate", "explore", "load", "load_data", "random_mask", "train"]
+
+if TYPE_CHECKING:
+    from vadviz.bundle import Bundle, load
+    from vadviz.data.datasets import load_data
+    from vadviz.data.masks import random_mask
+    from vadviz.training.build import train
+    from vadviz.training.evaluation import evaluate
+    from vadviz.ui.explorer import explore
+
+# torch takes seconds to import, so each name loads its module on first use.
+_HOMES = {
+    "Bundle": "bundle",
+    "evaluate": "training.evaluation",
+    "explore": "ui.explorer",
+    "load": "bundle",
+    "load_data": "data.datasets",
+    "random_mask": "data.masks",
+    "train": "training.build",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'vadviz' has no attribute {name!r}")
+    return getattr(import_module(f"vadviz.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

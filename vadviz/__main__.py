@@ -1,0 +1,3 @@
+from vadviz.cli import main
+
+raise SystemExit(main())

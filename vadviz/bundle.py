@@ -1,0 +1,190 @@
+"""A bundle: a kind of item, and trained methods that fill its gaps."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from vadviz import storage
+from vadviz.card import model_card
+from vadviz.checks import changed, check_choice, check_count
+from vadviz.data.kind import Encoded, Items
+from vadviz.methods import VAD, Method
+from vadviz.methods.base import LatentMethod
+from vadviz.models.device import resolve_device
+from vadviz.models.inference import Options
+from vadviz.paths import shipped
+
+CHUNK = 500  # items filled at once, which bounds the memory of a large batch
+MAX_DRAWS = 100_000
+
+
+@dataclass(frozen=True)
+class Result:
+    filled: np.ndarray  # x where observed, the method's answer elsewhere
+    decoded: np.ndarray  # the method's answer everywhere
+    std: np.ndarray | None  # predictive spread of each value in `filled`, so 0 where observed
+
+
+@dataclass(frozen=True)
+class Step:
+    index: int  # 0 is the start
+    latent: np.ndarray  # the posterior mean
+    decoded: np.ndarray
+    loss: float  # the negative bound, from one draw
+    converged: bool  # whether the run ends here on a plateau
+
+
+class Bundle(storage.Contents):
+    """Get one from `vadviz.load` or `vadviz.train`."""
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        return tuple(self.models)
+
+    @property
+    def title(self) -> str:
+        return str(self.about.get("title", "Your data"))
+
+    def __repr__(self) -> str:
+        methods = "".join(f"\n  {name}: {method.trained_on}" for name, method in self.models.items())
+        return f"<Bundle {self.title!r}, {self.kind.name} of shape {self.kind.item_shape}{methods}>"
+
+    def model(self, name: str) -> Method:
+        return self.models[check_choice("method", name, self.models)]
+
+    def inpaint(
+        self,
+        x: Any,
+        observed: Any = None,
+        method: str = "vad",
+        seed: int = 0,
+        *,
+        std: bool = True,
+        **options: Any,
+    ) -> Result:
+        """Fill the gaps of one item or a batch.
+
+        `observed` is true where a value is known; without it, NaN marks the gaps. `std=False` saves the
+        work of the spread. The VAD's `options` are `learning_rate`, `max_steps`, `start`, `kl_weight` and
+        `sampling_noise`.
+        """
+        model, settings = self.model(method), changed(Options(seed), options)
+        items = self.kind.read(x, observed)
+        decoded, spread = np.zeros_like(items.values), np.zeros_like(items.values)
+        refused: dict[int, str] = {}
+        for first in range(0, len(decoded), CHUNK):
+            rows = slice(first, first + CHUNK)
+            batch = self.kind.encode(items.values[rows])
+            values, known = batch.x.to(model.device), batch.observed.to(model.device)
+            fill = model.fill(values, known, settings)
+            decoded[rows] = batch.restore(_finite(fill.decoded))
+            if std:
+                spread[rows] = batch.restore_std(model.std(values, known, fill, settings))
+            refused |= {first + row: why for row, why in batch.refused.items()}
+        _warn(refused)
+        hidden = np.isnan(items.values)
+        return Result(
+            items.answer(np.where(hidden, decoded, items.values)),
+            items.answer(decoded),
+            items.answer(np.where(hidden, spread, 0), spread.dtype) if std else None,
+        )
+
+    def steps(
+        self, x: Any, observed: Any = None, method: str = "vad", seed: int = 0, **options: Any
+    ) -> Iterator[Step]:
+        """The optimisation behind `inpaint` for one item, a step at a time, with the same options."""
+        model, settings = self.model(method), changed(Options(seed), options)
+        if not isinstance(model, VAD):
+            raise ValueError(f"{method!r} answers at once and has no steps. Use `inpaint`, or method='vad'.")
+        items, batch = self._one(x, observed, "steps")
+        states = model.steps(batch.x.to(model.device), batch.observed.to(model.device), settings)
+        return (
+            Step(
+                state.step,
+                state.posterior.mean[0].cpu().numpy(),
+                items.answer(batch.restore(_finite(model.decoder(state.posterior.mean)))),
+                float(state.loss),
+                bool(state.settled),
+            )
+            for state in states
+        )
+
+    def sample(
+        self,
+        count: int,
+        seed: int = 0,
+        *,
+        method: str = "vad",
+        x: Any = None,
+        observed: Any = None,
+        **options: Any,
+    ) -> np.ndarray:
+        """Decode `count` draws from the prior or, given one item `x`, from its posterior."""
+        model, settings = self.model(method), changed(Options(seed), options)
+        if not isinstance(model, LatentMethod):
+            raise ValueError(f"{method!r} has no latent to draw from. Use a VAD or a VAE.")
+        noise = model.noise(check_count("count", count, 0, MAX_DRAWS), seed)
+        if x is None:
+            if observed is not None:
+                raise ValueError("`observed` arrived without `x`. Pass the item too.")
+            return self.kind.generated(model.decoder(noise))
+        items, batch = self._one(x, observed, "sample")
+        posterior = model.infer(batch.x.to(model.device), batch.observed.to(model.device), settings)
+        draws = items.answer(batch.restore(model.decoder(posterior.sample(noise)))[None])
+        return draws.reshape(count, *self.kind.item_shape)
+
+    def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
+        storage.write(self, model_card(self), Path(folder), overwrite)
+
+    def _one(self, x: Any, observed: Any, caller: str) -> tuple[Items, Encoded]:
+        items = self.kind.read(x, observed)
+        if len(items.values) != 1:
+            raise ValueError(f"`{caller}` takes one item; got a batch of {len(items.values)}. Pass x[i].")
+        batch = self.kind.encode(items.values)
+        _warn(batch.refused)
+        return items, batch
+
+
+def _finite(decoded: torch.Tensor) -> torch.Tensor:
+    if not decoded.isfinite().all():
+        raise FloatingPointError("The optimisation diverged. Lower the learning rate or the sampling noise.")
+    return decoded
+
+
+def _warn(refused: Mapping[int, str]) -> None:
+    if refused:
+        named = "; ".join(f"item {row} {why}" for row, why in list(refused.items())[:20])
+        more = f"; and {len(refused) - 20} more" if len(refused) > 20 else ""
+        warnings.warn(f"Left unfilled, as NaN: {named}{more}.", stacklevel=3)
+
+
+def shipped_names() -> list[str]:
+    return sorted(file.parent.name for file in shipped("pretrained").glob(f"*/{storage.MANIFEST}"))
+
+
+def locate(name: str | PathLike[str]) -> Path:
+    """A shipped bundle's name wins over a folder of that name, which `./name` reaches."""
+    if not isinstance(name, str | PathLike):
+        raise ValueError(f"A bundle is named by a string or a folder; got {type(name).__name__}.")
+    folder = shipped("pretrained") / name if name in shipped_names() else Path(name).expanduser()
+    if not (folder / storage.MANIFEST).is_file():
+        raise FileNotFoundError(
+            f"{str(name)!r} is neither a shipped bundle ({', '.join(shipped_names())}) "
+            f"nor a folder with a {storage.MANIFEST}."
+        )
+    return folder
+
+
+def load(name: str | PathLike[str] = "fashion-mnist", *, device: str = "auto") -> Bundle:
+    """Open a shipped bundle by its name, or any bundle by its folder."""
+    target = resolve_device(device)
+    bundle = Bundle(**vars(storage.read(locate(name))))
+    for method in bundle.models.values():
+        method.to(target)
+    return bundle

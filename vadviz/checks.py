@@ -1,0 +1,40 @@
+"""Checks on arguments, with errors that say what arrived and what is allowed."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import fields, replace
+from numbers import Integral, Real
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def check_number(name: str, value: Any, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
+        raise ValueError(f"{name} must be a number from {low:g} to {high:g}; got {value!r}.")
+    return float(value)
+
+
+def check_count(name: str, value: Any, low: int, high: float = math.inf) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        allowed = f"of {low} or more" if high == math.inf else f"from {low} to {high}"
+        raise ValueError(f"{name} must be a whole number {allowed}; got {value!r}.")
+    return int(value)
+
+
+def check_seed(seed: Any) -> int:
+    return check_count("seed", seed, 0, 2**63 - 1)
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"Unknown {name} {value!r}. Choose one of: {', '.join(choices)}.")
+    return value
+
+
+def changed(settings: T, changes: Mapping[str, Any]) -> T:
+    """A copy of a dataclass with some fields changed. A misspelt name gets the list of right ones."""
+    instance: Any = settings
+    for name in changes:
+        check_choice("option", name, [field.name for field in fields(instance)])
+    return replace(instance, **changes)

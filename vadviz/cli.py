@@ -1,0 +1,137 @@
+"""The `vadviz` command. Each subcommand imports what it needs when it runs, so `--help` is instant."""
+
+import argparse
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from vadviz import __version__
+
+if TYPE_CHECKING:
+    import numpy as np
+
+SETTINGS = {
+    "epochs": (int, "passes over the data"),
+    "batch_size": (int, "items in one update"),
+    "latent_size": (int, "dimensions of the latent"),
+    "width": (int, "units in each hidden layer"),
+    "depth": (int, "hidden layers"),
+    "learning_rate": (float, "of the networks"),
+    "posterior_rate": (float, "learning rate of a VAD's posteriors"),
+    "noise": (float, "standard deviation of the likelihood"),
+    "kl_weight": (float, "1 is the full bound, 0 the paper's setting"),
+    "log_variance": (float, "fix every posterior's variance, as the paper does"),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see `{self.prog} --help`)\n")
+
+
+def _serve(args: argparse.Namespace) -> None:
+    from vadviz.launch import serve
+
+    serve(args.port, not args.no_browser)
+
+
+def _lab(args: argparse.Namespace) -> None:
+    from vadviz.launch import lab
+
+    lab(args.folder, args.port, not args.no_browser)
+
+
+def _array(file: str) -> "np.ndarray":
+    from vadviz.data.arrays import read_npy
+
+    return read_npy(Path(file))
+
+
+def _train(args: argparse.Namespace) -> None:
+    from vadviz.training.build import train
+
+    names = [*SETTINGS, "missing_rate", "mask", "out", "overwrite", "folder", "items", "seed", "device"]
+    given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    bundle = train(_array(args.data) if args.data.endswith(".npy") else args.data, **given)
+    print(f"Saved {', '.join(bundle.methods)} to {args.out}. Score them with `vadviz evaluate`.")
+
+
+def _evaluate(args: argparse.Namespace) -> None:
+    from vadviz import storage
+    from vadviz.bundle import load, locate
+    from vadviz.card import model_card, score_tables
+    from vadviz.checks import check_count
+    from vadviz.data.datasets import load_data
+    from vadviz.training.evaluation import score
+
+    bundle = load(args.bundle, device=args.device)
+    data = args.data or bundle.about.get("data")
+    if not data:
+        raise ValueError(
+            f"{args.bundle} was trained on your own data. Name its test items with --data FILE.npy."
+        )
+    own = data.endswith(".npy")
+    everything = _array(data) if own else load_data(data, "test", args.folder).items
+    items = everything if args.items is None else everything[: check_count("--items", args.items, 1)]
+    share = "all" if len(items) == len(everything) else "the first"
+    command = "vadviz evaluate FOLDER --write"
+    command += f" --data {Path(data).name}" if args.data else ""
+    command += f" --items {args.items}" if args.items else ""
+    scores = bundle.about["scores"] = score(bundle, items, f"{share} {len(items):,} test items", command)
+    print(score_tables(bundle, scores))
+    if args.write:
+        storage.write_manifest(bundle, model_card(bundle), locate(args.bundle))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="vadviz", description="Paint a gap and watch a Variational Auto-Decoder fill it.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: Callable[[argparse.Namespace], None], purpose: str, example: str) -> Callable:
+        sub = commands.add_parser(
+            name, help=purpose, description=purpose, epilog=f"example: vadviz {name} {example}"
+        )
+        sub.set_defaults(run=run)
+        return sub.add_argument
+
+    serve = command("serve", _serve, "open the explorer as a dashboard", "--port 8900")
+    lab = command("lab", _lab, "open JupyterLab on your own copy of the notebooks", "my-notebooks")
+    lab("folder", nargs="?", type=Path, default=Path("vadviz-notebooks"), help="default: %(default)s")
+    for add in (serve, lab):
+        add("--port", type=int, help="default: the first free one from 8866")
+        add("--no-browser", action="store_true", help="only print the address")
+
+    train = command("train", _train, "train a bundle; run it again to resume", "fashion-mnist -o my-bundle")
+    train("data", help="a data set's name, or an .npy file with NaN in its gaps")
+    train("-o", "--out", required=True, help="the folder to write the bundle to")
+    train("--overwrite", action="store_true", help="replace a bundle that is already there")
+    train("--missing-rate", type=float, help="hide this share of each item from every method")
+    train("--mask", help="how to hide it: random (default), block, half, stripes or strokes")
+    train("--seed", type=int, help="default: 0")
+    for name, (convert, meaning) in SETTINGS.items():
+        train(f"--{name.replace('_', '-')}", type=convert, help=meaning)
+
+    evaluate = command("evaluate", _evaluate, "score a bundle on test data", "fashion-mnist --items 200")
+    evaluate("bundle", help="a shipped bundle's name, or a bundle's folder")
+    evaluate("--data", help="a data set's name or an .npy file; default: the test set of the bundle's data")
+    evaluate("--write", action="store_true", help="put the scores in the bundle's model card")
+    for add in (train, evaluate):
+        add("--folder", help="where the data set is; default: $VADVIZ_DATA")
+        add("--items", type=int, help="use only this many items")
+        add("--device", default="auto", help="auto (default), cpu or cuda")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    try:
+        args.run(args)
+    except (ValueError, OSError, FloatingPointError) as error:
+        print(f"vadviz: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("vadviz: interrupted.", file=sys.stderr)
+        return 130
+    return 0

@@ -1,0 +1,1 @@
+"""Kinds of item, data sets, masks and file formats."""

@@ -1,0 +1,34 @@
+"""Reading a user's `.npy` file, without ever unpickling it."""
+
+import io
+import math
+from pathlib import Path
+from tokenize import TokenError
+
+import numpy as np
+from numpy.lib import format as npy
+
+MAX_BYTES = 2_000_000_000
+
+
+def read_npy(file: Path) -> np.ndarray:
+    if (size := file.stat().st_size) > MAX_BYTES:
+        raise ValueError(f"{file} has {size:,} bytes, and the limit is {MAX_BYTES:,}. Use fewer items.")
+    return parse_npy(file.read_bytes(), str(file))
+
+
+def parse_npy(content: bytes, name: str) -> np.ndarray:
+    stream = io.BytesIO(content)
+    try:
+        first_version = npy.read_magic(stream) == (1, 0)
+        shape, _, dtype = (npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0)(stream)
+    except (ValueError, TokenError) as error:
+        raise ValueError(
+            f"{name} is cut off or not an .npy file ({error}). Save it with numpy.save."
+        ) from error
+    if dtype.kind not in "biuf" or not shape:
+        raise ValueError(f"{name} holds {dtype} of shape {shape}. Save an array of plain numbers.")
+    # Checked before loading, because NumPy would first allocate whatever the header claims.
+    if math.prod(shape) * dtype.itemsize > len(content) - stream.tell():
+        raise ValueError(f"{name} is cut off: it is too short for its shape {shape}. Copy it again.")
+    return np.load(io.BytesIO(content), allow_pickle=False)

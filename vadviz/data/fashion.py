@@ -1,0 +1,96 @@
+"""FashionMNIST, from the user's data folder, from Debian's package, or by download."""
+
+import gzip
+import shutil
+import struct
+import tempfile
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from vadviz.paths import cache_folder, data_folder
+
+DEBIAN_FOLDER = Path("/usr/share/datasets/fashion-mnist")
+CLASSES = (
+    "T-shirt", "Trouser", "Pullover", "Dress", "Coat", "Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot",
+)  # fmt: skip
+TERMS = """\
+FashionMNIST, by Han Xiao, Kashif Rasul and Roland Vollgraf (2017), under the MIT licence:
+
+> Copyright (c) 2017 Zalando SE, https://tech.zalando.com
+>
+> Permission is hereby granted, free of charge, to any person obtaining a copy of this software and
+> associated documentation files (the "Software"), to deal in the Software without restriction, including
+> without limitation the rights to use, copy, modify, merge, publish, distribute, sublicense, and/or sell
+> copies of the Software, and to permit persons to whom the Software is furnished to do so, subject to the
+> following conditions:
+>
+> The above copyright notice and this permission notice shall be included in all copies or substantial
+> portions of the Software.
+>
+> THE SOFTWARE IS PROVIDED "AS IS", WITHOUT WARRANTY OF ANY KIND, EXPRESS OR IMPLIED, INCLUDING BUT NOT
+> LIMITED TO THE WARRANTIES OF MERCHANTABILITY, FITNESS FOR A PARTICULAR PURPOSE AND NONINFRINGEMENT. IN NO
+> EVENT SHALL THE AUTHORS OR COPYRIGHT HOLDERS BE LIABLE FOR ANY CLAIM, DAMAGES OR OTHER LIABILITY, WHETHER
+> IN AN ACTION OF CONTRACT, TORT OR OTHERWISE, ARISING FROM, OUT OF OR IN CONNECTION WITH THE SOFTWARE OR THE
+> USE OR OTHER DEALINGS IN THE SOFTWARE."""
+
+
+def load(split: str, folder: Path | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """uint8 images [N, 28, 28] and their labels [N]."""
+    prefix = "train" if split == "train" else "t10k"
+    names = [f"{prefix}-images-idx3-ubyte", f"{prefix}-labels-idx1-ubyte"]
+    roots = [folder] if folder else [data_folder(), DEBIAN_FOLDER, cache_folder()]
+    files = _find(names, roots)
+    if not files and folder:
+        raise FileNotFoundError(f"{folder} has no {' and '.join(names)} (plain or .gz). Check the folder.")
+    images, labels = map(_read, files or _find(names, [_download()]))
+    if images.shape != (len(labels), 28, 28):
+        raise ValueError(f"FashionMNIST has {images.shape} images but {labels.shape} labels. Fetch it again.")
+    return images, labels
+
+
+def _find(names: list[str], roots: Sequence[Path | None]) -> list[Path]:
+    for root in filter(None, roots):
+        for folder in (root / "fashion-mnist", root / "FashionMNIST" / "raw", root):
+            files = [
+                next(filter(Path.is_file, [folder / name, folder / f"{name}.gz"]), None) for name in names
+            ]
+            if all(files):
+                return list(filter(None, files))
+    return []
+
+
+def _download() -> Path:
+    from torchvision.datasets import FashionMNIST
+
+    cache = cache_folder()
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        # An interrupted download must not be found next time, so it moves into place only when whole.
+        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+            FashionMNIST(scratch, download=True)
+            shutil.rmtree(cache / "FashionMNIST", ignore_errors=True)
+            Path(scratch, "FashionMNIST").rename(cache / "FashionMNIST")
+    except (OSError, RuntimeError) as error:
+        raise FileNotFoundError(
+            f"FashionMNIST is not on this machine, and the download failed ({' '.join(str(error).split())}). "
+            "Run `apt install dataset-fashion-mnist`, or put the four idx .gz files from "
+            "github.com/zalandoresearch/fashion-mnist in a folder and set VADVIZ_DATA to it."
+        ) from error
+    return cache
+
+
+def _read(file: Path) -> np.ndarray:
+    """One IDX file. torchvision's reader takes only unpacked files, and Debian's are packed."""
+    try:
+        raw = file.read_bytes()
+        raw = gzip.decompress(raw) if raw[:2] == b"\x1f\x8b" else raw
+        code, axes = struct.unpack_from(">xxBB", raw)
+        if code != 8:
+            raise ValueError("it does not hold bytes in the IDX format")
+        shape = struct.unpack_from(f">{axes}I", raw, 4)
+        return np.frombuffer(raw, np.uint8, offset=4 + 4 * axes).reshape(shape).copy()
+    except (ValueError, EOFError, struct.error, zlib.error, gzip.BadGzipFile) as error:
+        raise ValueError(f"{file} is cut off or damaged ({error}). Delete it and fetch it again.") from error

@@ -1,0 +1,161 @@
+"""What differs between images, landmarks and any other sort of item.
+
+Past `Kind.read`, an incomplete item is a float array with NaN in its gaps. Hidden values are gone from
+there on, so nothing downstream can depend on them.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+MaskMaker = Callable[[np.ndarray], np.ndarray]  # items -> observed
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Items as the models see them, and the way back to the items' own units."""
+
+    x: Tensor  # [N, D], zero where hidden
+    observed: Tensor  # [N, D]
+    restore: Callable[[Tensor], np.ndarray]  # [N, D] -> [N, *item_shape]; one item broadcasts
+    restore_std: Callable[[Tensor], np.ndarray]
+    refused: Mapping[int, str] = field(default_factory=dict)  # items that cannot be filled, and why
+
+
+@dataclass(frozen=True)
+class Items:
+    values: np.ndarray  # [N, *item_shape], NaN where hidden
+    single: bool  # whether one item arrived, without a batch axis
+    dtype: np.dtype  # of the answer
+    scale: float  # the caller's units in one unit of `values`
+
+    def answer(self, values: np.ndarray, dtype: Any = None) -> np.ndarray:
+        """`values` in the shape and units that the caller used."""
+        dtype = np.dtype(dtype or self.dtype)
+        values = values * self.scale
+        values = (values if dtype.kind == "f" else values.round()).astype(dtype)
+        return values[0] if self.single else values
+
+
+def as_array(name: str, value: Any) -> np.ndarray:
+    if isinstance(value, Tensor):
+        value = value.detach().cpu()
+        value = value.float() if value.dtype == torch.bfloat16 else value
+    if isinstance(value, np.ma.MaskedArray):
+        raise ValueError(f"{name} is a masked array. Pass its `.data`, and `~mask` as `observed`.")
+    try:
+        array = np.asarray(value)
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise ValueError(f"{name} must be a rectangular array: {error}") from error
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"{name} must be a numeric array; got {type(value).__name__} of {array.dtype}.")
+    return array
+
+
+class Kind(ABC):
+    name: ClassVar[str]
+    unit: ClassVar[str]  # what a mask hides: a pixel, a point
+    bounded: ClassVar[bool]  # whether the models' values lie in [0, 1]
+    mask_kinds: ClassVar[tuple[str, ...]]
+    item_shape: tuple[int, ...]
+    mask_shape: tuple[int, ...]  # the leading axes of item_shape
+
+    @property
+    def size(self) -> int:
+        return int(np.prod(self.item_shape))
+
+    def read(self, x: Any, observed: Any = None) -> Items:
+        """Check a caller's item or batch, and drop its hidden values."""
+        x = as_array("x", x)
+        single = x.shape == self.item_shape
+        if not single and x.shape[1:] != self.item_shape:
+            sides = ", ".join(map(str, self.item_shape))
+            raise ValueError(
+                f"x has shape {x.shape}. Pass one item of shape ({sides}) or a batch (N, {sides})."
+            )
+        x = x[None] if single else x
+        known = self.observed(x) if observed is None else self.read_mask(observed, len(x))
+        dtype, scale = self.units(x.dtype)
+        values = self.hide(x.astype(np.result_type(dtype, np.float32), copy=False), known)
+        if np.isinf(values).any():
+            where = np.argwhere(np.isinf(values))[0].tolist()
+            raise ValueError(
+                f"x is infinite at {where[single:]}. Mark that {self.unit} as hidden, or correct it."
+            )
+        if (lost := known & ~self.observed(values)).any():
+            where = np.argwhere(lost)[0].tolist()
+            raise ValueError(
+                f"x is NaN at {where[single:]}, which `observed` calls known. "
+                "Set it to False there, or leave `observed` out so that NaN marks the gaps."
+            )
+        values /= scale
+        self.check_range(values)
+        return Items(values, single, dtype, scale)
+
+    def read_mask(self, observed: Any, count: int) -> np.ndarray:
+        observed = as_array("observed", observed)
+        if observed.dtype != bool:
+            raise ValueError(
+                f"observed must be boolean, True where the value is known; got {observed.dtype}. "
+                "Compare it first, as in `mask > 0`."
+            )
+        full = (count, *self.mask_shape)
+        if observed.shape not in (full, self.mask_shape):
+            raise ValueError(
+                f"observed has shape {observed.shape}. Pass {full}, or one mask of {self.mask_shape}."
+            )
+        return np.broadcast_to(observed, full)
+
+    def observed(self, items: np.ndarray) -> np.ndarray:
+        """[N, *mask_shape]: true where a pixel or point has all its values."""
+        return ~np.isnan(items).any(axis=tuple(range(1 + len(self.mask_shape), items.ndim)))
+
+    def hide(self, items: np.ndarray, observed: np.ndarray) -> np.ndarray:
+        trailing = (1,) * (len(self.item_shape) - len(self.mask_shape))
+        return np.where(observed.reshape(observed.shape + trailing), items, np.nan)
+
+    def fitted(self, items: np.ndarray) -> Self:
+        """This kind with whatever it must learn from training items in order to encode."""
+        return self
+
+    def tensors(self) -> dict[str, Tensor]:
+        """What `fitted` learned. The constructor takes it back, with `config()`."""
+        return {}
+
+    def error_unit(self, truth: np.ndarray) -> np.ndarray:
+        """[N]: the length that counts as 1 when each item's errors are measured."""
+        return np.ones(len(truth))
+
+    def description(self) -> dict[str, Any]:
+        """What the browser needs in order to draw this kind."""
+        return {"name": self.name, "shape": self.item_shape}
+
+    @abstractmethod
+    def opening_mask(self) -> np.ndarray:
+        """The `observed` that the explorer starts with."""
+
+    @abstractmethod
+    def config(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def units(self, dtype: np.dtype) -> tuple[np.dtype, float]:
+        """For input of this type: the type of the answer, and the scale of its values."""
+
+    @abstractmethod
+    def check_range(self, items: np.ndarray) -> None: ...
+
+    @abstractmethod
+    def encode(self, items: np.ndarray) -> Encoded: ...
+
+    @abstractmethod
+    def generated(self, decoded: Tensor) -> np.ndarray:
+        """Decoder output that answers no input, such as a draw from the prior, as items."""
+
+    @abstractmethod
+    def test_masks(self) -> dict[str, MaskMaker]:
+        """The masks that a model card is scored on."""

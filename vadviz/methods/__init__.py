@@ -1,0 +1,9 @@
+"""Ways to fill a gap. A new one is a file in this folder and an entry in `TYPES`."""
+
+from vadviz.methods.base import Method
+from vadviz.methods.gaussian import Gaussian
+from vadviz.methods.mean import Mean
+from vadviz.methods.vad import VAD
+from vadviz.methods.vae import VAE
+
+TYPES: dict[str, type[Method]] = {"vad": VAD, "vae": VAE, "mean": Mean, "gaussian": Gaussian}

@@ -1,0 +1,90 @@
+"""The interface that every method has, and the part that methods with a decoder share."""
+
+from abc import ABC, abstractmethod
+from dataclasses import asdict
+from itertools import chain
+from typing import Any, ClassVar, NamedTuple, Self
+
+import torch
+from torch import Tensor, nn
+
+from vadviz.models.inference import Options
+from vadviz.models.networks import Architecture, Decoder
+from vadviz.models.objective import Objective
+from vadviz.models.posterior import Posterior
+
+STD_DRAWS = 32
+
+
+class Fill(NamedTuple):
+    decoded: Tensor  # [N, D]
+    posterior: Posterior | None = None
+
+
+class Method(nn.Module, ABC):
+    """Works on flat, normalised items: `x` [N, D] and boolean `observed` [N, D]."""
+
+    label: ClassVar[str]
+    cost: ClassVar[str]  # of one answer, in a few words
+    missing_rate = 0.0  # of the data that it was trained on
+
+    @property
+    def device(self) -> torch.device:
+        return next(chain(self.parameters(), self.buffers())).device
+
+    @property
+    def trained_on(self) -> str:
+        return f"trained with {self.missing_rate:.0%} missing"
+
+    @abstractmethod
+    def config(self) -> dict[str, Any]:
+        """JSON from which `from_config` builds this method again, without its weights."""
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        return cls(**config)
+
+    @abstractmethod
+    def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill: ...
+
+    @abstractmethod
+    def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
+        """The spread of each value around `fill`, [N, D]."""
+
+
+class LatentMethod(Method):
+    """A method that finds a posterior and decodes its mean."""
+
+    def __init__(self, architecture: Architecture, objective: Objective) -> None:
+        super().__init__()
+        self.architecture = architecture
+        self.objective = objective
+        self.decoder = Decoder(architecture)
+
+    def config(self) -> dict[str, Any]:
+        return {"architecture": asdict(self.architecture), "objective": asdict(self.objective)}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        return cls(Architecture(**config["architecture"]), Objective(**config["objective"]))
+
+    @abstractmethod
+    def infer(self, x: Tensor, observed: Tensor, options: Options) -> Posterior: ...
+
+    @torch.no_grad()
+    def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill:
+        posterior = self.infer(x, observed, options)
+        return Fill(self.decoder(posterior.mean), posterior)
+
+    def noise(self, count: int, seed: int) -> Tensor:
+        """[count, L] standard normal draws, the same on every device."""
+        generator = torch.Generator().manual_seed(int(seed))
+        return torch.randn(count, self.architecture.latent_size, generator=generator).to(self.device)
+
+    @torch.no_grad()
+    def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
+        assert fill.posterior is not None
+        variance = torch.full_like(x, self.objective.noise**2)
+        for noise in self.noise(STD_DRAWS, options.seed):
+            variance += (self.decoder(fill.posterior.sample(noise)) - fill.decoded).square() / STD_DRAWS
+        return variance.sqrt()

@@ -1,0 +1,60 @@
+"""A full-covariance Gaussian, conditioned on what is observed."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, Self
+
+import torch
+from torch import Tensor
+
+from vadviz.methods.base import Fill, Method
+from vadviz.models import gaussian
+from vadviz.models.inference import Options
+
+RIDGES = (1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3, 1.0)  # as shares of the mean variance
+
+
+class Gaussian(Method):
+    label = "Gaussian"
+    cost = "1 solve"
+    mean: Tensor
+    covariance: Tensor
+
+    def __init__(self, size: int, bounded: bool, ridge: float) -> None:
+        super().__init__()
+        self.bounded = bounded
+        self.ridge = ridge
+        self.register_buffer("mean", torch.zeros(size))
+        self.register_buffer("covariance", torch.zeros(size, size))
+
+    @classmethod
+    def fit(
+        cls, x: Tensor, observed: Tensor, bounded: bool, puzzles: Sequence[tuple[Tensor, Tensor, Tensor]]
+    ) -> Self:
+        """Fit, and choose the ridge on validation `puzzles`: (x, values to show, values to predict)."""
+        moments = gaussian.fit(x, observed)
+
+        candidates = [cls(x.shape[1], bounded, ridge) for ridge in RIDGES]
+        for method in candidates:
+            method.mean, method.covariance = moments.mean.float(), moments.covariance.float()
+
+        def error(method: Self) -> float:
+            # A sum of logarithms gives easy and hard masks the same say.
+            misses = [(method.fill(x, shown, Options()).decoded - x)[asked] for x, shown, asked in puzzles]
+            return sum(float((miss.square().sum() + 1e-12).log()) for miss in misses)
+
+        return min(candidates, key=error)
+
+    def config(self) -> dict[str, Any]:
+        return {"size": len(self.mean), "bounded": self.bounded, "ridge": self.ridge}
+
+    @cached_property
+    def precision(self) -> Tensor:
+        return gaussian.Moments(self.mean.double(), self.covariance.double()).precision(self.ridge)
+
+    def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill:
+        filled = gaussian.conditional_mean(self.mean.double(), self.precision.to(x.device), x, observed)
+        return Fill(filled.clamp(0, 1) if self.bounded else filled)
+
+    def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
+        return gaussian.conditional_std(self.mean.double(), self.precision.to(x.device), x, observed)

@@ -1,0 +1,19 @@
+"""Where vadviz finds its own files and the user's data."""
+
+import os
+from pathlib import Path
+
+
+def shipped(name: str) -> Path:
+    """A folder that sits inside the package in a wheel, and beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / name if (package / name).is_dir() else package.parent / name
+
+
+def data_folder() -> Path | None:
+    folder = os.environ.get("VADVIZ_DATA")
+    return Path(folder).expanduser() if folder else None
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vadviz"

@@ -1,0 +1,185 @@
+"""A bundle on disk: `manifest.json`, one safetensors file per part, and a model card."""
+
+import json
+import re
+import shutil
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+from torch import Tensor
+
+from vadviz.checks import check_choice
+from vadviz.data.datasets import KINDS, Data
+from vadviz.data.kind import Kind
+from vadviz.methods import TYPES, Method
+
+FORMAT = "vadviz-bundle"
+VERSION = 1
+MANIFEST = "manifest.json"
+CARD = "README.md"
+MAX_MANIFEST_BYTES = 1_000_000
+
+
+@dataclass(repr=False, eq=False)
+class Contents:
+    kind: Kind
+    models: dict[str, Method]
+    about: dict[str, Any] = field(default_factory=dict)  # title, data, terms, training and scores
+    samples: Data | None = None
+    sample_latents: dict[str, Tensor] = field(default_factory=dict)  # for each VAD's latent map
+
+
+def check_target(folder: Path, overwrite: bool) -> None:
+    """Refuse a folder that writing a bundle would harm."""
+    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+        return
+    if not (folder / MANIFEST).is_file():
+        raise FileExistsError(f"{folder} exists and is not a bundle. Choose a new or empty folder.")
+    if not overwrite:
+        raise FileExistsError(
+            f"{folder} already holds a bundle. Choose another folder, or pass overwrite=True (--overwrite)."
+        )
+
+
+def write(contents: Contents, card: str, folder: Path, overwrite: bool) -> None:
+    """Write beside `folder` and swap, so that a failure leaves an earlier bundle whole."""
+    check_target(folder, overwrite)
+    folder = folder.resolve()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as scratch:
+        staged = Path(scratch, "new")
+        if folder.exists():
+            shutil.copytree(folder, staged, symlinks=True)  # keeps any files that the user put there
+        staged.mkdir(exist_ok=True)
+        _write_parts(contents, staged)
+        write_manifest(contents, card, staged)
+        if folder.exists():
+            folder.rename(Path(scratch, "old"))
+        staged.rename(folder)
+
+
+def write_manifest(contents: Contents, card: str, folder: Path) -> None:
+    names = {method: name for name, method in TYPES.items()}
+    samples = contents.samples
+    manifest = {
+        "format": FORMAT,
+        "version": VERSION,
+        "kind": {
+            "type": contents.kind.name,
+            "config": contents.kind.config(),
+            "tensors": bool(contents.kind.tensors()),
+        },
+        "methods": {
+            name: {
+                "type": names[type(method)],
+                "missing_rate": method.missing_rate,
+                "config": method.config(),
+            }
+            for name, method in contents.models.items()
+        },
+        "samples": samples and {"classes": samples.classes, "note": samples.note},
+        "about": contents.about,
+    }
+    text = json.dumps(manifest, indent=1, ensure_ascii=False, allow_nan=False)
+    replace_file(folder / MANIFEST, f"{text}\n".encode())
+    replace_file(folder / CARD, card.encode())
+
+
+def replace_file(file: Path, content: bytes) -> None:
+    """Write a file so that a reader, or a crash, sees either all of the old one or all of the new."""
+    partial = file.with_name(f".{file.name}.partial")
+    partial.write_bytes(content)
+    partial.replace(file)
+
+
+def _write_parts(contents: Contents, folder: Path) -> None:
+    parts = {name: method.state_dict() for name, method in contents.models.items()}
+    if contents.kind.tensors():
+        parts["kind"] = contents.kind.tensors()
+    if samples := contents.samples:
+        parts["samples"] = {f"latents.{name}": value for name, value in contents.sample_latents.items()}
+        parts["samples"]["items"] = torch.tensor(samples.items)
+        if samples.labels is not None:
+            parts["samples"]["labels"] = torch.tensor(samples.labels)
+    for name, tensors in parts.items():
+        replace_file(_part(folder, name), save({key: _compact(value) for key, value in tensors.items()}))
+
+
+def _compact(tensor: Tensor) -> Tensor:
+    """Half the bytes wherever that loses nothing."""
+    tensor = tensor.cpu().contiguous()
+    lossless = tensor.dtype == torch.float32 and torch.equal(tensor.half().float(), tensor)
+    return tensor.half() if lossless else tensor
+
+
+def _part(folder: Path, name: str) -> Path:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", name):
+        raise ValueError(f"the name {name!r} has more than lower-case letters, digits and hyphens")
+    return folder / f"{name}.safetensors"
+
+
+def read(folder: Path) -> Contents:
+    manifest = _read_manifest(folder / MANIFEST)
+    try:
+        return _read_parts(manifest, folder)
+    except (KeyError, TypeError, ValueError, RuntimeError, AttributeError) as error:
+        cause = f"{MANIFEST} lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
+        raise ValueError(f"The bundle in {folder} is damaged: {cause:.300}. Copy it again.") from error
+
+
+def _read_manifest(file: Path) -> dict[str, Any]:
+    if file.stat().st_size > MAX_MANIFEST_BYTES:
+        raise ValueError(f"{file} is over {MAX_MANIFEST_BYTES:,} bytes, too large for a manifest.")
+    try:
+        manifest = json.loads(file.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{file} is cut off or not JSON ({error}). Copy the bundle again.") from error
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise ValueError(f"{file} is not a vadviz manifest. Pass a folder that `vadviz train` wrote.")
+    if manifest.get("version") != VERSION:
+        raise ValueError(
+            f"{file} has format version {manifest.get('version')!r}, and this vadviz reads version {VERSION}. "
+            "If the bundle is newer, upgrade vadviz."
+        )
+    return manifest
+
+
+def _read_tensors(folder: Path, name: str) -> dict[str, Tensor]:
+    file = _part(folder, name)
+    try:
+        tensors = load_file(file)
+    except (SafetensorError, OSError) as error:
+        raise ValueError(f"{file.name} is missing or cut off ({error})") from error
+    return {
+        key: value.float() if value.dtype == torch.half else value.clone() for key, value in tensors.items()
+    }
+
+
+def _read_parts(manifest: dict[str, Any], folder: Path) -> Contents:
+    entry = manifest["kind"]
+    learned = _read_tensors(folder, "kind") if entry["tensors"] else {}
+    kind = KINDS[check_choice("kind of item", entry["type"], KINDS)](**entry["config"], **learned)
+    contents = Contents(kind, {}, dict(manifest["about"]))
+    for name, entry in manifest["methods"].items():
+        weights = _read_tensors(folder, name)
+        if not all(value.isfinite().all() for value in weights.values()):
+            raise ValueError(f"the weights of {name} are not finite")
+        method = TYPES[check_choice("type of method", entry["type"], TYPES)].from_config(entry["config"])
+        method.load_state_dict(weights)
+        method.missing_rate = float(entry["missing_rate"])
+        contents.models[name] = method.requires_grad_(False)
+    if entry := manifest["samples"]:
+        tensors = _read_tensors(folder, "samples")
+        items, labels = tensors.pop("items").numpy(), tensors.pop("labels", None)
+        kind.read(items)
+        classes = tuple(map(str, entry["classes"]))
+        contents.samples = Data(
+            items, None if labels is None else labels.numpy(), classes, str(entry["note"])
+        )
+        contents.sample_latents = {key.removeprefix("latents."): value for key, value in tensors.items()}
+    return contents

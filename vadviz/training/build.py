@@ -1,0 +1,202 @@
+"""`vadviz.train`: from data to a bundle."""
+
+import shlex
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from vadviz.bundle import Bundle
+from vadviz.checks import changed, check_seed
+from vadviz.data.datasets import SOURCES, Data, load_data
+from vadviz.data.kind import Kind
+from vadviz.methods import VAD, VAE, Gaussian, Mean, Method
+from vadviz.models.device import resolve_device
+from vadviz.models.inference import Options
+from vadviz.storage import check_target
+from vadviz.training.checkpoint import Checkpoint
+from vadviz.training.loop import Split, Trainer
+from vadviz.training.material import Material, View, prepare
+from vadviz.training.settings import DEFAULTS, Settings
+
+MONITORED = 256  # validation items that are inferred while training
+SAMPLES = 500
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What a watcher gets after each epoch."""
+
+    epoch: int
+    epochs: int
+    trainers: dict[str, Trainer]
+    material: Material
+
+
+class Diverged(FloatingPointError):
+    """Training blew up. `bundle` holds the best models from before that, if an epoch was completed."""
+
+    bundle: Bundle | None = None
+
+
+def train(
+    data: Any = "fashion-mnist",
+    *,
+    missing_rate: float | None = None,
+    mask: str = "random",
+    out: str | Path | None = None,
+    overwrite: bool = False,
+    checkpoints: str | Path | None = None,
+    folder: str | Path | None = None,
+    items: int | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    progress: bool = True,
+    watch: Callable[[Progress], bool | None] | None = None,
+    **settings: Any,
+) -> Bundle:
+    """Train a VAD, a VAE and the baselines on a named data set, or on an array with NaN in its gaps.
+
+    `missing_rate` hides that share of each item for good, under masks of the kind `mask`, and every
+    method then learns from what is left. Without it, a named set trains all that its shipped bundle holds.
+
+    `out` is the folder to save to. Each epoch is checkpointed in `checkpoints`, by default beside `out`,
+    and the same call resumes from there. `folder` says where a named set is, and `items` uses only that
+    many of them. `watch` is called after each epoch, and stops training by returning true. `settings`
+    are the fields of `vadviz.training.settings.Settings`.
+    """
+    target = resolve_device(device)
+    changed(Settings(), settings)  # a typo fails now, before the data is loaded
+    if out is not None:
+        out = Path(out).resolve()
+        check_target(out, overwrite)
+    material = prepare(data, missing_rate, mask, check_seed(seed), folder, items)
+    chosen = changed(DEFAULTS[material.kind.name], {**settings, "seed": seed})
+    trainers = _trainers(material, chosen, target)
+    store = Path(checkpoints) if checkpoints else out and out.with_name(f"{out.name}.checkpoints")
+    saves = (
+        {name: Checkpoint(store / f"{name}.safetensors", trainers[name]) for name in trainers}
+        if store
+        else {}
+    )
+
+    def assemble() -> Bundle:
+        bundle = _assemble(material, trainers, data, folder, target)
+        flags = {"missing_rate": missing_rate, "mask": None if mask == "random" else mask, "items": items}
+        bundle.about["training"] = {
+            "command": _command(data, {**flags, **settings, "seed": seed or None}),
+            "settings": asdict(chosen),
+            "items": len(material.baselines.training.x),
+            "validation_items": len(material.held_out.items),
+            "stopped": [name for name, trainer in trainers.items() if len(trainer.history) < chosen.epochs],
+        }
+        return bundle
+
+    try:
+        _run(trainers, saves, material, progress, watch)
+    except FloatingPointError as error:
+        failure = Diverged(str(error))
+        if all(trainer.best for trainer in trainers.values()):
+            failure.bundle = assemble()
+            failure.add_note("The best models from before that are in this error's `bundle`.")
+        raise failure from None
+    bundle = assemble()
+    if out is not None:
+        bundle.save(out, overwrite=overwrite)
+        if store and not checkpoints and not bundle.about["training"]["stopped"]:
+            for checkpoint in saves.values():
+                checkpoint.file.unlink()
+            if not any(store.iterdir()):
+                store.rmdir()
+    return bundle
+
+
+def _trainers(material: Material, settings: Settings, device: torch.device) -> dict[str, Trainer]:
+    trainers = {}
+    architecture = settings.architecture(material.kind.size, material.kind.bounded)
+    for suffix, view in material.pairs.items():
+        monitored = material.kind.encode(view.validation_items[:MONITORED])
+        for name, make in (("vad", VAD), ("vae", VAE)):
+            method = make(architecture, settings.objective())
+            method.missing_rate = view.missing_rate
+            validation = Split(monitored.x, monitored.observed)
+            trainers[name + suffix] = Trainer(method, view.training, validation, settings, device)
+    return trainers
+
+
+def _run(
+    trainers: dict[str, Trainer],
+    saves: dict[str, Checkpoint],
+    material: Material,
+    progress: bool,
+    watch: Callable[[Progress], bool | None] | None,
+) -> None:
+    """The models take turns, so that they have had the same budget whenever training is stopped."""
+    for checkpoint in saves.values():
+        checkpoint.resume()
+    epochs = trainers["vad"].settings.epochs
+    done = min(len(trainer.history) for trainer in trainers.values())
+    with tqdm(desc="Training", total=epochs, initial=done, unit="epoch", disable=not progress) as bar:
+        for epoch in range(done + 1, epochs + 1):
+            for name, trainer in trainers.items():
+                if len(trainer.history) < epoch:
+                    next(trainer.epochs())
+                    if name in saves:
+                        saves[name].save()
+            bar.update()
+            if watch and watch(Progress(epoch, epochs, trainers, material)):
+                return
+
+
+def _assemble(
+    material: Material,
+    trainers: dict[str, Trainer],
+    data: Any,
+    folder: str | Path | None,
+    device: torch.device,
+) -> Bundle:
+    kind = material.kind
+    models: dict[str, Method] = {name: trainer.finish() for name, trainer in trainers.items()}
+    models |= {name: method.to(device) for name, method in _baselines(kind, material.baselines).items()}
+    bundle = Bundle(kind, models)
+    examples = Data(material.held_out.items, note="items held out from the training data")
+    if isinstance(data, str):
+        bundle.about = {"title": SOURCES[data].title, "data": data, "terms": SOURCES[data].terms}
+        examples = load_data(data, "test", folder)
+    bundle.samples = examples.take(slice(SAMPLES))
+    batch = kind.encode(kind.read(bundle.samples.items).values)
+    for name, method in models.items():
+        if isinstance(method, VAD):
+            posterior = method.infer(batch.x.to(device), batch.observed.to(device), Options(max_steps=100))
+            bundle.sample_latents[name] = posterior.mean.half().float().cpu()
+    return bundle
+
+
+def _baselines(kind: Kind, view: View) -> dict[str, Method]:
+    items = view.validation_items[: 50_000 // kind.size]  # a solve gets slow as items grow
+    known = kind.encode(items)
+    puzzles = []
+    for make_mask in kind.test_masks().values():
+        shown = torch.from_numpy(~np.isnan(kind.hide(items, make_mask(items)))).flatten(1)
+        puzzles.append((known.x, known.observed & shown, known.observed & ~shown))
+    methods = {
+        "mean": Mean.fit(*view.training),
+        "gaussian": Gaussian.fit(*view.training, kind.bounded, puzzles),
+    }
+    for method in methods.values():
+        method.missing_rate = view.missing_rate
+    return methods
+
+
+def _command(data: Any, arguments: dict[str, Any]) -> str:
+    given = {name: value for name, value in arguments.items() if value is not None}
+    if not isinstance(data, str):
+        return (
+            f"vadviz.train({', '.join(['items', *(f'{name}={value!r}' for name, value in given.items())])})"
+        )
+    flags = [part for name, value in given.items() for part in (f"--{name.replace('_', '-')}", str(value))]
+    return shlex.join(["vadviz", "train", data, *flags, "-o", "FOLDER"])

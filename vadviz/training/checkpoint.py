@@ -1,0 +1,78 @@
+"""A trainer's whole state in one safetensors file, replaced atomically."""
+
+import hashlib
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+from vadviz.storage import replace_file
+from vadviz.training.loop import Epoch, Trainer
+
+VERSION = 1
+
+
+class Checkpoint:
+    def __init__(self, file: Path, trainer: Trainer) -> None:
+        self.file, self.trainer = file, trainer
+        digest = hashlib.sha256()
+        for tensor in (*trainer.training, *trainer.validation):
+            digest.update(tensor.cpu().contiguous().numpy().data)
+        self.identity = {"version": VERSION, "settings": asdict(trainer.settings), "data": digest.hexdigest()}
+
+    def save(self) -> None:
+        trainer = self.trainer
+        groups = {"model": trainer.method.state_dict(), "best": trainer.best}
+        groups["table"] = trainer.table.state_dict() if trainer.table else {}
+        groups |= {f"adam{index}": state for index, state in trainer.optimiser.state_dict()["state"].items()}
+        tensors = {
+            f"{group}/{name}": value.cpu() for group, part in groups.items() for name, value in part.items()
+        }
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        record = json.dumps({**self.identity, "history": trainer.history})
+        replace_file(self.file, save(tensors, {"vadviz-checkpoint": record}))
+
+    def resume(self) -> None:
+        """Put the trainer where the file left off, if there is a file."""
+        if not self.file.exists():
+            return
+        groups: dict[str, dict[str, Tensor]] = {}
+        try:
+            with safe_open(self.file, "pt") as stored:
+                record = json.loads(stored.metadata()["vadviz-checkpoint"])
+                for key in stored.keys():  # noqa: SIM118 (not a dict)
+                    group, name = key.split("/")
+                    groups.setdefault(group, {})[name] = stored.get_tensor(key).clone()
+        except (SafetensorError, KeyError, TypeError, ValueError) as error:
+            raise ValueError(
+                f"The checkpoint {self.file} is damaged ({error}). Delete it to start again."
+            ) from error
+        if reason := self._mismatch(record):
+            raise ValueError(
+                f"Cannot resume from {self.file}: {reason}. Run it as before, use another folder, "
+                f"or delete {self.file.parent} to start again."
+            )
+        trainer = self.trainer
+        trainer.method.load_state_dict(groups.pop("model"))
+        trainer.best = groups.pop("best", {})
+        if trainer.table:
+            trainer.table.load_state_dict(groups.pop("table"))
+        moments = {int(group.removeprefix("adam")): state for group, state in groups.items()}
+        trainer.optimiser.load_state_dict({**trainer.optimiser.state_dict(), "state": moments})
+        trainer.history = [Epoch(*epoch) for epoch in record["history"]]
+
+    def _mismatch(self, record: dict) -> str:
+        if record.get("version") != VERSION:
+            return f"it has format version {record.get('version')!r}, and this vadviz reads version {VERSION}"
+        before, now = record["settings"], asdict(self.trainer.settings)
+        changes = [
+            f"{name} was {before.get(name)} and is now {now[name]}"
+            for name in now
+            if before.get(name) != now[name]
+        ]
+        if changes:
+            return ", ".join(changes)
+        return "" if record["data"] == self.identity["data"] else "the data or its gaps have changed"

@@ -1,0 +1,61 @@
+"""Scoring methods against the truth."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from vadviz.bundle import Bundle
+from vadviz.data.kind import Kind
+
+Errors = dict[str, float]
+
+
+def errors(kind: Kind, decoded: np.ndarray, truth: np.ndarray, observed: np.ndarray) -> Errors:
+    """Mean squared error per value over the observed values, the hidden ones, and both.
+
+    Values with no truth (NaN) count nowhere, and an empty set has an error of NaN.
+    """
+    unit = kind.error_unit(truth).reshape(-1, *[1] * len(kind.item_shape))
+    squares = np.square((decoded - truth) / unit)
+    sets = {
+        "incomplete": kind.hide(squares, observed),
+        "missing": kind.hide(squares, ~observed),
+        "full": squares,
+    }
+    return {name: _mean(values) for name, values in sets.items()}
+
+
+def _mean(values: np.ndarray) -> float:
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if known.size else float("nan")
+
+
+def evaluate(
+    bundle: Bundle, x: Any, observed: Any, methods: Iterable[str] | None = None, seed: int = 0, **options: Any
+) -> dict[str, Errors]:
+    """The `incomplete`, `missing` and `full` error of each method, which sees `x` only where `observed`."""
+    names = [methods] if isinstance(methods, str) else list(bundle.methods if methods is None else methods)
+    for name in names:
+        bundle.model(name)
+    truth = bundle.kind.read(x).values
+    observed = bundle.kind.read_mask(observed, len(truth))
+    shown = bundle.kind.hide(truth, observed)
+    answers = ((name, bundle.inpaint(shown, None, name, seed, std=False, **options)) for name in names)
+    return {name: errors(bundle.kind, answer.decoded, truth, observed) for name, answer in answers}
+
+
+def score(bundle: Bundle, items: np.ndarray, description: str, command: str) -> dict[str, Any]:
+    """Every method under every one of the kind's test masks, in the form that a model card shows."""
+    masks = {name: make(items) for name, make in bundle.kind.test_masks().items()}
+    table: dict[str, dict[str, Any]] = {name: {} for name in masks}
+    for mask, method in tqdm(
+        [(m, name) for m in masks for name in bundle.methods], desc="Scoring", unit="run"
+    ):
+        measured = evaluate(bundle, items, masks[mask], [method])[method]
+        table[mask][method] = {
+            name: None if np.isnan(error) else float(f"{error:.5g}") for name, error in measured.items()
+        }
+    measures = {"missing": "Mean squared error of the hidden values"}
+    return {"command": command, "items": description, "measures": measures, "masks": table}

@@ -1,0 +1,82 @@
+"""From a name or an array to what each model is trained on."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vadviz.checks import check_choice, check_count, check_number
+from vadviz.data.datasets import SOURCES, Data, kind_of, load_data
+from vadviz.data.kind import Kind, as_array
+from vadviz.data.masks import random_mask
+from vadviz.training.loop import Split
+
+MIN_ITEMS = 10
+MAX_VALIDATION = 2000  # a tenth of the items is held out, up to this many
+PAPER_RATE = 0.5
+
+
+@dataclass(frozen=True)
+class View:
+    """The training data as one pair of models sees it."""
+
+    training: Split
+    validation_items: np.ndarray  # with the same sort of gaps as `training`
+    missing_rate: float
+
+
+@dataclass(frozen=True)
+class Material:
+    kind: Kind
+    pairs: dict[str, View]  # by the suffix of the pair's names
+    baselines: View
+    held_out: Data  # the validation items, before any values were hidden from them
+
+
+def prepare(
+    data: Any, missing_rate: float | None, mask: str, seed: int, folder: str | Path | None, limit: int | None
+) -> Material:
+    named = isinstance(data, str)
+    if named:
+        source, kind = load_data(data, "train", folder), SOURCES[data].kind
+    else:
+        source = Data(as_array("data", data))
+        kind = kind_of(source.items.shape)
+    check_choice("mask kind", mask, kind.mask_kinds)
+    order = np.random.default_rng(seed).permutation(len(source.items))
+    source = source.take(order if limit is None else order[: check_count("items", limit, MIN_ITEMS)])
+    items = kind.read(source.items).values
+    if len(items) < MIN_ITEMS:
+        raise ValueError(f"Training needs at least {MIN_ITEMS} items; got {len(items)}.")
+    held = np.arange(len(items)) < min(len(items) // 10, MAX_VALIDATION)
+    whole = np.count_nonzero(np.isnan(items).reshape(len(items), -1), axis=1) == 0
+
+    def hide(rate: float) -> np.ndarray:
+        return kind.hide(
+            items, random_mask(mask, items.shape, check_number("missing_rate", rate, 0, 0.99), seed)
+        )
+
+    both_pairs = named and missing_rate is None
+    rate = PAPER_RATE if both_pairs and whole.all() else missing_rate
+    sparse = items if rate is None else hide(rate)
+    # Every method shares the kind, so it may learn only from values that every method is allowed to see.
+    kind = kind.fitted(sparse[~held])
+
+    def view(values: np.ndarray, rows: np.ndarray | bool = True) -> View:
+        training = kind.encode(values[rows & ~held])
+        usable = training.observed.any(dim=1)
+        validation = values[rows & held]
+        if not usable.any() or not kind.encode(validation).observed.any():
+            raise ValueError(
+                "Too few values are observed to train and validate. Lower the rate, or add items."
+            )
+        split = Split(training.x, training.observed)
+        split = split if usable.all() else Split(split.x[usable], split.observed[usable])
+        return View(split, validation, round(1 - int(split.observed.count_nonzero()) / split.x.numel(), 3))
+
+    if not both_pairs:
+        only = view(sparse)
+        return Material(kind, {"": only}, only, source.take(held))
+    pairs = {"": view(items, whole), "-incomplete": view(sparse)}
+    return Material(kind, pairs, pairs["" if whole.all() else "-incomplete"], source.take(held))
