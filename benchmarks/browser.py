@@ -1,0 +1,136 @@
+"""The explorer's latency, frame rate and memory in Voila: `python -m benchmarks.browser`."""
+
+import re
+import statistics
+import tempfile
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import expect
+
+from tests.browser import harness
+from tests.browser.screen import Screen
+
+NOTEBOOK = """
+import os, ipywidgets, vadviz
+button = ipywidgets.Button(description="Bare 0")
+button.on_click(lambda _: setattr(button, "description", f"Bare {int(button.description[5:]) + 1}"))
+ipywidgets.VBox([vadviz.explore(), ipywidgets.HBox([button, ipywidgets.Label(f"kernel {os.getpid()}")])])
+"""
+# From an event to the next change of a node. `data-run` changes as a new run's first fill is drawn.
+STOPWATCH = """([source, event, target, changes]) => {
+    window.delay = new Promise(resolve => source.addEventListener(event, ({timeStamp}) => {
+        const observer = new MutationObserver(() => {
+            if (changes.attributes && target.dataset.run === run) return;
+            observer.disconnect();
+            resolve(performance.now() - timeStamp);
+        });
+        const run = target.dataset.run;
+        observer.observe(target, changes);
+    }, {once: true, capture: true}));
+}"""
+DISPLAY = """async () => {
+    const next = () => new Promise(requestAnimationFrame), start = await next();
+    for (let frame = 0; frame < 119; frame++) await next();
+    return 120000 / (await next() - start);
+}"""
+FRAMES = """status => { window.rate = new Promise(resolve => {
+    const times = [];
+    const observer = new MutationObserver(() => {
+        times.push(performance.now());
+        if (status.textContent.includes("converging")) return;
+        observer.disconnect();
+        resolve(1000 * (times.length - 1) / (times.at(-1) - times[0]));
+    });
+    observer.observe(status, {childList: true});
+}); }"""
+
+
+def scribble(screen: Screen, number: int) -> None:
+    """A stroke that always changes the mask: paint a row, then erase it."""
+    row = 0.1 + 0.2 * (number // 2 % 5)
+    screen.stroke((0.2, row), (0.5, row), (0.8, row))
+
+
+def strokes(screen: Screen, count: int, pause: int) -> list[float]:
+    page, delays = screen.page, []
+    handles = screen.surface.element_handle(), screen.root.locator(".vv-panels").element_handle()
+    for number in range(count):
+        screen.press("Eraser" if number % 2 else "Brush")
+        page.wait_for_timeout(pause * (1 + number % 7) / 4)  # so strokes land at every stage of a run
+        page.evaluate(STOPWATCH, [handles[0], "pointerdown", handles[1], {"attributes": True}])
+        scribble(screen, number)
+        delays.append(page.evaluate("delay"))
+    return delays
+
+
+def round_trips(screen: Screen, count: int) -> list[float]:
+    page, delays = screen.page, []
+    button = page.get_by_role("button", name=re.compile("Bare")).element_handle()
+    for _ in range(count):
+        page.wait_for_timeout(100)
+        page.evaluate(STOPWATCH, [button, "click", button, {"childList": True}])
+        button.click()
+        delays.append(page.evaluate("delay"))
+    return delays
+
+
+def settle(screen: Screen) -> None:
+    screen.page.wait_for_timeout(300)
+    expect(screen.status).to_have_text(re.compile("converged|step limit"))
+    screen.page.wait_for_timeout(1000)
+
+
+def measure(screen: Screen) -> None:
+    page = screen.page
+    kernel = psutil.Process(int(page.get_by_text(re.compile(r"kernel \d+")).inner_text().split()[1]))
+    screen.clear()
+    settle(screen)
+    display, bare = page.evaluate(DISPLAY), statistics.median(round_trips(screen, 30))
+    delays = strokes(screen, 40, 600)
+    median, slow = statistics.median(delays), statistics.quantiles(delays, n=10)[-1]
+    budget = 3 * bare + 1000 / display
+    print(f"bare button round trip: {bare:.1f} ms; display: {display:.0f} Hz")
+    print(f"stroke to first fill: median {median:.1f} ms, 90th percentile {slow:.1f} ms")
+    print(
+        f"  median / (3 round trips + 1 frame = {budget:.1f} ms): {median / budget:.2f} (target: at most 1)"
+    )
+
+    screen.choose("Speed", "Full")
+    rates = []
+    for _ in range(7):
+        settle(screen)
+        screen.status.evaluate(FRAMES)
+        screen.press("Randomize")
+        rates.append(page.evaluate("rate"))
+    rate = statistics.median(rates)
+    print(f"full speed: {rate:.0f} frames/s, {rate / display:.2f} of the display's (target: at least 0.5)")
+
+    screen.clear()
+    sizes = []
+    for count in (20, 100, 100):
+        strokes(screen, count, 100)
+        settle(screen)
+        sizes.append(kernel.memory_info().rss / 1e6)
+    print(f"kernel memory after 0, 100 and 200 strokes: {', '.join(f'{size:.0f}' for size in sizes)} MB")
+    print(f"  after / before: {sizes[-1] / sizes[0]:.3f}")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch, harness.chromium() as browser:
+        folder = Path(scratch)
+        harness.write_notebook(folder / "benchmark.ipynb", NOTEBOOK)
+        command = ["voila", "benchmark.ipynb", "--Voila.ip=127.0.0.1"]
+        with (
+            harness.server(command, folder, {"OMP_NUM_THREADS": "1"}) as (
+                address,
+                _,
+            ),  # as `vadviz serve` does
+            harness.watched_page(browser, viewport={"width": 1366, "height": 900}) as (page, _),
+        ):
+            page.goto(address)
+            measure(Screen(page))
+
+
+if __name__ == "__main__":
+    main()

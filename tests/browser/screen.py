@@ -1,0 +1,70 @@
+"""An explorer on a page, handled as a person would."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.harness import PATIENCE
+
+
+class Screen:
+    def __init__(self, page, index=0):
+        self.page = page
+        self.root = page.locator(".vv-explorer").nth(index)
+        self.surface = self.root.get_by_label("Paint the mask")
+        self.status = self.root.get_by_role("status")
+        self.alert = self.root.get_by_role("alert")
+        self.gap = self.root.locator(".vv-input figcaption span")
+        expect(self.status).to_contain_text("step", timeout=PATIENCE)
+
+    def button(self, name):
+        return self.root.get_by_role("button", name=name, exact=True)
+
+    def press(self, name):
+        self.button(name).click()
+
+    def choose(self, label, option):
+        self.root.get_by_label(label, exact=True).select_option(label=option)
+
+    @property
+    def step(self):
+        return int(re.match(r"step (\d+)", self.status.inner_text())[1])
+
+    @property
+    def run(self):
+        return self.root.locator(".vv-panels").get_attribute("data-run")
+
+    def restarted(self, run):
+        expect(self.root.locator(".vv-panels")).not_to_have_attribute("data-run", run)
+
+    def reaches(self, step):
+        condition = "([status, step]) => Number(status.textContent.match(/\\d+/)[0]) >= step"
+        self.page.wait_for_function(condition, arg=[self.status.element_handle(), step])
+
+    def hides(self, count):
+        expect(self.gap).to_have_text(re.compile(rf"^{count} of"))
+
+    def picture(self, label="VAD answer"):
+        return self.root.get_by_label(label, exact=True).evaluate("canvas => canvas.toDataURL()")
+
+    def changes(self, picture, label="VAD answer"):
+        canvas = self.root.get_by_label(label, exact=True).element_handle()
+        self.page.wait_for_function("([canvas, old]) => canvas.toDataURL() !== old", arg=[canvas, picture])
+
+    def at(self, x, y):
+        """The place on the page of a point of the surface, which runs from 0 to 1."""
+        self.surface.scroll_into_view_if_needed()
+        box = self.surface.bounding_box()
+        return box["x"] + x * box["width"], box["y"] + y * box["height"]
+
+    def stroke(self, first, *rest):
+        places = [self.at(*point) for point in (first, *rest)]
+        self.page.mouse.move(*places[0])
+        self.page.mouse.down()
+        for place in places[1:]:
+            self.page.mouse.move(*place)
+        self.page.mouse.up()
+
+    def clear(self):
+        self.press("Clear")
+        self.hides(0)

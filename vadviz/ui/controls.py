@@ -1,0 +1,156 @@
+"""The ipywidgets around the stage. Each hands a command to the worker and returns."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as w
+
+from vadviz.ui.player import SPEEDS, Player
+from vadviz.ui.scene import Scene
+from vadviz.ui.stage import Stage
+
+Command = Callable[[Player], object]
+TOOLS = ("Brush", "Eraser", "Rectangle")  # in the order of TOOLS in surface.js
+VIEWS = ("Filled", "Decoder output", "Error")  # in the order of VIEWS in panels.js
+MASK_LABELS = {"random": "Scattered"}
+
+
+def box(css: str, *children: w.Widget) -> w.Box:
+    return w.Box(children).add_class(f"vv-{css}")
+
+
+def close_tree(widget: w.Widget) -> None:
+    """ipywidgets keeps every open widget alive, and closing one closes nothing inside it."""
+    for part in (
+        *getattr(widget, "children", ()),
+        getattr(widget, "layout", None),
+        getattr(widget, "style", None),
+    ):
+        if isinstance(part, w.Widget):
+            close_tree(part)
+    widget.close()
+
+
+class Controls:
+    def __init__(self, stage: Stage, post: Callable[[Command], object]) -> None:
+        self._post = post
+        self._showing: threading.Thread | None = None  # set while `show` writes to the controls
+        self._scene: Scene | None = None
+        tool, view = w.ToggleButtons(options=TOOLS), w.ToggleButtons(options=VIEWS)
+        brush = w.IntSlider(stage.brush, min=1, max=12, description="Size")
+        self.links = [
+            w.jslink((tool, "index"), (stage, "tool")),
+            w.jslink((view, "index"), (stage, "view")),
+            w.jslink((brush, "value"), (stage, "brush")),
+        ]
+        self.classes = self._on(w.Dropdown(description="Class"), lambda p, value: p.scene.filter(value))
+        self.undo = self._button("Undo", lambda p: p.scene.undo())
+        self.redo = self._button("Redo", lambda p: p.scene.redo())
+        edits = (
+            self._button("Clear", lambda p: p.scene.clear()),
+            self._button("Invert", lambda p: p.scene.invert()),
+        )
+        self.pair = self._on(
+            w.ToggleButtons(description="Trained on"), lambda p, value: p.scene.set_pair(value)
+        )
+        self.baseline = self._on(
+            w.Dropdown(description="Baseline"), lambda p, value: p.scene.set_baseline(value)
+        )
+        speed = self._on(w.Dropdown(options=list(SPEEDS), value="1×", description="Speed"), Player.set_speed)
+        self.boxes = [
+            box("browse", self.classes, self._button("Shuffle", lambda p: p.scene.shuffle())),
+            box(
+                "tools",
+                tool,
+                brush,
+                box("row", self.undo, self.redo, *edits),
+                *self._randomizer(),
+                self._optimiser(),
+            ),
+            box("compare", view, self.pair, self.baseline),
+            box("speed", speed),
+        ]
+
+    def _randomizer(self) -> list[w.Widget]:
+        self.mask_kind = w.Dropdown(description="Mask")
+        rate = w.FloatSlider(0.5, min=0.05, max=0.95, step=0.05, description="Rate", readout_format=".0%")
+        seed = w.BoundedIntText(0, min=0, max=999_999, description="Seed")
+
+        def draw(player: Player, *_: Any) -> None:
+            player.scene.randomize(self.mask_kind.value, rate.value, seed.value)
+
+        for control in (self.mask_kind, rate, seed):
+            self._on(control, draw)
+        again = w.Button(description="Randomize", tooltip="Draw a mask from the next seed")
+        again.on_click(lambda _: setattr(seed, "value", (seed.value + 1) % seed.max))
+        return [box("random", box("row", self.mask_kind, again), box("row", rate, seed))]
+
+    def _optimiser(self) -> w.Widget:
+        self.options = {
+            "learning_rate": w.FloatLogSlider(
+                min=-3, max=1, step=0.1, description="Learning rate", readout_format=".2g"
+            ),
+            "max_steps": w.IntSlider(300, min=10, max=1000, step=10, description="Step limit"),
+            "start": w.Dropdown(
+                options=[("Near zero", "zero"), ("A draw from the prior", "prior")], description="Start"
+            ),
+            "kl_weight": w.FloatSlider(
+                1, min=0, max=10, step=0.1, description="KL weight", readout_format=".1f"
+            ),
+            "sampling_noise": w.FloatSlider(
+                1, min=0, max=3, step=0.1, description="Sampling noise", readout_format=".1f"
+            ),
+        }
+        for name, control in self.options.items():
+            self._on(control, lambda player, value, name=name: player.scene.set_options(**{name: value}))
+        return w.Accordion([box("optimiser", *self.options.values())], titles=["Optimiser"])
+
+    def show(self, scene: Scene) -> None:
+        """Make the controls agree with the scene, without their taking that for the user's doing."""
+        self.undo.disabled, self.redo.disabled = not scene.history, not scene.undone
+        if scene is self._scene:
+            return
+        self._scene, self._showing = scene, threading.current_thread()
+        try:
+            models = scene.bundle.models
+            classes = [("All", None), *((name, label) for label, name in scene.gallery.classes.items())]
+            pairs = [(_data_label(models[f"vad{pair}"].missing_rate), pair) for pair in scene.pairs]
+            masks = [(MASK_LABELS.get(kind, kind.capitalize()), kind) for kind in scene.kind.mask_kinds]
+            _offer(self.classes, classes, scene.gallery.label)
+            _offer(self.pair, pairs, scene.pair)
+            _offer(self.baseline, [(models[name].label, name) for name in scene.baselines], scene.baseline)
+            _offer(self.mask_kind, masks, masks[0][1])
+            trained = models["vad"].config()["objective"]["kl_weight"]
+            for name, control in self.options.items():
+                value = getattr(scene.options, name)
+                control.value = trained if value is None else value
+        finally:
+            self._showing = None
+
+    def close(self) -> None:
+        for link in self.links:
+            link.close()
+
+    def _button(self, label: str, command: Command) -> w.Button:
+        button = w.Button(description=label)
+        button.on_click(lambda _: self._post(command))
+        return button
+
+    def _on(self, control: w.Widget, command: Callable[..., object]) -> w.Widget:
+        def changed(change: dict[str, Any]) -> None:
+            if self._showing is not threading.current_thread():
+                self._post(lambda player: command(player, change["new"]))
+
+        control.observe(changed, "value")
+        return control
+
+
+def _offer(control: w.Widget, options: list[tuple[str, Any]], value: Any) -> None:
+    control.options = options
+    control.index = [offered for _, offered in options].index(value)
+    control.disabled = len(options) < 2
+
+
+def _data_label(missing_rate: float) -> str:
+    return f"{missing_rate:.0%} missing" if missing_rate else "Complete data"

@@ -1,0 +1,150 @@
+"""`vadviz.explore`: the widget, and its face to Python."""
+
+import logging
+from collections import deque
+from collections.abc import Callable
+from os import PathLike
+from typing import Any
+
+import ipywidgets as w
+import traitlets
+
+from vadviz.bundle import Bundle, Result, load
+from vadviz.data.datasets import Data
+from vadviz.ui import assets
+from vadviz.ui.controls import Controls, box, close_tree
+from vadviz.ui.player import Player
+from vadviz.ui.presenter import Presenter
+from vadviz.ui.run import Run, Trajectory
+from vadviz.ui.scene import Scene
+from vadviz.ui.stage import Stage
+from vadviz.ui.worker import Worker
+
+
+class _Live(traitlets.Any):
+    """A trait that mirrors the player. Assigning to it runs `command` on the worker, and waits."""
+
+    def __init__(self, command: Callable[[Player, Any], object]) -> None:
+        super().__init__(None, allow_none=True)
+        self._command = command
+
+    def __set__(self, explorer: Any, value: Any) -> None:
+        explorer._call(lambda player: self._command(player, value))
+
+
+class Explorer(w.Box):
+    """Read, assign and `observe` the four traits below. Observers run on the explorer's own thread."""
+
+    item = _Live(lambda player, value: player.scene.set_item(value))
+    index = _Live(lambda player, value: player.scene.select(value))  # None for an item that was assigned
+    observed = _Live(lambda player, value: player.scene.set_mask(value))
+    step = _Live(Player.seek)  # the play position; assigning pauses there
+
+    def __init__(self, scene: Scene) -> None:
+        self.failures: deque[Exception] = deque(maxlen=20)  # the latest that the widget has shown
+        self._worker = Worker(self._tick, self._fail)
+        stage = Stage(plotly=assets.plotly_js()).add_class("vv-stage")
+        self._presenter = Presenter(Player(scene), stage, self._fail)
+        self._controls = Controls(stage, self._post)
+        self._mirrored: tuple[Scene, int] | None = None
+        stage.on_msg(
+            lambda _, message, buffers: self._worker.post(lambda: self._presenter.receive(message, buffers))
+        )
+        super().__init__([box("grid", stage, *self._controls.boxes)], _dom_classes=["vv-explorer"])
+        self._worker.call(self._tick)  # so that the first view has a frame to draw
+
+    @property
+    def bundle(self) -> Bundle:
+        return self._call(lambda player: player.scene.bundle)
+
+    @property
+    def results(self) -> dict[str, Result]:
+        """The final answer of each method on show, by name."""
+        run = self._call(_run)
+        return {
+            name: run.bundle.inpaint(run.truth, run.observed, name, **run.options) for name in run.methods
+        }
+
+    @property
+    def trajectory(self) -> Trajectory:
+        """The VAD's whole run, wherever the play position is."""
+
+        def whole(player: Player) -> Trajectory:
+            (run := _run(player)).finish()
+            return run.trajectory()
+
+        return self._call(whole)
+
+    def close(self) -> None:
+        """Stop the explorer's thread and close every widget in it."""
+        if self.comm is not None:
+            self._worker.close()
+            self._controls.close()
+            close_tree(self.children[0])
+            self.layout.close()
+            self._presenter.player.run = None
+            self.unobserve_all()
+        super().close()
+
+    def __repr__(self) -> str:
+        return "<vadviz explorer: it shows in JupyterLab, Notebook or Voila>"
+
+    def _post(self, command: Callable[[Player], object]) -> None:
+        self._worker.post(lambda: self._presenter.apply(command))
+
+    def _call(self, command: Callable[[Player], Any]) -> Any:
+        def mirrored() -> Any:
+            result = command(self._presenter.player)
+            self._mirror()
+            return result
+
+        return self._worker.call(mirrored)
+
+    def _tick(self) -> float | None:
+        delay = self._presenter.tick()
+        self._mirror()
+        return delay
+
+    def _mirror(self) -> None:
+        player = self._presenter.player
+        scene, changes = player.scene, {}
+        if self._mirrored != (scene, scene.revision):
+            self._mirrored = (scene, scene.revision)
+            self._controls.show(scene)
+            for name, array in {"item": scene.item, "observed": scene.observed}.items():
+                shown = getattr(self, name)
+                if shown is None or shown.tobytes() != array.tobytes():
+                    changes[name] = array.copy()
+                    changes[name].flags.writeable = False  # an edit in place would go unnoticed
+        values = {**changes, "index": scene.index, "step": 0 if player.stale else player.position}
+        before = {name: getattr(self, name) for name in values}
+        # All are set before any observer runs, so that each sees one consistent scene.
+        self._trait_values.update(values)
+        for name, value in values.items():
+            if name in changes or value != before[name]:
+                try:
+                    self.notify_change(
+                        traitlets.Bunch(name=name, old=before[name], new=value, owner=self, type="change")
+                    )
+                except Exception as error:  # in the user's observer
+                    self._fail(error)
+
+    def _fail(self, error: Exception) -> None:
+        logging.getLogger("vadviz").debug("The explorer showed a failure", exc_info=error)
+        self.failures.append(error)
+        self._presenter.report(error)
+
+
+def _run(player: Player) -> Run:
+    player.sync()
+    return player.run or Run(player.scene)  # after a failure, this raises it again for the caller
+
+
+def explore(bundle: Bundle | str | PathLike[str] = "fashion-mnist", data: Any = None) -> Explorer:
+    """The explorer for a bundle, its name or its folder. `data` puts your own items in the gallery."""
+    bundle = bundle if isinstance(bundle, Bundle) else load(bundle)
+    if data is None:
+        data = bundle.samples
+    if data is None:
+        raise ValueError("This bundle has no sample items. Pass some: explore(bundle, data=items).")
+    return Explorer(Scene(bundle, data if isinstance(data, Data) else Data(data, note="your items")))

@@ -1,0 +1,77 @@
+"""What the browser is sent. A frame is whole: it alone is enough to draw every picture."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from vadviz.ui import palette
+from vadviz.ui.player import Player
+from vadviz.ui.run import Answer
+from vadviz.ui.scene import Scene
+
+
+def pack(array: np.ndarray) -> dict[str, Any]:
+    """An array as a binary buffer with its type and shape."""
+    array = array.astype(np.uint8 if array.dtype == bool else "<f4")
+    return {"dtype": array.dtype.name, "shape": array.shape, "buffer": array.tobytes()}
+
+
+def gallery_page(scene: Scene) -> dict[str, Any]:
+    gallery = scene.gallery
+    return {
+        "kind": scene.kind.description(),
+        "items": [
+            {"index": index, "name": gallery.name(index), "item": pack(gallery.items[index])}
+            for index in gallery.visible.tolist()
+        ],
+        "selected": scene.index,
+        "note": gallery.note,
+    }
+
+
+def frame(player: Player, acknowledged: int, message: str) -> dict[str, Any]:
+    scene, run = player.scene, player.run
+    answers: list[Answer | None] = [run.answers[player.position], *run.others.values()] if run else [None] * 3
+    panels = [_panel(scene, name, answer) for name, answer in zip(scene.methods, answers, strict=True)]
+    if run:
+        panels[0]["cost"] = f"{player.position} steps · {_duration(run.answers[player.position].seconds)}"
+    if scored := [panel for panel in panels if panel["error"] is not None]:
+        lowest = min(panel["error"] for panel in scored)
+        for panel in scored:
+            panel["best"] = panel["error"] == lowest
+    hidden = int((~scene.observed).sum())
+    return {
+        "acknowledged": acknowledged,
+        "run": player.runs,
+        "kind": scene.kind.description(),
+        "item": pack(scene.item),
+        "observed": pack(scene.observed),
+        "name": "Your item" if scene.index is None else scene.gallery.name(scene.index),
+        "gap": f"{hidden} of {scene.mask.size} {scene.kind.unit}s hidden",
+        "unscored": "nothing hidden" if not hidden else "no truth to score on" if run else "no answer",
+        "panels": panels,
+        "position": player.position,
+        "last": player.last,
+        "playing": player.playing,
+        "status": player.status,
+        "message": message,
+    }
+
+
+def _panel(scene: Scene, name: str, answer: Answer | None) -> dict[str, Any]:
+    method = scene.bundle.model(name)
+    error = answer.errors["missing"] if answer else math.nan
+    return {
+        "label": method.label,
+        "colour": palette.METHODS[method.label],
+        "trained": method.trained_on,
+        "decoded": pack(answer.decoded) if answer else None,
+        "error": error if math.isfinite(error) else None,
+        "cost": f"{method.cost} · {_duration(answer.seconds)}" if answer else "",
+        "best": False,
+    }
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds * 1000:.{1 if seconds < 0.01 else 0}f} ms"

@@ -1,0 +1,65 @@
+/** Small pieces that every part of the page uses. */
+
+/**
+ * Strings among the children become text, never markup.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string>} attributes
+ * @param {(Node | string)[]} children
+ */
+export function element(tag, attributes = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+/**
+ * Leaves an unchanged node alone, which spares the browser a layout and a screen reader a repeat.
+ * @param {Node} node
+ * @param {string} text
+ */
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+/**
+ * @param {string} label
+ * @param {string} path The icon, on a 16 by 16 grid.
+ * @param {() => void} action
+ */
+export function iconButton(label, path, action) {
+  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+  svg.setAttribute("viewBox", "0 0 16 16");
+  svg.setAttribute("aria-hidden", "true");
+  svg.appendChild(document.createElementNS(svg.namespaceURI, "path")).setAttribute("d", path);
+  const button = element(
+    "button",
+    { type: "button", class: "vv-icon", "aria-label": label, title: label },
+    svg,
+  );
+  button.addEventListener("click", action);
+  return button;
+}
+
+/**
+ * A cleared square canvas as sharp as the screen, with coordinates from 0 to 1.
+ * @param {HTMLCanvasElement} canvas
+ */
+export function blank(canvas) {
+  const side = Math.round((canvas.clientWidth || 64) * devicePixelRatio);
+  if (canvas.width !== side || canvas.height !== side) canvas.width = canvas.height = side;
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.setTransform(side, 0, 0, side, 0, 0);
+  context.clearRect(0, 0, 1, 1);
+  return context;
+}
+
+/**
+ * A copy, because a buffer inside a message need not be aligned.
+ * @param {import("./types").Packed} packed
+ */
+export function unpack({ dtype, buffer }) {
+  const bytes = new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.byteLength).slice();
+  return dtype === "uint8" ? bytes : new Float32Array(bytes.buffer);
+}

@@ -1,0 +1,119 @@
+/** Drawing grey images. */
+
+/** @import { Drawing, Kind, Values } from "./types" */
+import { blank } from "./dom.js";
+
+const GAP = [139, 108, 240];
+const HEAT = [
+  [0, 0, 4],
+  [87, 16, 110],
+  [188, 55, 84],
+  [249, 142, 9],
+  [252, 255, 164],
+]; // dark to bright
+const scratch = document.createElement("canvas");
+
+/**
+ * Where the image lies on its square: centred, with square pixels.
+ * @param {Kind} kind
+ */
+function placement({ shape: [height, width] }) {
+  const cell = 1 / Math.max(height, width);
+  return { height, width, cell, left: (1 - width * cell) / 2, top: (1 - height * cell) / 2 };
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Kind} kind
+ * @param {(index: number) => number[]} colour
+ */
+function paint(canvas, kind, colour) {
+  const { height, width, cell, left, top } = placement(kind);
+  const image = new ImageData(width, height);
+  for (let index = 0; index < width * height; index++) {
+    image.data.set(colour(index), 4 * index);
+    image.data[4 * index + 3] = 255;
+  }
+  if (scratch.width !== width || scratch.height !== height) Object.assign(scratch, { width, height });
+  scratch.getContext("2d")?.putImageData(image, 0, 0);
+  const context = blank(canvas);
+  context.imageSmoothingEnabled = false;
+  context.drawImage(scratch, left, top, width * cell, height * cell);
+  return context;
+}
+
+/** @param {number} value NaN has the colour of a gap. */
+const grey = (value) => (Number.isNaN(value) ? GAP : [255 * value, 255 * value, 255 * value]);
+
+/** @param {number} value */
+function heat(value) {
+  if (Number.isNaN(value)) return [70, 74, 82];
+  const place = Math.min(value, 0.9999) * (HEAT.length - 1);
+  const [from, to] = HEAT.slice(Math.floor(place));
+  return from.map((channel, index) => channel + (to[index] - channel) * (place % 1));
+}
+
+/**
+ * A thin line round the gap, unless the gap is so scattered that the line would hide the picture.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Kind} kind
+ * @param {Values} observed
+ */
+function outline(context, kind, observed) {
+  const { height, width, cell, left, top } = placement(kind);
+  const path = new Path2D();
+  let edges = 0;
+  /** @type {(x: number, y: number, right: number, down: number) => void} */
+  const edge = (x, y, right, down) => {
+    path.moveTo(left + x * cell, top + y * cell);
+    path.lineTo(left + (x + right) * cell, top + (y + down) * cell);
+    edges++;
+  };
+  observed.forEach((known, index) => {
+    const [x, y] = [index % width, Math.floor(index / width)];
+    if (x && known !== observed[index - 1]) edge(x, y, 0, 1);
+    if (y && known !== observed[index - width]) edge(x, y, 1, 0);
+  });
+  if (edges > 4 * (width + height)) return;
+  context.strokeStyle = `rgb(${GAP})`;
+  context.lineWidth = 0.007;
+  context.stroke(path);
+}
+
+/** @type {Drawing} */
+export const images = {
+  sites({ kind }) {
+    const { height, width, cell, left, top } = placement(kind);
+    return Array.from({ length: height * width }, (_, index) => [
+      left + ((index % width) + 0.5) * cell,
+      top + (Math.floor(index / width) + 0.5) * cell,
+    ]);
+  },
+
+  cell: (kind) => placement(kind).cell,
+
+  item(canvas, kind, item) {
+    paint(canvas, kind, (index) => grey(item[index]));
+  },
+
+  input(canvas, { kind, item, observed }) {
+    const width = kind.shape[1];
+    paint(canvas, kind, (index) => {
+      if (observed[index]) return grey(item[index]);
+      // A chequered gap differs from any grey by its pattern as well as its colour.
+      return (index + Math.floor(index / width) * (width + 1)) % 2
+        ? GAP
+        : GAP.map((channel) => 0.86 * channel);
+    });
+  },
+
+  answer(canvas, { kind, item, observed }, decoded, view) {
+    const context = paint(canvas, kind, (index) => {
+      if (view === "error") return heat(Math.abs(decoded[index] - item[index]));
+      return grey(view === "filled" && observed[index] ? item[index] : decoded[index]);
+    });
+    outline(context, kind, observed);
+  },
+
+  legend: (view) => (view === "error" ? "Error maps run from black at 0 to yellow at 1." : ""),
+};

@@ -1,0 +1,6 @@
+/** The drawing module of each kind of item. */
+
+import { images } from "./draw-images.js";
+
+/** @type {Record<string, import("./types").Drawing>} */
+export const drawings = { images };

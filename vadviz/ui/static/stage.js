@@ -1,0 +1,92 @@
+/** The stage's entry point: it joins the parts of the page to the widget's model. */
+
+/** @import { Frame, GalleryPage, Model } from "./types" */
+import { Channel } from "./channel.js";
+import { Charts } from "./charts.js";
+import { element, setText, unpack } from "./dom.js";
+import { Gallery } from "./gallery.js";
+import { drawings } from "./kinds.js";
+import { Panels, VIEWS } from "./panels.js";
+import { Surface, TOOLS } from "./surface.js";
+import { Transport } from "./transport.js";
+
+/** @param {{model: Model, el: HTMLElement}} context */
+function render({ model, el }) {
+  const channel = new Channel(model);
+  const gallery = new Gallery(channel.send);
+  const surface = new Surface(channel.send, () => ({
+    tool: TOOLS[model.get("tool")],
+    size: model.get("brush"),
+  }));
+  const panels = new Panels();
+  const transport = new Transport(channel.send);
+  const charts = new Charts(model.get("plotly"));
+  const gap = element("span", { class: "vv-soft" });
+  const caption = element("figcaption", {}, element("strong", {}, "Paint a gap"), gap);
+  const message = element("div", { class: "vv-message", role: "alert" });
+  const input = element("figure", { class: "vv-input" }, caption, surface.canvas);
+  el.append(gallery.root, input, panels.root, transport.root, message, charts.root);
+
+  /** @type {Frame} */
+  let frame = model.get("frame");
+  let request = 0;
+
+  function draw() {
+    request = 0;
+    const drawing = drawings[frame.kind.name];
+    const subject = { kind: frame.kind, item: unpack(frame.item), observed: unpack(frame.observed) };
+    const settled = channel.settled && frame === model.get("frame");
+    surface.show(drawing, subject, settled);
+    panels.show(drawing, subject, frame, VIEWS[model.get("view")]);
+    transport.show(frame, settled);
+    const { run, figures } = model.get("charts");
+    charts.show(run === frame.run ? figures : [], frame.position);
+    setText(gap, frame.gap);
+    setText(message, frame.message);
+    panels.root.dataset.run = String(frame.run);
+  }
+
+  /** Frames that arrive faster than the display can show them replace each other. */
+  function schedule() {
+    request ||= requestAnimationFrame(draw);
+  }
+
+  function drawGallery() {
+    const page = /** @type {GalleryPage} */ (model.get("gallery"));
+    gallery.show(drawings[page.kind.name], page);
+  }
+
+  function redraw() {
+    drawGallery();
+    schedule();
+  }
+
+  const listeners = Object.entries({
+    "change:frame": () => {
+      if (!channel.accept(model.get("frame"))) return;
+      frame = model.get("frame");
+      schedule();
+    },
+    "change:gallery": drawGallery,
+    "change:charts": schedule,
+    "change:view": schedule,
+  });
+  for (const [event, listener] of listeners) model.on(event, listener);
+  const resize = new ResizeObserver(redraw);
+  resize.observe(panels.root);
+  const theme = new MutationObserver(redraw);
+  theme.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
+  redraw();
+  channel.send("shown");
+
+  return () => {
+    for (const [event, listener] of listeners) model.off(event, listener);
+    cancelAnimationFrame(request);
+    resize.disconnect();
+    theme.disconnect();
+    channel.close();
+    charts.close();
+  };
+}
+
+export default { render };
