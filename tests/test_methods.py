@@ -50,8 +50,10 @@ def test_an_item_gets_the_same_answer_alone_in_a_batch_and_across_chunks(case, m
     bundle, x, observed = case
     together = fill(*case, method).filled
     monkeypatch.setattr(bundles, "CHUNK", 2)
-    assert fill(*case, method).filled == pytest.approx(together, abs=2e-3 * np.ptp(x))
-    assert fill(bundle, x[1], observed[1], method).filled == pytest.approx(together[1], abs=2e-3 * np.ptp(x))
+    assert fill(*case, method).filled == pytest.approx(together, abs=2e-3 * float(np.ptp(x)))
+    assert fill(bundle, x[1], observed[1], method).filled == pytest.approx(
+        together[1], abs=2e-3 * float(np.ptp(x))
+    )
 
 
 def test_torch_goes_in_and_nothing_global_or_given_is_touched(case, method):

@@ -71,8 +71,8 @@ class Bundle(storage.Contents):
         """Fill the gaps of one item or a batch.
 
         `observed` is true where a value is known; without it, NaN marks the gaps. `std=False` saves the
-        work of the spread. The VAD's `options` are `learning_rate`, `max_steps`, `start`, `kl_weight` and
-        `sampling_noise`.
+        work of the spread. The VAD's `options` are `learning_rate`, `max_steps`, `start`, `kl_weight`,
+        `sampling_noise` and `tolerance`.
         """
         model, settings = self.model(method), changed(Options(seed), options)
         items = self.kind.read(x, observed)

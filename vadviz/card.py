@@ -17,7 +17,7 @@ def model_card(bundle: Contents) -> str:
         parts += [
             "## Training",
             f"    {training['command']}",
-            f"{training['items']:,} items, and {training['validation_items']:,} more held out for validation. "
+            f"{training['items']:,} items, and {training['validation_items']:,} more for validation. "
             f"VAD and VAE share one decoder shape and budget: {settings}.",
         ]
         if training["stopped"]:

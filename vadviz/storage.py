@@ -143,7 +143,7 @@ def _read_manifest(file: Path) -> dict[str, Any]:
         raise ValueError(f"{file} is not a vadviz manifest. Pass a folder that `vadviz train` wrote.")
     if manifest.get("version") != VERSION:
         raise ValueError(
-            f"{file} has format version {manifest.get('version')!r}, and this vadviz reads version {VERSION}. "
+            f"{file} has format version {manifest.get('version')!r}, but this vadviz reads {VERSION}. "
             "If the bundle is newer, upgrade vadviz."
         )
     return manifest

@@ -46,7 +46,7 @@ def test_paint_watch_pause_step_scrub_undo_and_randomize(screen):
     screen.hides(392)
     screen.choose("Speed", "Full")
     expect(screen.status).to_have_text(re.compile("converged|step limit"))
-    expect(screen.alert).to_have_count(0)
+    expect(screen.alert).to_be_empty()
 
 
 def test_tools_views_gallery_and_keyboard(screen):

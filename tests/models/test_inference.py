@@ -36,10 +36,13 @@ def exact(linear, row, prior=1.0):
 
 @pytest.mark.parametrize("kl_weight", [None, 0, 30])
 def test_a_linear_decoder_reaches_the_exact_posterior_mean(linear, kl_weight):
-    posterior = run(linear, Objective(NOISE), kl_weight=kl_weight)[-1].posterior
+    stopped = run(linear, Objective(NOISE), kl_weight=kl_weight)[-1].posterior
+    unstopped = run(linear, Objective(NOISE), kl_weight=kl_weight, tolerance=0, max_steps=1500)[-1].posterior
     for row in range(6):
-        mean, _ = exact(linear, row, 1.0 if kl_weight is None else kl_weight)
-        assert posterior.mean[row] == pytest.approx(mean, abs=0.02)
+        mean, precision = exact(linear, row, 1.0 if kl_weight is None else kl_weight)
+        assert unstopped.mean[row] == pytest.approx(mean, abs=0.005)
+        # The default plateau stop ends well inside the posterior's own spread.
+        assert ((stopped.mean[row] - mean).abs() < 0.2 * precision.inverse().diagonal().sqrt()).all()
 
 
 def test_a_linear_decoder_finds_the_mean_field_variance(linear):
@@ -72,10 +75,10 @@ def test_kl_matches_torch():
 
 
 def test_a_row_moves_only_with_its_batch_and_as_its_own_adam_would():
-    table = PosteriorTable(torch.zeros(3, 2))
+    table = PosteriorTable(torch.zeros(3, 2), momentum=0.5)
     before = table.values.clone()
     twin = before[1].clone().requires_grad_()
-    adam = torch.optim.Adam([twin], lr=0.1, betas=table.BETAS)
+    adam = torch.optim.Adam([twin], lr=0.1, betas=table.betas)
     for step, gradient in enumerate(torch.randn(6, 2, 4, generator=torch.Generator().manual_seed(0))):
         rows = torch.tensor([0, 1] if step % 2 else [0])
         table.step(rows, gradient[: len(rows)], 0.1)

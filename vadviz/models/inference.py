@@ -13,29 +13,31 @@ from vadviz.models.objective import Decode, Objective
 from vadviz.models.posterior import START_SPREAD, Posterior, PosteriorTable
 
 MAX_STEPS = 10_000
+MOMENTUM = 0.85
 STARTS = {"zero": START_SPREAD, "prior": 1.0}  # the spread of the first mean
 
-# Every WINDOW steps, an item whose loss fell by less than the share TOLERANCE has its learning rate
-# halved. After HALVINGS of these it is on a plateau, and stops.
+# Every WINDOW steps, an item whose loss fell by less than the share `tolerance` has its learning
+# rate halved. After HALVINGS of these it is on a plateau, and stops.
 WINDOW = 10
-TOLERANCE = 5e-3
 HALVINGS = 5
 
 
 @dataclass(frozen=True)
 class Options:
     seed: int = 0
-    learning_rate: float = 0.15
+    learning_rate: float = 0.1
     max_steps: int = 300
     start: Any = "zero"  # a name in STARTS, or a latent
     kl_weight: float | None = None  # None keeps the weight that the model was trained with
     sampling_noise: float = 1.0  # scales the draws from the posterior; 0 decodes its mean alone
+    tolerance: float = 3e-3  # of the plateau stop; 0 runs on to the step limit
 
     def __post_init__(self) -> None:
         check_seed(self.seed)
         check_number("learning_rate", self.learning_rate, 1e-6, 100)
         check_count("max_steps", self.max_steps, 1, MAX_STEPS)
         check_number("sampling_noise", self.sampling_noise, 0, 10)
+        check_number("tolerance", self.tolerance, 0, 1)
         if self.kl_weight is not None:
             check_number("kl_weight", self.kl_weight, 0, 1000)
         if isinstance(self.start, str):
@@ -71,9 +73,9 @@ def optimise(
     generator = torch.Generator().manual_seed(int(options.seed))
     start = options.first_mean(latent_size, generator).to(x).repeat(len(x), 1)  # [N, L]
     settled = ~observed.any(dim=1)
-    table = PosteriorTable(start)
+    table = PosteriorTable(start, MOMENTUM)
     table.values[settled] = 0  # with nothing observed, the posterior is the prior
-    plateau = _Plateau(x)
+    plateau = _Plateau(x, options.tolerance)
     rows = torch.arange(len(x), device=x.device)  # the items still moving
     loss = x.new_zeros(len(x))
     noise = x.new_zeros(latent_size)
@@ -89,7 +91,7 @@ def optimise(
             (gradient,) = torch.autograd.grad(losses.sum(), leaf)
         loss = loss.index_copy(0, rows, losses.detach())
 
-        if step % WINDOW == 0:
+        if options.tolerance and step % WINDOW == 0:
             # Progress is judged at the posterior mean, where the loss has no sampling noise.
             mean = posterior.mean.detach()
             penalty = objective.kl_weight * 0.5 * mean.square().sum(dim=1)
@@ -107,11 +109,12 @@ def optimise(
 
 
 class _Plateau:
-    def __init__(self, x: Tensor) -> None:
+    def __init__(self, x: Tensor, tolerance: float) -> None:
+        self.tolerance = tolerance
         self.previous = x.new_full((len(x),), torch.inf)
         self.halvings = x.new_zeros(len(x))
 
     def record(self, rows: Tensor, loss: Tensor) -> None:
-        improved = loss < self.previous[rows] * (1 - TOLERANCE)
+        improved = loss < self.previous[rows] * (1 - self.tolerance)
         self.halvings[rows] += ~improved
         self.previous[rows] = loss

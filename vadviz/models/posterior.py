@@ -28,14 +28,14 @@ class PosteriorTable(nn.Module):
     the number of items, and its momentum would move rows that are not in the batch.
     """
 
-    BETAS = (0.5, 0.99)  # a short memory: in training a row sees one gradient per epoch
     values: Tensor  # [N, 2L], means and then log standard deviations
     first_moment: Tensor
     second_moment: Tensor
     steps: Tensor  # [N, 1]
 
-    def __init__(self, mean: Tensor) -> None:
+    def __init__(self, mean: Tensor, momentum: float) -> None:
         super().__init__()
+        self.betas = (momentum, 0.99)
         values = torch.cat([mean, torch.full_like(mean, START_LOG_STD)], dim=1)
         self.register_buffer("values", values)
         self.register_buffer("first_moment", torch.zeros_like(values))
@@ -51,7 +51,7 @@ class PosteriorTable(nn.Module):
         return Posterior(*self.values.clone().chunk(2, dim=1))
 
     def step(self, rows: Tensor, gradient: Tensor, learning_rate: float | Tensor) -> None:
-        beta1, beta2 = self.BETAS
+        beta1, beta2 = self.betas
         self.steps[rows] = steps = self.steps[rows] + 1
         self.first_moment[rows] = first = self.first_moment[rows].lerp(gradient, 1 - beta1)
         self.second_moment[rows] = second = self.second_moment[rows].lerp(gradient.square(), 1 - beta2)

@@ -15,6 +15,7 @@ from vadviz.models.networks import initialise
 from vadviz.models.posterior import START_SPREAD, PosteriorTable
 from vadviz.training.settings import Settings
 
+MOMENTUM = 0.5  # of the posteriors: a short memory, since each sees one gradient per epoch
 VALIDATIONS = 10  # in one run; each costs a VAD a whole inference
 VALIDATION_STEPS = 100
 
@@ -51,7 +52,7 @@ class Trainer:
         self.table: PosteriorTable | None = None
         if not isinstance(method, VAE):
             start = START_SPREAD * torch.randn(len(training.x), settings.latent_size, generator=generator)
-            self.table = PosteriorTable(start.to(device))
+            self.table = PosteriorTable(start.to(device), MOMENTUM)
         self.history: list[Epoch] = []
         self.best: dict[str, Tensor] = {}  # the weights with the best validation bound so far
 

@@ -29,7 +29,7 @@ class _Live(traitlets.Any):
         self._command = command
 
     def __set__(self, explorer: Any, value: Any) -> None:
-        explorer._call(lambda player: self._command(player, value))
+        explorer._change(lambda player: self._command(player, value))
 
 
 class Explorer(w.Box):
@@ -93,12 +93,10 @@ class Explorer(w.Box):
         self._worker.post(lambda: self._presenter.apply(command))
 
     def _call(self, command: Callable[[Player], Any]) -> Any:
-        def mirrored() -> Any:
-            result = command(self._presenter.player)
-            self._mirror()
-            return result
+        return self._worker.call(lambda: command(self._presenter.player))
 
-        return self._worker.call(mirrored)
+    def _change(self, command: Callable[[Player], object]) -> None:
+        self._call(lambda _: (self._presenter.apply(command), self._mirror()))
 
     def _tick(self) -> float | None:
         delay = self._presenter.tick()

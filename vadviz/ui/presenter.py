@@ -32,10 +32,10 @@ class Presenter:
 
     def apply(self, command: Callable[[Player], object]) -> None:
         """Do what the user asked. That dismisses any message, and is answered without waiting a frame."""
-        if self.player.run:
-            self._message = ""
         self._next_frame = 0
         command(self.player)
+        if self.player.run or self.player.stale:  # else the message says why there is no run
+            self._message = ""
 
     def report(self, error: Exception) -> None:
         expected = isinstance(error, ValueError | FloatingPointError)
@@ -46,7 +46,7 @@ class Presenter:
         """Send what has changed, then compute. Returns the seconds until there is more to do, if ever."""
         player = self.player
         if player.stale:
-            self._message, self._next_frame = "", 0
+            self._next_frame = 0
             self._try(player.sync)
         now = time.perf_counter()
         if now >= self._next_frame:
