@@ -5,10 +5,13 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9.18
+  - filelock>=3.13
   - ipykernel>=6.29,!=7.0.*
   - ipywidgets>=8.1
+  - joblib>=1.4
   - jupyterlab>=4.2
   - numpy>=1.26
+  - pillow>=10.1
   - plotly>=6.0
   - pytorch>=2.4
   - safetensors>=0.4

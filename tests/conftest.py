@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 from hypothesis import settings
 
 import vadviz
+from vadviz.experiments import reproduction
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -32,3 +35,24 @@ def train_tiny():
 @pytest.fixture(scope="session")
 def tiny(blobs, train_tiny):
     return train_tiny(blobs, epochs=40, learning_rate=0.01)
+
+
+@pytest.fixture
+def small_plan(monkeypatch):
+    """Makes `reproduce(quick=True)` take seconds."""
+    plan = replace(
+        reproduction.QUICK, rows=200, epochs=2, widths=(8, 8, 8), latent_sizes=(2, 3, 4), rates=(0.5,)
+    )
+    monkeypatch.setattr(reproduction, "QUICK", plan)
+
+
+@pytest.fixture(scope="session")
+def same_weights():
+    def compare(first, second, methods=None):
+        return all(
+            torch.equal(value, second.model(name).state_dict()[key])
+            for name in methods or first.methods
+            for key, value in first.model(name).state_dict().items()
+        )
+
+    return compare

@@ -8,7 +8,7 @@ from vadviz.cli import main
 from vadviz.launch import copy_notebooks
 
 
-@pytest.mark.parametrize("command", ["serve", "lab", "train", "evaluate"])
+@pytest.mark.parametrize("command", ["serve", "lab", "train", "evaluate", "reproduce"])
 def test_help_has_an_example(command, capsys):
     with pytest.raises(SystemExit, match="0"):
         main([command, "--help"])

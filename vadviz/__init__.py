@@ -4,15 +4,29 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
-__all__ = ["Bundle", "evaluate", "explore", "load", "load_data", "random_mask", "train"]
+__all__ = [
+    "Bundle",
+    "evaluate",
+    "explore",
+    "load",
+    "load_data",
+    "random_mask",
+    "read_landmarks",
+    "reproduce",
+    "train",
+    "watch_training",
+]
 
 if TYPE_CHECKING:
     from vadviz.bundle import Bundle, load
     from vadviz.data.datasets import load_data
+    from vadviz.data.formats import read_landmarks
     from vadviz.data.masks import random_mask
+    from vadviz.experiments.reproduction import reproduce
     from vadviz.training.build import train
     from vadviz.training.evaluation import evaluate
     from vadviz.ui.explorer import explore
+    from vadviz.ui.training_panel import watch_training
 
 # torch takes seconds to import, so each name loads its module on first use.
 _HOMES = {
@@ -22,7 +36,10 @@ _HOMES = {
     "load": "bundle",
     "load_data": "data.datasets",
     "random_mask": "data.masks",
+    "read_landmarks": "data.formats",
+    "reproduce": "experiments.reproduction",
     "train": "training.build",
+    "watch_training": "ui.training_panel",
 }
 
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -66,18 +66,21 @@ class Bundle(storage.Contents):
         seed: int = 0,
         *,
         std: bool = True,
+        warn: bool = True,
         **options: Any,
     ) -> Result:
         """Fill the gaps of one item or a batch.
 
         `observed` is true where a value is known; without it, NaN marks the gaps. `std=False` saves the
-        work of the spread. The VAD's `options` are `learning_rate`, `max_steps`, `start`, `kl_weight`,
+        work of the spread, and `warn=False` keeps quiet about items that cannot be filled.
+        The VAD's `options` are `learning_rate`, `max_steps`, `start`, `kl_weight`,
         `sampling_noise` and `tolerance`.
         """
         model, settings = self.model(method), changed(Options(seed), options)
         items = self.kind.read(x, observed)
         decoded, spread = np.zeros_like(items.values), np.zeros_like(items.values)
         refused: dict[int, str] = {}
+        doubts: dict[int, str] = {}
         for first in range(0, len(decoded), CHUNK):
             rows = slice(first, first + CHUNK)
             batch = self.kind.encode(items.values[rows])
@@ -87,7 +90,9 @@ class Bundle(storage.Contents):
             if std:
                 spread[rows] = batch.restore_std(model.std(values, known, fill, settings))
             refused |= {first + row: why for row, why in batch.refused.items()}
-        _warn(refused)
+            doubts |= {first + row: why for row, why in batch.doubts.items()}
+        if warn:
+            _warn(refused, doubts)
         hidden = np.isnan(items.values)
         return Result(
             items.answer(np.where(hidden, decoded, items.values)),
@@ -103,16 +108,9 @@ class Bundle(storage.Contents):
         if not isinstance(model, VAD):
             raise ValueError(f"{method!r} answers at once and has no steps. Use `inpaint`, or method='vad'.")
         items, batch = self._one(x, observed, "steps")
-        states = model.steps(batch.x.to(model.device), batch.observed.to(model.device), settings)
         return (
-            Step(
-                state.step,
-                state.posterior.mean[0].cpu().numpy(),
-                items.answer(batch.restore(_finite(model.decoder(state.posterior.mean)))),
-                float(state.loss),
-                bool(state.settled),
-            )
-            for state in states
+            replace(step, decoded=items.answer(step.decoded[None]).reshape(step.decoded.shape))
+            for step in unroll(model, batch, settings)
         )
 
     def sample(
@@ -147,8 +145,16 @@ class Bundle(storage.Contents):
         if len(items.values) != 1:
             raise ValueError(f"`{caller}` takes one item; got a batch of {len(items.values)}. Pass x[i].")
         batch = self.kind.encode(items.values)
-        _warn(batch.refused)
+        _warn(batch.refused, batch.doubts)
         return items, batch
+
+
+def unroll(model: VAD, batch: Encoded, options: Options) -> Iterator[Step]:
+    """The steps for a batch of one item."""
+    for state in model.steps(batch.x.to(model.device), batch.observed.to(model.device), options):
+        mean = state.posterior.mean
+        decoded = batch.restore(_finite(model.decoder(mean)))[0]
+        yield Step(state.step, mean[0].cpu().numpy(), decoded, float(state.loss), bool(state.settled))
 
 
 def _finite(decoded: torch.Tensor) -> torch.Tensor:
@@ -157,11 +163,12 @@ def _finite(decoded: torch.Tensor) -> torch.Tensor:
     return decoded
 
 
-def _warn(refused: Mapping[int, str]) -> None:
-    if refused:
-        named = "; ".join(f"item {row} {why}" for row, why in list(refused.items())[:20])
-        more = f"; and {len(refused) - 20} more" if len(refused) > 20 else ""
-        warnings.warn(f"Left unfilled, as NaN: {named}{more}.", stacklevel=3)
+def _warn(refused: Mapping[int, str], doubts: Mapping[int, str]) -> None:
+    for outcome, reasons in {"Left unfilled, as NaN": refused, "Filled, but in doubt": doubts}.items():
+        if reasons:
+            named = "; ".join(f"item {row} {why}" for row, why in list(reasons.items())[:10])
+            more = f"; so do items {list(reasons)[10:]}" if len(reasons) > 10 else ""
+            warnings.warn(f"{outcome}: {named}{more}.", stacklevel=3)
 
 
 def shipped_names() -> list[str]:

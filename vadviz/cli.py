@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
@@ -51,7 +52,18 @@ def _array(file: str) -> "np.ndarray":
 def _train(args: argparse.Namespace) -> None:
     from vadviz.training.build import train
 
-    names = [*SETTINGS, "missing_rate", "mask", "out", "overwrite", "folder", "items", "seed", "device"]
+    names = [
+        *SETTINGS,
+        "preset",
+        "missing_rate",
+        "mask",
+        "out",
+        "overwrite",
+        "folder",
+        "items",
+        "seed",
+        "device",
+    ]
     given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
     bundle = train(_array(args.data) if args.data.endswith(".npy") else args.data, **given)
     print(f"Saved {', '.join(bundle.methods)} to {args.out}. Score them with `vadviz evaluate`.")
@@ -84,6 +96,20 @@ def _evaluate(args: argparse.Namespace) -> None:
         storage.write_manifest(bundle, model_card(bundle), locate(args.bundle))
 
 
+def _reproduce(args: argparse.Namespace) -> None:
+    from vadviz.experiments.reproduction import reproduce
+
+    names = ["quick", "datasets", "search", "jobs", "dask", "folder", "device"]
+    done = reproduce(args.out, **{name: getattr(args, name) for name in names})
+    print(f"Wrote {len(done.rows)} rows and the figures to {args.out}. New runs: {done.performed}.")
+    for name, cause in done.failures.items():
+        print(f"{name} failed: {cause}", file=sys.stderr)
+    if done.failures:
+        raise ValueError(
+            f"{len(done.failures)} runs failed, and the rest are saved. Run this again to retry them."
+        )
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="vadviz", description="Paint a gap and watch a Variational Auto-Decoder fill it.")
     parser.add_argument("--version", action="version", version=__version__)
@@ -104,9 +130,10 @@ def _parser() -> argparse.ArgumentParser:
         add("--no-browser", action="store_true", help="only print the address")
 
     train = command("train", _train, "train a bundle; run it again to resume", "fashion-mnist -o my-bundle")
-    train("data", help="a data set's name, or an .npy file with NaN in its gaps")
+    train("data", help="fashion-mnist, menpo, menpo-68, faces-68, or an .npy file with NaN in its gaps")
     train("-o", "--out", required=True, help="the folder to write the bundle to")
     train("--overwrite", action="store_true", help="replace a bundle that is already there")
+    train("--preset", help="full (default), quick (about two minutes) or tiny (seconds)")
     train("--missing-rate", type=float, help="hide this share of each item from every method")
     train("--mask", help="how to hide it: random (default), block, half, stripes or strokes")
     train("--seed", type=int, help="default: 0")
@@ -117,17 +144,40 @@ def _parser() -> argparse.ArgumentParser:
     evaluate("bundle", help="a shipped bundle's name, or a bundle's folder")
     evaluate("--data", help="a data set's name or an .npy file; default: the test set of the bundle's data")
     evaluate("--write", action="store_true", help="put the scores in the bundle's model card")
+
+    reproduce = command(
+        "reproduce", _reproduce, "run the paper's experiments; run it again to resume", "--quick -o results"
+    )
+    reproduce("-o", "--out", required=True, help="the folder for results.csv, the figures and each run")
+    reproduce("--quick", action="store_true", help="small synthetic data, in a few minutes")
+    reproduce(
+        "--datasets", nargs="+", help="synthetic, menpo, fashion-mnist, mosei; default: all that are found"
+    )
+    reproduce("--search", help="quick (2 settings), short (8, the default) or paper (the whole grid)")
+    reproduce("--jobs", type=int, default=1, help="local processes; default: 1")
+    reproduce("--dask", metavar="ADDRESS", help="run on the cluster of this Dask scheduler")
+
     for add in (train, evaluate):
-        add("--folder", help="where the data set is; default: $VADVIZ_DATA")
         add("--items", type=int, help="use only this many items")
+    for add in (train, evaluate, reproduce):
+        add(
+            "--folder",
+            help="where the data set is, such as the official Menpo download; default: $VADVIZ_DATA",
+        )
         add("--device", default="auto", help="auto (default), cpu or cuda")
     return parser
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"vadviz: {message}", file=sys.stderr)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
     try:
-        args.run(args)
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            args.run(args)
     except (ValueError, OSError, FloatingPointError) as error:
         print(f"vadviz: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 1

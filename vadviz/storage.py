@@ -14,8 +14,9 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from vadviz.checks import check_choice
-from vadviz.data.datasets import KINDS, Data
-from vadviz.data.kind import Kind
+from vadviz.data.datasets import KINDS
+from vadviz.data.kind import Data, Kind
+from vadviz.files import read_limited, replace_file
 from vadviz.methods import TYPES, Method
 
 FORMAT = "vadviz-bundle"
@@ -90,13 +91,6 @@ def write_manifest(contents: Contents, card: str, folder: Path) -> None:
     replace_file(folder / CARD, card.encode())
 
 
-def replace_file(file: Path, content: bytes) -> None:
-    """Write a file so that a reader, or a crash, sees either all of the old one or all of the new."""
-    partial = file.with_name(f".{file.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(file)
-
-
 def _write_parts(contents: Contents, folder: Path) -> None:
     parts = {name: method.state_dict() for name, method in contents.models.items()}
     if contents.kind.tensors():
@@ -133,10 +127,9 @@ def read(folder: Path) -> Contents:
 
 
 def _read_manifest(file: Path) -> dict[str, Any]:
-    if file.stat().st_size > MAX_MANIFEST_BYTES:
-        raise ValueError(f"{file} is over {MAX_MANIFEST_BYTES:,} bytes, too large for a manifest.")
+    content = read_limited(file, MAX_MANIFEST_BYTES)
     try:
-        manifest = json.loads(file.read_bytes())
+        manifest = json.loads(content)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{file} is cut off or not JSON ({error}). Copy the bundle again.") from error
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:

@@ -7,17 +7,17 @@ import pytest
 
 from vadviz.ui import frames, plots
 from vadviz.ui.player import Player
-from vadviz.ui.scene import Scene
+from vadviz.ui.shelf import Shelf
 
 
 @pytest.fixture
-def scene(fashion):
-    return Scene(fashion, fashion.samples)
+def scene(player):
+    return player.scene
 
 
 @pytest.fixture
-def player(scene):
-    player = Player(scene)
+def player(fashion):
+    player = Player(Shelf(fashion, None))
     player.sync()
     return player
 
@@ -96,7 +96,7 @@ def test_the_pair_switch_swaps_both_models_and_the_map(player):
 
 
 def test_the_star_goes_to_the_lowest_error_whoever_has_it(player):
-    player.scene.randomize("random", 0.1, 0)
+    player.scene.draw_mask("random", 0.1, 0)
     player.seek(3)
     panels = frames.frame(player, 0, "")["panels"]
     assert [panel["label"] for panel in panels if panel["best"]] == ["Gaussian"]

@@ -8,13 +8,13 @@ from tokenize import TokenError
 import numpy as np
 from numpy.lib import format as npy
 
+from vadviz.files import read_limited
+
 MAX_BYTES = 2_000_000_000
 
 
 def read_npy(file: Path) -> np.ndarray:
-    if (size := file.stat().st_size) > MAX_BYTES:
-        raise ValueError(f"{file} has {size:,} bytes, and the limit is {MAX_BYTES:,}. Use fewer items.")
-    return parse_npy(file.read_bytes(), str(file))
+    return parse_npy(read_limited(file, MAX_BYTES), str(file))
 
 
 def parse_npy(content: bytes, name: str) -> np.ndarray:

@@ -2,28 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from vadviz.checks import check_choice
-from vadviz.data import fashion
+from vadviz.data import faces, fashion
 from vadviz.data.images import Images
-from vadviz.data.kind import Kind
-
-
-@dataclass(frozen=True)
-class Data:
-    """Items, each with a class if the set has classes."""
-
-    items: np.ndarray
-    labels: np.ndarray | None = None  # [N], indices into `classes`
-    classes: tuple[str, ...] = ()
-    note: str = ""  # where the items come from, as the explorer shows it
-
-    def take(self, rows: np.ndarray | slice) -> "Data":
-        labels = None if self.labels is None else self.labels[rows]
-        return Data(self.items[rows], labels, self.classes, self.note)
+from vadviz.data.kind import Data, Kind
+from vadviz.data.landmarks import Landmarks
 
 
 @dataclass(frozen=True)
@@ -32,14 +18,26 @@ class Source:
     kind: Kind
     terms: str
     load: Callable[[str, Path | None], Data]
+    restricted: bool = False  # whether its bundle has stand-ins for sample items
 
 
 def _fashion(split: str, folder: Path | None) -> Data:
     return Data(*fashion.load(split, folder), fashion.CLASSES, f"FashionMNIST {split} images")
 
 
-SOURCES = {"fashion-mnist": Source("FashionMNIST", Images((28, 28)), fashion.TERMS, _fashion)}
-KINDS: dict[str, Callable[..., Kind]] = {Images.name: Images}
+def _menpo(points: int, split: str, folder: Path | None) -> Data:
+    return Landmarks(points).labelled(faces.load_menpo(points, split, folder), f"Menpo {split} faces")
+
+
+SOURCES = {
+    "fashion-mnist": Source("FashionMNIST", Images((28, 28)), fashion.TERMS, _fashion),
+    "menpo": Source("Menpo", Landmarks(39), faces.MENPO_TERMS, partial(_menpo, 39), restricted=True),
+    "faces-68": Source("68-point faces", Landmarks(68), faces.MERL_TERMS, faces.load_merl, restricted=True),
+    "menpo-68": Source(
+        "Menpo semi-frontal", Landmarks(68), faces.MENPO_TERMS, partial(_menpo, 68), restricted=True
+    ),
+}
+KINDS: dict[str, Callable[..., Kind]] = {Images.name: Images, Landmarks.name: Landmarks}
 
 
 def load_data(name: str, split: str = "train", folder: str | Path | None = None) -> Data:
@@ -51,5 +49,7 @@ def load_data(name: str, split: str = "train", folder: str | Path | None = None)
 def kind_of(shape: tuple[int, ...]) -> Kind:
     """The kind of a user's own batch of items."""
     if len(shape) != 3:
-        raise ValueError(f"The data has shape {shape}. Pass grey images as (N, height, width).")
-    return Images(shape[1:])
+        raise ValueError(
+            f"The data has shape {shape}. Pass grey images as (N, H, W), or landmarks as (N, P, 2)."
+        )
+    return Landmarks(shape[1]) if shape[2] == 2 else Images(shape[1:])

@@ -39,23 +39,26 @@ FashionMNIST, by Han Xiao, Kashif Rasul and Roland Vollgraf (2017), under the MI
 
 def load(split: str, folder: Path | None = None) -> tuple[np.ndarray, np.ndarray]:
     """uint8 images [N, 28, 28] and their labels [N]."""
-    prefix = "train" if split == "train" else "t10k"
-    names = [f"{prefix}-images-idx3-ubyte", f"{prefix}-labels-idx1-ubyte"]
-    roots = [folder] if folder else [data_folder(), DEBIAN_FOLDER, cache_folder()]
-    files = _find(names, roots)
+    files = find(split, [folder] if folder else [data_folder(), DEBIAN_FOLDER, cache_folder()])
     if not files and folder:
-        raise FileNotFoundError(f"{folder} has no {' and '.join(names)} (plain or .gz). Check the folder.")
-    images, labels = map(_read, files or _find(names, [_download()]))
+        raise FileNotFoundError(f"{folder} has no {' and '.join(_names(split))} (plain or .gz). Check it.")
+    images, labels = map(_read, files or find(split, [_download()]))
     if images.shape != (len(labels), 28, 28):
         raise ValueError(f"FashionMNIST has {images.shape} images but {labels.shape} labels. Fetch it again.")
     return images, labels
 
 
-def _find(names: list[str], roots: Sequence[Path | None]) -> list[Path]:
+def _names(split: str) -> list[str]:
+    prefix = "train" if split == "train" else "t10k"
+    return [f"{prefix}-images-idx3-ubyte", f"{prefix}-labels-idx1-ubyte"]
+
+
+def find(split: str, roots: Sequence[Path | None]) -> list[Path]:
     for root in filter(None, roots):
         for folder in (root / "fashion-mnist", root / "FashionMNIST" / "raw", root):
             files = [
-                next(filter(Path.is_file, [folder / name, folder / f"{name}.gz"]), None) for name in names
+                next(filter(Path.is_file, [folder / name, folder / f"{name}.gz"]), None)
+                for name in _names(split)
             ]
             if all(files):
                 return list(filter(None, files))

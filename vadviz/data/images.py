@@ -18,6 +18,7 @@ class Images(Kind):
     name = "images"
     unit = "pixel"
     bounded = True
+    tools = ("Brush", "Eraser", "Rectangle")
     mask_kinds = tuple(IMAGE_MASKS)
 
     def __init__(self, shape: Sequence[int]) -> None:
@@ -55,16 +56,18 @@ class Images(Kind):
     def generated(self, decoded: Tensor) -> np.ndarray:
         return decoded.cpu().numpy().reshape(-1, *self.item_shape)
 
-    def test_masks(self) -> dict[str, MaskMaker]:
-        def drawn(kind: str, rate: float) -> MaskMaker:
-            return lambda items: random_mask(kind, items.shape, rate=rate, seed=0)
+    def draw_mask(self, kind: str, items: np.ndarray, rate: float, seed: int) -> np.ndarray:
+        return random_mask(kind, items.shape, rate, seed)
 
+    def test_masks(self) -> dict[str, MaskMaker]:
         def bottom_half(items: np.ndarray) -> np.ndarray:
             return np.broadcast_to(np.arange(items.shape[1])[:, None] < items.shape[1] / 2, items.shape)
 
         height, width = self.item_shape
         return {
-            **{f"MCAR {rate}": drawn("random", rate) for rate in (0.1, 0.5, 0.9)},
-            f"{round(height / 2)}×{round(width / 2)} block": drawn("block", 0.25),
+            **super().test_masks(),
+            f"{round(height / 2)}×{round(width / 2)} block": lambda items: self.draw_mask(
+                "block", items, 0.25, 0
+            ),
             "bottom half": bottom_half,
         }

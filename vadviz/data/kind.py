@@ -7,6 +7,7 @@ there on, so nothing downstream can depend on them.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,6 +15,21 @@ import torch
 from torch import Tensor
 
 MaskMaker = Callable[[np.ndarray], np.ndarray]  # items -> observed
+
+
+@dataclass(frozen=True)
+class Data:
+    """Items, each with a class if the set has classes."""
+
+    items: np.ndarray
+    labels: np.ndarray | None = None  # [N], indices into `classes`
+    classes: tuple[str, ...] = ()
+    note: str = ""  # where the items come from, as the explorer shows it
+    names: tuple[str, ...] = ()  # of the items, if they have any
+
+    def take(self, rows: np.ndarray | slice) -> "Data":
+        labels = None if self.labels is None else self.labels[rows]
+        return Data(self.items[rows], labels, self.classes, self.note)
 
 
 @dataclass(frozen=True)
@@ -25,6 +41,7 @@ class Encoded:
     restore: Callable[[Tensor], np.ndarray]  # [N, D] -> [N, *item_shape]; one item broadcasts
     restore_std: Callable[[Tensor], np.ndarray]
     refused: Mapping[int, str] = field(default_factory=dict)  # items that cannot be filled, and why
+    doubts: Mapping[int, str] = field(default_factory=dict)  # items whose fill may be poor, and why
 
 
 @dataclass(frozen=True)
@@ -57,11 +74,20 @@ def as_array(name: str, value: Any) -> np.ndarray:
     return array
 
 
+def mean_of_known(values: np.ndarray) -> float:
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if known.size else float("nan")
+
+
 class Kind(ABC):
     name: ClassVar[str]
     unit: ClassVar[str]  # what a mask hides: a pixel, a point
     bounded: ClassVar[bool]  # whether the models' values lie in [0, 1]
-    mask_kinds: ClassVar[tuple[str, ...]]
+    files: ClassVar[bool] = False  # whether the explorer takes and gives landmark files
+    error_note: ClassVar[str] = ""  # says what `error_unit` is
+    tools: ClassVar[tuple[str, ...]]  # of the painting surface
+    mask_kinds: tuple[str, ...]  # that are drawn at random
+    parts: tuple[str, ...] = ()  # masks that hide something by its name
     item_shape: tuple[int, ...]
     mask_shape: tuple[int, ...]  # the leading axes of item_shape
 
@@ -133,7 +159,29 @@ class Kind(ABC):
 
     def description(self) -> dict[str, Any]:
         """What the browser needs in order to draw this kind."""
-        return {"name": self.name, "shape": self.item_shape}
+        return {"name": self.name, "shape": self.item_shape, "tools": self.tools, "files": self.files}
+
+    def window(self, item: np.ndarray) -> list[float]:
+        """Left, top and side of the square that the explorer shows, for a kind whose items have a place."""
+        return []
+
+    def field_errors(self, decoded: np.ndarray, truth: np.ndarray, observed: np.ndarray) -> dict[str, float]:
+        """The gap's error in the field's own terms: a mean distance, as a share of each size named."""
+        return {}
+
+    def stand_ins(self, x: Tensor, observed: Tensor, count: int) -> Data | None:
+        """Synthetic items like these, for a kind whose real items must stay out of a bundle."""
+        return None
+
+    def test_masks(self) -> dict[str, MaskMaker]:
+        """The masks that a model card is scored on."""
+        return {
+            f"MCAR {rate}": partial(self.draw_mask, "random", rate=rate, seed=0) for rate in (0.1, 0.5, 0.9)
+        }
+
+    @abstractmethod
+    def draw_mask(self, kind: str, items: np.ndarray, rate: float, seed: int) -> np.ndarray:
+        """`observed` for these items, by one of `mask_kinds` or `parts`."""
 
     @abstractmethod
     def opening_mask(self) -> np.ndarray:
@@ -155,7 +203,3 @@ class Kind(ABC):
     @abstractmethod
     def generated(self, decoded: Tensor) -> np.ndarray:
         """Decoder output that answers no input, such as a draw from the prior, as items."""
-
-    @abstractmethod
-    def test_masks(self) -> dict[str, MaskMaker]:
-        """The masks that a model card is scored on."""

@@ -7,30 +7,49 @@ import numpy as np
 from numpy.random import Generator
 
 from vadviz.checks import check_choice, check_count, check_number, check_seed
+from vadviz.data.layouts import LAYOUTS, MIN_POINTS, Layout
 
 
 def random_mask(kind: str, shape: Sequence[int], rate: float = 0.5, seed: int = 0) -> np.ndarray:
     """A boolean `observed` array that hides the share `rate` of each item.
 
-    `shape` is the shape of the items, `(H, W)` or `(N, H, W)`. `kind` is one of:
+    `shape` is the shape of the items. For images, `(H, W)` or `(N, H, W)`, `kind` is one of:
 
     - `random`: scattered pixels, an exact count
     - `block`: a rectangle in the image's proportions, anywhere
     - `half`: everything from one of the four edges inwards
     - `stripes`: rows or columns
     - `strokes`: free-form brush strokes
+
+    For landmarks, `(P, 2)` or `(N, P, 2)`, the mask has one value per point. `kind` is `random`, which
+    hides an exact count and leaves at least three, or a part such as `mouth`.
     """
-    draw = IMAGE_MASKS[check_choice("mask kind", kind, IMAGE_MASKS)]
-    rate = check_number("rate", rate, 0, 1)
-    rng = np.random.default_rng(check_seed(seed))
     if not isinstance(shape, Sequence) or len(shape) not in (2, 3):
-        raise ValueError(f"shape must be the items' shape, (H, W) or (N, H, W); got {shape!r:.80}.")
+        raise ValueError(
+            f"shape must be the items' shape, such as (N, 28, 28) or (N, 68, 2); got {shape!r:.80}."
+        )
     *batch, height, width = (check_count("Each side of shape", side, 0) for side in shape)
+    if width == 2:
+        return point_mask(kind, np.ones((math.prod(batch), height), bool), rate, seed).reshape(*batch, height)
+    draw = IMAGE_MASKS[check_choice("mask kind", kind, IMAGE_MASKS)]
+    rate, rng = check_number("rate", rate, 0, 1), np.random.default_rng(check_seed(seed))
     hidden = np.zeros((*batch, height, width), bool)
     if hidden.size:
         for image in hidden.reshape(-1, height, width):
             draw(image, rate, rng)
     return ~hidden
+
+
+def point_mask(kind: str, known: np.ndarray, rate: float, seed: int) -> np.ndarray:
+    """`observed` [N, P] for faces that have the points `known`. The rate is a share of those."""
+    parts = LAYOUTS.get(known.shape[1], Layout()).parts
+    rate, rng = check_number("rate", rate, 0, 1), np.random.default_rng(check_seed(seed))
+    if check_choice("mask kind for these landmarks", kind, ["random", *parts]) in parts:
+        return np.tile(~np.isin(np.arange(known.shape[1]), parts[kind]), (len(known), 1))
+    available = known.sum(axis=1, keepdims=True)
+    count = np.minimum((rate * available).round(), available - MIN_POINTS)
+    rank = np.where(known, rng.random(known.shape), np.inf).argsort(axis=1).argsort(axis=1)
+    return rank >= count
 
 
 def _scatter(hidden: np.ndarray, rate: float, rng: Generator) -> None:

@@ -76,6 +76,13 @@ class LatentMethod(Method):
         posterior = self.infer(x, observed, options)
         return Fill(self.decoder(posterior.mean), posterior)
 
+    @torch.no_grad()
+    def bound(self, x: Tensor, observed: Tensor, options: Options) -> float:
+        """The negative bound per observed value, so lower is better."""
+        posterior = self.infer(x, observed, options)
+        losses = self.objective.loss(self.decoder, posterior, x, observed, self.noise(len(x), options.seed))
+        return float(losses.sum() / observed.sum())
+
     def noise(self, count: int, seed: int) -> Tensor:
         """[count, L] standard normal draws, the same on every device."""
         generator = torch.Generator().manual_seed(int(seed))

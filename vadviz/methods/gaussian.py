@@ -11,7 +11,7 @@ from vadviz.methods.base import Fill, Method
 from vadviz.models import gaussian
 from vadviz.models.inference import Options
 
-RIDGES = (1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3, 1.0)  # as shares of the mean variance
+RIDGES = (1e-5, 1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3, 1.0)  # as shares of the mean variance
 
 
 class Gaussian(Method):

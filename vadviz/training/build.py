@@ -11,19 +11,18 @@ import torch
 from tqdm import tqdm
 
 from vadviz.bundle import Bundle
-from vadviz.checks import changed, check_seed
-from vadviz.data.datasets import SOURCES, Data, load_data
-from vadviz.data.kind import Kind
+from vadviz.checks import changed, check_choice, check_seed
+from vadviz.data.datasets import SOURCES, load_data
+from vadviz.data.kind import Data, Kind
 from vadviz.methods import VAD, VAE, Gaussian, Mean, Method
 from vadviz.models.device import resolve_device
 from vadviz.models.inference import Options
 from vadviz.storage import check_target
-from vadviz.training.checkpoint import Checkpoint
-from vadviz.training.loop import Split, Trainer
-from vadviz.training.material import Material, View, prepare
-from vadviz.training.settings import DEFAULTS, Settings
+from vadviz.training.checkpoint import Checkpoint, discard, exclusive
+from vadviz.training.loop import MONITORED, Split, Trainer
+from vadviz.training.material import Material, View, kind_for, prepare
+from vadviz.training.settings import DEFAULTS, PRESETS, Settings
 
-MONITORED = 256  # validation items that are inferred while training
 SAMPLES = 500
 
 
@@ -46,6 +45,7 @@ class Diverged(FloatingPointError):
 def train(
     data: Any = "fashion-mnist",
     *,
+    preset: str = "full",
     missing_rate: float | None = None,
     mask: str = "random",
     out: str | Path | None = None,
@@ -64,6 +64,7 @@ def train(
     `missing_rate` hides that share of each item for good, under masks of the kind `mask`, and every
     method then learns from what is left. Without it, a named set trains all that its shipped bundle holds.
 
+    `preset` is `full`, `quick` or `tiny`.
     `out` is the folder to save to. Each epoch is checkpointed in `checkpoints`, by default beside `out`,
     and the same call resumes from there. `folder` says where a named set is, and `items` uses only that
     many of them. `watch` is called after each epoch, and stops training by returning true. `settings`
@@ -74,8 +75,10 @@ def train(
     if out is not None:
         out = Path(out).resolve()
         check_target(out, overwrite)
-    material = prepare(data, missing_rate, mask, check_seed(seed), folder, items)
-    chosen = changed(DEFAULTS[material.kind.name], {**settings, "seed": seed})
+    reduced = dict(PRESETS[check_choice("preset", preset, PRESETS)][kind_for(data).name])
+    limit = reduced.pop("items", None)
+    material = prepare(data, missing_rate, mask, check_seed(seed), folder, limit if items is None else items)
+    chosen = changed(DEFAULTS[material.kind.name], {**reduced, **settings, "seed": seed})
     trainers = _trainers(material, chosen, target)
     store = Path(checkpoints) if checkpoints else out and out.with_name(f"{out.name}.checkpoints")
     saves = (
@@ -86,7 +89,12 @@ def train(
 
     def assemble() -> Bundle:
         bundle = _assemble(material, trainers, data, folder, target)
-        flags = {"missing_rate": missing_rate, "mask": None if mask == "random" else mask, "items": items}
+        flags = {
+            "preset": None if preset == "full" else preset,
+            "missing_rate": missing_rate,
+            "mask": None if mask == "random" else mask,
+            "items": items,
+        }
         bundle.about["training"] = {
             "command": _command(data, {**flags, **settings, "seed": seed or None}),
             "settings": asdict(chosen),
@@ -97,7 +105,8 @@ def train(
         return bundle
 
     try:
-        _run(trainers, saves, material, progress, watch)
+        with exclusive(store):
+            _run(trainers, saves, material, progress, watch)
     except FloatingPointError as error:
         failure = Diverged(str(error))
         if all(trainer.best for trainer in trainers.values()):
@@ -108,10 +117,7 @@ def train(
     if out is not None:
         bundle.save(out, overwrite=overwrite)
         if store and not checkpoints and not bundle.about["training"]["stopped"]:
-            for checkpoint in saves.values():
-                checkpoint.file.unlink()
-            if not any(store.iterdir()):
-                store.rmdir()
+            discard(store, saves.values())
     return bundle
 
 
@@ -163,10 +169,11 @@ def _assemble(
     models: dict[str, Method] = {name: trainer.finish() for name, trainer in trainers.items()}
     models |= {name: method.to(device) for name, method in _baselines(kind, material.baselines).items()}
     bundle = Bundle(kind, models)
-    examples = Data(material.held_out.items, note="items held out from the training data")
+    examples = kind.stand_ins(*material.baselines.training, SAMPLES)
     if isinstance(data, str):
         bundle.about = {"title": SOURCES[data].title, "data": data, "terms": SOURCES[data].terms}
-        examples = load_data(data, "test", folder)
+        examples = examples or load_data(data, "test", folder)
+    examples = examples or Data(material.held_out.items, note="Items held out from training")
     bundle.samples = examples.take(slice(SAMPLES))
     batch = kind.encode(kind.read(bundle.samples.items).values)
     for name, method in models.items():

@@ -2,17 +2,21 @@
 
 import hashlib
 import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from vadviz.storage import replace_file
+from vadviz.files import replace_file
 from vadviz.training.loop import Epoch, Trainer
 
 VERSION = 1
+LOCK = ".lock"
 
 
 class Checkpoint:
@@ -31,7 +35,6 @@ class Checkpoint:
         tensors = {
             f"{group}/{name}": value.cpu() for group, part in groups.items() for name, value in part.items()
         }
-        self.file.parent.mkdir(parents=True, exist_ok=True)
         record = json.dumps({**self.identity, "history": trainer.history})
         replace_file(self.file, save(tensors, {"vadviz-checkpoint": record}))
 
@@ -76,3 +79,25 @@ class Checkpoint:
         if changes:
             return ", ".join(changes)
         return "" if record["data"] == self.identity["data"] else "the data or its gaps have changed"
+
+
+@contextmanager
+def exclusive(folder: Path | None) -> Iterator[None]:
+    """Two runs in one folder would write over each other. The system frees the lock of a killed one."""
+    if folder is None:
+        yield
+        return
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / LOCK).acquire(timeout=0)
+    except Timeout:
+        raise OSError(f"Another training run is using {folder}. Stop it, or choose another folder.") from None
+    with lock:
+        yield
+
+
+def discard(folder: Path, checkpoints: Iterable[Checkpoint]) -> None:
+    for file in (folder / LOCK, *(checkpoint.file for checkpoint in checkpoints)):
+        file.unlink(missing_ok=True)
+    if not any(folder.iterdir()):
+        folder.rmdir()

@@ -7,9 +7,10 @@ import numpy as np
 from tqdm import tqdm
 
 from vadviz.bundle import Bundle
-from vadviz.data.kind import Kind
+from vadviz.data.kind import Kind, mean_of_known
 
 Errors = dict[str, float]
+SQUARED = ("incomplete", "missing", "full")  # any other error is one of the kind's `field_errors`
 
 
 def errors(kind: Kind, decoded: np.ndarray, truth: np.ndarray, observed: np.ndarray) -> Errors:
@@ -24,12 +25,8 @@ def errors(kind: Kind, decoded: np.ndarray, truth: np.ndarray, observed: np.ndar
         "missing": kind.hide(squares, ~observed),
         "full": squares,
     }
-    return {name: _mean(values) for name, values in sets.items()}
-
-
-def _mean(values: np.ndarray) -> float:
-    known = values[~np.isnan(values)]
-    return float(known.mean()) if known.size else float("nan")
+    squared = {name: mean_of_known(values) for name, values in sets.items()}
+    return squared | kind.field_errors(decoded, truth, observed)
 
 
 def evaluate(
@@ -57,5 +54,9 @@ def score(bundle: Bundle, items: np.ndarray, description: str, command: str) -> 
         table[mask][method] = {
             name: None if np.isnan(error) else float(f"{error:.5g}") for name, error in measured.items()
         }
-    measures = {"missing": "Mean squared error of the hidden values"}
+    measures = {"missing": "Mean squared error of the hidden values" + bundle.kind.error_note}
+    for size in (name for name in measured if name not in SQUARED):
+        measures[size] = (
+            f"Mean distance of the hidden points from their truth, as a share of face size ({size})"
+        )
     return {"command": command, "items": description, "measures": measures, "masks": table}

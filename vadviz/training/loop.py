@@ -18,6 +18,7 @@ from vadviz.training.settings import Settings
 MOMENTUM = 0.5  # of the posteriors: a short memory, since each sees one gradient per epoch
 VALIDATIONS = 10  # in one run; each costs a VAD a whole inference
 VALIDATION_STEPS = 100
+MONITORED = 256  # validation items that are inferred while training
 
 
 class Split(NamedTuple):
@@ -102,16 +103,9 @@ class Trainer:
             self.history.append(Epoch(number, loss, self.validate() if due else None))
             yield self.history[-1]
 
-    @torch.no_grad()
     def validate(self) -> float:
-        """The negative bound on the observed validation values. Remembers the weights if it is the best."""
-        x, observed = self.validation
-        options = Options(max_steps=VALIDATION_STEPS)
-        posterior = self.method.infer(x, observed, options)
-        losses = self.method.objective.loss(
-            self.method.decoder, posterior, x, observed, self.method.noise(len(x), 0)
-        )
-        loss = float(losses.sum() / observed.sum())
+        """The loss on the observed validation values. Remembers the weights if it is the best."""
+        loss = self.method.bound(*self.validation, Options(max_steps=VALIDATION_STEPS))
         if not self.best or loss < self.best_loss:
             self.best = {name: value.clone() for name, value in self.method.state_dict().items()}
         return loss

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from vadviz.checks import check_choice, check_count, check_number
-from vadviz.data.datasets import SOURCES, Data, kind_of, load_data
-from vadviz.data.kind import Kind, as_array
-from vadviz.data.masks import random_mask
+from vadviz.data.datasets import SOURCES, kind_of, load_data
+from vadviz.data.kind import Data, Kind, as_array
 from vadviz.training.loop import Split
 
 MIN_ITEMS = 10
@@ -24,6 +23,7 @@ class View:
     training: Split
     validation_items: np.ndarray  # with the same sort of gaps as `training`
     missing_rate: float
+    labels: np.ndarray | None  # of the training items
 
 
 @dataclass(frozen=True)
@@ -34,18 +34,21 @@ class Material:
     held_out: Data  # the validation items, before any values were hidden from them
 
 
+def kind_for(data: Any) -> Kind:
+    if isinstance(data, str):
+        return SOURCES[check_choice("data set", data, SOURCES)].kind
+    return kind_of(as_array("data", data).shape)
+
+
 def prepare(
     data: Any, missing_rate: float | None, mask: str, seed: int, folder: str | Path | None, limit: int | None
 ) -> Material:
-    named = isinstance(data, str)
-    if named:
-        source, kind = load_data(data, "train", folder), SOURCES[data].kind
-    else:
-        source = Data(as_array("data", data))
-        kind = kind_of(source.items.shape)
+    named, kind = isinstance(data, str), kind_for(data)
+    source = load_data(data, "train", folder) if named else Data(as_array("data", data))
     check_choice("mask kind", mask, kind.mask_kinds)
     order = np.random.default_rng(seed).permutation(len(source.items))
-    source = source.take(order if limit is None else order[: check_count("items", limit, MIN_ITEMS)])
+    order = order if limit is None else order[: check_count("items", limit, MIN_ITEMS)]
+    source = source.take(order)
     items = kind.read(source.items).values
     if len(items) < MIN_ITEMS:
         raise ValueError(f"Training needs at least {MIN_ITEMS} items; got {len(items)}.")
@@ -54,7 +57,7 @@ def prepare(
 
     def hide(rate: float) -> np.ndarray:
         return kind.hide(
-            items, random_mask(mask, items.shape, check_number("missing_rate", rate, 0, 0.99), seed)
+            items, kind.draw_mask(mask, items, check_number("missing_rate", rate, 0, 0.99), seed)
         )
 
     both_pairs = named and missing_rate is None
@@ -73,7 +76,10 @@ def prepare(
             )
         split = Split(training.x, training.observed)
         split = split if usable.all() else Split(split.x[usable], split.observed[usable])
-        return View(split, validation, round(1 - int(split.observed.count_nonzero()) / split.x.numel(), 3))
+        labels = None if source.labels is None else source.labels[rows & ~held][usable.numpy()]
+        return View(
+            split, validation, round(1 - int(split.observed.count_nonzero()) / split.x.numel(), 3), labels
+        )
 
     if not both_pairs:
         only = view(sparse)

@@ -1,6 +1,7 @@
 """The settings of one training run, and those that the shipped bundles use."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from vadviz.checks import check_count, check_number, check_seed
 from vadviz.models.networks import Architecture
@@ -42,4 +43,22 @@ class Settings:
         return Objective(self.noise, self.kl_weight, self.log_variance)
 
 
-DEFAULTS = {"images": Settings()}  # by kind of item
+DEFAULTS = {  # by kind of item
+    "images": Settings(),
+    "landmarks": Settings(
+        latent_size=48, width=200, epochs=120, batch_size=64, posterior_rate=0.2, noise=0.17
+    ),
+}
+
+# What a preset changes, by kind of item. `items` is how many are used.
+PRESETS: dict[str, dict[str, dict[str, Any]]] = {
+    "full": {"images": {}, "landmarks": {}},
+    "quick": {
+        "images": {"items": 6000, "epochs": 20, "batch_size": 64, "latent_size": 32, "width": 200},
+        "landmarks": {"items": 3000, "epochs": 60},
+    },
+    "tiny": {
+        "images": {"items": 1000, "epochs": 10, "batch_size": 32, "latent_size": 16, "width": 100},
+        "landmarks": {"items": 600, "epochs": 20, "batch_size": 32},
+    },
+}

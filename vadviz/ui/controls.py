@@ -7,11 +7,11 @@ from typing import Any
 import ipywidgets as w
 
 from vadviz.ui.player import SPEEDS, Player
-from vadviz.ui.scene import Scene
+from vadviz.ui.plots import paper_figures
+from vadviz.ui.shelf import Shelf
 from vadviz.ui.stage import Stage
 
 Command = Callable[[Player], object]
-TOOLS = ("Brush", "Eraser", "Rectangle")  # in the order of TOOLS in surface.js
 VIEWS = ("Filled", "Decoder output", "Error")  # in the order of VIEWS in panels.js
 MASK_LABELS = {"random": "Scattered"}
 
@@ -36,11 +36,13 @@ class Controls:
     def __init__(self, stage: Stage, post: Callable[[Command], object]) -> None:
         self._post = post
         self._showing: threading.Thread | None = None  # set while `show` writes to the controls
-        self._scene: Scene | None = None
-        tool, view = w.ToggleButtons(options=TOOLS), w.ToggleButtons(options=VIEWS)
+        self._shown: tuple = ()
+        self.tool, view = w.ToggleButtons(options=["Brush"]), w.ToggleButtons(options=VIEWS)
+        self.sets = self._on(w.ToggleButtons(), lambda p, value: p.shelf.open(value))
+        self.parts = box("parts")
         brush = w.IntSlider(stage.brush, min=1, max=12, description="Size")
         self.links = [
-            w.jslink((tool, "index"), (stage, "tool")),
+            w.jslink((self.tool, "index"), (stage, "tool")),
             w.jslink((view, "index"), (stage, "view")),
             w.jslink((brush, "value"), (stage, "brush")),
         ]
@@ -58,17 +60,22 @@ class Controls:
             w.Dropdown(description="Baseline"), lambda p, value: p.scene.set_baseline(value)
         )
         speed = self._on(w.Dropdown(options=list(SPEEDS), value="1×", description="Speed"), Player.set_speed)
+        papers = [("This run", ""), *((f"Paper: {title}", title) for title in paper_figures())]
+        charts = self._on(
+            w.Dropdown(options=papers, description="Charts"), lambda p, value: setattr(p, "paper", value)
+        )
         self.boxes = [
+            box("sets", self.sets),
             box("browse", self.classes, self._button("Shuffle", lambda p: p.scene.shuffle())),
             box(
                 "tools",
-                tool,
+                self.tool,
                 brush,
                 box("row", self.undo, self.redo, *edits),
                 *self._randomizer(),
                 self._optimiser(),
             ),
-            box("compare", view, self.pair, self.baseline),
+            box("compare", view, self.pair, self.baseline, charts),
             box("speed", speed),
         ]
 
@@ -78,13 +85,13 @@ class Controls:
         seed = w.BoundedIntText(0, min=0, max=999_999, description="Seed")
 
         def draw(player: Player, *_: Any) -> None:
-            player.scene.randomize(self.mask_kind.value, rate.value, seed.value)
+            player.scene.draw_mask(self.mask_kind.value, rate.value, seed.value)
 
         for control in (self.mask_kind, rate, seed):
             self._on(control, draw)
         again = w.Button(description="Randomize", tooltip="Draw a mask from the next seed")
         again.on_click(lambda _: setattr(seed, "value", (seed.value + 1) % seed.max))
-        return [box("random", box("row", self.mask_kind, again), box("row", rate, seed))]
+        return [box("random", self.parts, box("row", self.mask_kind, again), box("row", rate, seed))]
 
     def _optimiser(self) -> w.Widget:
         self.options = {
@@ -106,13 +113,20 @@ class Controls:
             self._on(control, lambda player, value, name=name: player.scene.set_options(**{name: value}))
         return w.Accordion([box("optimiser", *self.options.values())], titles=["Optimiser"])
 
-    def show(self, scene: Scene) -> None:
+    def show(self, shelf: Shelf) -> None:
         """Make the controls agree with the scene, without their taking that for the user's doing."""
+        scene = shelf.scene
         self.undo.disabled, self.redo.disabled = not scene.history, not scene.undone
-        if scene is self._scene:
+        if (scene, scene.gallery) == self._shown:
             return
-        self._scene, self._showing = scene, threading.current_thread()
+        self._shown, self._showing = (scene, scene.gallery), threading.current_thread()
         try:
+            for button in self.parts.children:
+                close_tree(button)
+            self.parts.children = [self._part(name) for name in scene.kind.parts]
+            if self.tool.options != scene.kind.tools:
+                self.tool.options, self.tool.index = scene.kind.tools, 0
+            _offer(self.sets, [(title, name) for name, title in shelf.titles.items()], shelf.name)
             models = scene.bundle.models
             classes = [("All", None), *((name, label) for label, name in scene.gallery.classes.items())]
             pairs = [(_data_label(models[f"vad{pair}"].missing_rate), pair) for pair in scene.pairs]
@@ -132,6 +146,9 @@ class Controls:
         for link in self.links:
             link.close()
 
+    def _part(self, name: str) -> w.Button:
+        return self._button(name.capitalize(), lambda player: player.scene.draw_mask(name))
+
     def _button(self, label: str, command: Command) -> w.Button:
         button = w.Button(description=label)
         button.on_click(lambda _: self._post(command))
@@ -147,7 +164,8 @@ class Controls:
 
 
 def _offer(control: w.Widget, options: list[tuple[str, Any]], value: Any) -> None:
-    control.options = options
+    if list(control.options) != options:
+        control.options = options
     control.index = [offered for _, offered in options].index(value)
     control.disabled = len(options) < 2
 

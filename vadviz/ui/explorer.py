@@ -9,14 +9,14 @@ from typing import Any
 import ipywidgets as w
 import traitlets
 
-from vadviz.bundle import Bundle, Result, load
-from vadviz.data.datasets import Data
+from vadviz.bundle import Bundle, Result
 from vadviz.ui import assets
 from vadviz.ui.controls import Controls, box, close_tree
 from vadviz.ui.player import Player
 from vadviz.ui.presenter import Presenter
 from vadviz.ui.run import Run, Trajectory
 from vadviz.ui.scene import Scene
+from vadviz.ui.shelf import Shelf
 from vadviz.ui.stage import Stage
 from vadviz.ui.worker import Worker
 
@@ -33,18 +33,19 @@ class _Live(traitlets.Any):
 
 
 class Explorer(w.Box):
-    """Read, assign and `observe` the four traits below. Observers run on the explorer's own thread."""
+    """Read, assign and `observe` the traits below. Observers run on the explorer's own thread."""
 
+    dataset = _Live(lambda player, value: player.shelf.open(value))
     item = _Live(lambda player, value: player.scene.set_item(value))
     index = _Live(lambda player, value: player.scene.select(value))  # None for an item that was assigned
     observed = _Live(lambda player, value: player.scene.set_mask(value))
     step = _Live(Player.seek)  # the play position; assigning pauses there
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, shelf: Shelf) -> None:
         self.failures: deque[Exception] = deque(maxlen=20)  # the latest that the widget has shown
         self._worker = Worker(self._tick, self._fail)
         stage = Stage(plotly=assets.plotly_js()).add_class("vv-stage")
-        self._presenter = Presenter(Player(scene), stage, self._fail)
+        self._presenter = Presenter(Player(shelf), stage, self._fail)
         self._controls = Controls(stage, self._post)
         self._mirrored: tuple[Scene, int] | None = None
         stage.on_msg(
@@ -62,7 +63,8 @@ class Explorer(w.Box):
         """The final answer of each method on show, by name."""
         run = self._call(_run)
         return {
-            name: run.bundle.inpaint(run.truth, run.observed, name, **run.options) for name in run.methods
+            name: run.bundle.inpaint(run.truth, run.observed, name, **vars(run.options))
+            for name in run.methods
         }
 
     @property
@@ -108,13 +110,18 @@ class Explorer(w.Box):
         scene, changes = player.scene, {}
         if self._mirrored != (scene, scene.revision):
             self._mirrored = (scene, scene.revision)
-            self._controls.show(scene)
+            self._controls.show(player.shelf)
             for name, array in {"item": scene.item, "observed": scene.observed}.items():
                 shown = getattr(self, name)
                 if shown is None or shown.tobytes() != array.tobytes():
                     changes[name] = array.copy()
                     changes[name].flags.writeable = False  # an edit in place would go unnoticed
-        values = {**changes, "index": scene.index, "step": 0 if player.stale else player.position}
+        values = {
+            **changes,
+            "dataset": player.shelf.name,
+            "index": scene.index,
+            "step": 0 if player.stale else player.position,
+        }
         before = {name: getattr(self, name) for name in values}
         # All are set before any observer runs, so that each sees one consistent scene.
         self._trait_values.update(values)
@@ -140,9 +147,4 @@ def _run(player: Player) -> Run:
 
 def explore(bundle: Bundle | str | PathLike[str] = "fashion-mnist", data: Any = None) -> Explorer:
     """The explorer for a bundle, its name or its folder. `data` puts your own items in the gallery."""
-    bundle = bundle if isinstance(bundle, Bundle) else load(bundle)
-    if data is None:
-        data = bundle.samples
-    if data is None:
-        raise ValueError("This bundle has no sample items. Pass some: explore(bundle, data=items).")
-    return Explorer(Scene(bundle, data if isinstance(data, Data) else Data(data, note="your items")))
+    return Explorer(Shelf(bundle, data))

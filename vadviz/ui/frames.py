@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from vadviz.ui import palette
+from vadviz.plotting import COLOURS
+from vadviz.training.evaluation import SQUARED
 from vadviz.ui.player import Player
 from vadviz.ui.run import Answer
 from vadviz.ui.scene import Scene
@@ -22,7 +23,12 @@ def gallery_page(scene: Scene) -> dict[str, Any]:
     return {
         "kind": scene.kind.description(),
         "items": [
-            {"index": index, "name": gallery.name(index), "item": pack(gallery.items[index])}
+            {
+                "index": index,
+                "name": gallery.name(index),
+                "item": pack(gallery.items[index]),
+                "window": scene.kind.window(gallery.items[index]),
+            }
             for index in gallery.visible.tolist()
         ],
         "selected": scene.index,
@@ -47,7 +53,10 @@ def frame(player: Player, acknowledged: int, message: str) -> dict[str, Any]:
         "kind": scene.kind.description(),
         "item": pack(scene.item),
         "observed": pack(scene.observed),
-        "name": "Your item" if scene.index is None else scene.gallery.name(scene.index),
+        "truth": pack(scene.truth),
+        "window": scene.window,
+        "uploaded": scene.gallery is not scene.home,
+        "name": scene.name,
         "gap": f"{hidden} of {scene.mask.size} {scene.kind.unit}s hidden",
         "unscored": "nothing hidden" if not hidden else "no truth to score on" if run else "no answer",
         "panels": panels,
@@ -55,19 +64,23 @@ def frame(player: Player, acknowledged: int, message: str) -> dict[str, Any]:
         "last": player.last,
         "playing": player.playing,
         "status": player.status,
-        "message": message,
+        "message": message or (run.doubt if run else ""),
     }
 
 
 def _panel(scene: Scene, name: str, answer: Answer | None) -> dict[str, Any]:
     method = scene.bundle.model(name)
     error = answer.errors["missing"] if answer else math.nan
+    shares = answer.errors.items() if answer else ()
     return {
         "label": method.label,
-        "colour": palette.METHODS[method.label],
+        "colour": COLOURS[method.label],
         "trained": method.trained_on,
         "decoded": pack(answer.decoded) if answer else None,
         "error": error if math.isfinite(error) else None,
+        "field": "\n".join(
+            f"{share:.1%} of {size}" for size, share in shares if size not in SQUARED and math.isfinite(share)
+        ),
         "cost": f"{method.cost} · {_duration(answer.seconds)}" if answer else "",
         "best": False,
     }

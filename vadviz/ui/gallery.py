@@ -3,8 +3,7 @@
 import numpy as np
 
 from vadviz.checks import check_count
-from vadviz.data.datasets import Data
-from vadviz.data.kind import Kind
+from vadviz.data.kind import Data, Kind
 
 PAGE = 12
 
@@ -14,7 +13,7 @@ class Gallery:
         self.items = kind.read(data.items).values
         if not len(self.items):
             raise ValueError("data has no items. Pass at least one.")
-        self.labels, self.note = data.labels, data.note
+        self.labels, self.note, self.names = data.labels, data.note, data.names
         present = [] if data.labels is None else np.unique(data.labels).tolist()
         self.classes = {label: data.classes[label] for label in present}
         self.label: int | None = None
@@ -28,6 +27,8 @@ class Gallery:
         return self._order[self._page * PAGE : (self._page + 1) * PAGE]
 
     def name(self, index: int) -> str:
+        if self.names:
+            return self.names[index]
         return f"Item {index}" if self.labels is None else f"{self.classes[self.labels[index]]}, item {index}"
 
     def filter(self, label: int | None) -> None:

@@ -5,25 +5,32 @@ import time
 from vadviz.checks import check_choice, check_count
 from vadviz.ui.run import Run
 from vadviz.ui.scene import Scene
+from vadviz.ui.shelf import Shelf
 
 SPEEDS = {"¼×": 0.25, "½×": 0.5, "1×": 1.0, "2×": 2.0, "Full": None}
 FULL_PACE = 120  # steps per second
+DRAG_STEPS = 20  # taken before a dragged face is shown
 WORK_SLICE = 0.004  # seconds of optimising between two looks at the user's commands
 
 
 class Player:
     """The optimiser runs ahead of the display, so that the whole run can be scrubbed early."""
 
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
+    def __init__(self, shelf: Shelf) -> None:
+        self.shelf = shelf
         self.run: Run | None = None  # None after a failure
         self.runs = 0  # how many have been started, which tells a run's frames from an older one's
         self.position = 0
         self.playing = True
         self.speed = "1×"
+        self.paper = ""  # any data set whose reproduced results replace the run's charts
         self._seen: tuple[Scene, int] | None = None
         self._clock: float | None = None
         self._owed = 0.0  # a fraction of a step
+
+    @property
+    def scene(self) -> Scene:
+        return self.shelf.scene
 
     @property
     def stale(self) -> bool:
@@ -52,17 +59,24 @@ class Player:
         elif self.run.steps[-1].converged:
             state = "converged"
         else:
-            state = "at the step limit" if self.position == self.run.options["max_steps"] else "stopped"
+            state = "at the step limit" if self.position == self.run.options.max_steps else "stopped"
         return f"step {self.position}, {state}"
 
     def sync(self) -> None:
         """Drop the run and start another if the scene has changed."""
-        if self.stale:
-            self._seen = (self.scene, self.scene.revision)
-            self.run, self.position, self.playing = None, 0, False
-            self.runs += 1
-            self.run = Run(self.scene)
-            self.play()
+        if not self.stale:
+            return
+        scene, before = self.scene, self.run
+        # A dragged face must follow the hand, not fall back to the mean face at every move.
+        follows = scene.dragged_at == scene.revision and self._seen is not None and self._seen[0] is scene
+        start = before.steps[-1].latent if follows and before else None
+        self._seen = (scene, scene.revision)
+        self.run, self.position, self.playing = None, 0, False
+        self.runs += 1
+        self.run = Run(scene, start)
+        if follows:
+            self.seek(DRAG_STEPS)
+        self.playing, self._clock, self._owed = True, None, 0.0
 
     def work(self) -> None:
         deadline = time.perf_counter() + WORK_SLICE

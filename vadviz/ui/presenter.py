@@ -4,10 +4,13 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from vadviz.checks import check_count
-from vadviz.ui import frames, plots
+import numpy as np
+
+from vadviz.checks import check_choice, check_count
+from vadviz.ui import exchange, frames, plots
 from vadviz.ui.player import Player
-from vadviz.ui.stage import Stage, obey
+from vadviz.ui.run import Unfillable
+from vadviz.ui.stage import Stage
 
 FRAME_SECONDS = 1 / 60
 
@@ -18,28 +21,69 @@ class Presenter:
         self._watched = False  # playback waits for a view, or a preheated page would open on its last step
         self._acknowledged = 0  # the number of the browser's latest command
         self._message = ""
+        self._no_run = ""  # why the latest run could not start
         self._sent: tuple = ()
         self._next_frame = 0.0
         self._page: tuple = ()
-        self._charted = 0
+        self._charted: int | str = 0
 
     def receive(self, message: Any, buffers: list[Any]) -> None:
         if not isinstance(message, dict):
             raise ValueError(f"A command must be an object; got {type(message).__name__}.")
         self._watched = True
         self._acknowledged = max(self._acknowledged, check_count("number", message.get("number"), 0, 2**52))
-        self.apply(lambda player: obey(player, message, buffers))
+        content = bytes(buffers[0]) if buffers else b""
+        self.apply(lambda _: self._obey(message, content))
+
+    def _obey(self, message: dict[str, Any], content: bytes) -> None:
+        """Any visitor can send a command, so whatever it calls checks its values."""
+        player, scene = self.player, self.player.scene
+        value: Any = message.get("value")
+
+        def paint() -> None:
+            if len(content) != scene.mask.size:
+                raise ValueError(
+                    f"The mask has {len(content)} values, not {scene.mask.size}. Paint it again."
+                )
+            scene.set_mask(np.frombuffer(content, np.uint8).reshape(scene.mask.shape) > 0, str(value))
+
+        def drag() -> None:
+            site, *place = np.frombuffer(content, "<f8", 3)
+            scene.drag(int(site), place, str(value))
+
+        def upload() -> None:
+            self._message = exchange.upload(scene, value, content)
+
+        def download() -> None:
+            self._sync()
+            name, file = exchange.download(scene, player.run)
+            self.stage.send({"number": message["number"], "name": name}, [file])
+
+        commands: dict[str, Callable[[], object]] = {
+            "shown": lambda: None,
+            "paint": paint,
+            "drag": drag,
+            "undo": scene.undo,
+            "redo": scene.redo,
+            "select": lambda: scene.select(value),
+            "turn": lambda: scene.gallery.turn(value),
+            "play": player.play,
+            "seek": lambda: player.seek(value),
+            "nudge": lambda: player.nudge(value),
+            "reseed": scene.reseed,
+            "upload": upload,
+            "download": download,
+            "home": lambda: scene.set_gallery(scene.home),
+        }
+        commands[check_choice("command", message.get("type"), commands)]()
 
     def apply(self, command: Callable[[Player], object]) -> None:
         """Do what the user asked. That dismisses any message, and is answered without waiting a frame."""
-        self._next_frame = 0
+        self._next_frame, self._message = 0, ""
         command(self.player)
-        if self.player.run or self.player.stale:  # else the message says why there is no run
-            self._message = ""
 
     def report(self, error: Exception) -> None:
-        expected = isinstance(error, ValueError | FloatingPointError)
-        self._message = str(error) if expected else f"Something failed: {type(error).__name__}: {error}"
+        self._message = _explain(error)
         self._send_frame()
 
     def tick(self) -> float | None:
@@ -47,7 +91,7 @@ class Presenter:
         player = self.player
         if player.stale:
             self._next_frame = 0
-            self._try(player.sync)
+            self._sync()
         now = time.perf_counter()
         if now >= self._next_frame:
             self._next_frame = max(self._next_frame + FRAME_SECONDS, now + FRAME_SECONDS / 2)
@@ -58,15 +102,18 @@ class Presenter:
         if player.computing:
             self._try(player.work)
             return 0.0005  # a pause in which other threads get the interpreter
-        if self._charted != player.runs:
-            self._charted = player.runs
-            self.stage.charts = {
-                "run": player.runs,
-                "figures": plots.figures(player.run) if player.run else [],
-            }
+        self._send_charts()
         if (self._watched and player.playing) or self._sent != self._state():
             return max(0, self._next_frame - time.perf_counter())
         return None
+
+    def _sync(self) -> None:
+        try:
+            self.player.sync()
+        except Exception as error:
+            self._no_run = _explain(error)
+            if not isinstance(error, Unfillable):
+                self._on_error(error)
 
     def _try(self, action: Callable[[], None]) -> None:
         try:
@@ -91,7 +138,21 @@ class Presenter:
     def _send_frame(self) -> None:
         if not self.player.stale and self._sent != self._state():
             self._sent = self._state()
-            self.stage.frame = frames.frame(self.player, self._acknowledged, self._message)
+            message = self._message or ("" if self.player.run else self._no_run)
+            self.stage.frame = frames.frame(self.player, self._acknowledged, message)
+
+    def _send_charts(self) -> None:
+        player = self.player
+        if self._charted == (player.paper or player.runs):
+            return
+        self._charted = player.paper or player.runs
+        if player.paper:
+            self.stage.charts = {"run": None, "figures": plots.paper_figures()[player.paper]}
+        else:
+            self.stage.charts = {
+                "run": player.runs,
+                "figures": plots.figures(player.run) if player.run else [],
+            }
 
     def _send_gallery(self) -> None:
         scene = self.player.scene
@@ -99,3 +160,8 @@ class Presenter:
         if page != self._page:
             self._page = page
             self.stage.gallery = frames.gallery_page(scene)
+
+
+def _explain(error: Exception) -> str:
+    expected = isinstance(error, ValueError | FloatingPointError | OSError)
+    return str(error) if expected else f"Something failed: {type(error).__name__}: {error}"

@@ -1,14 +1,13 @@
 """What the user has set up: the item, its mask and their history, the methods and the optimiser."""
 
 from collections import deque
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vadviz.bundle import Bundle
 from vadviz.checks import changed, check_choice, check_count
-from vadviz.data.datasets import Data
-from vadviz.data.masks import random_mask
+from vadviz.data.kind import Data
 from vadviz.methods.base import LatentMethod
 from vadviz.models.inference import Options
 from vadviz.ui.gallery import Gallery
@@ -16,12 +15,16 @@ from vadviz.ui.gallery import Gallery
 UNDO_DEPTH = 100
 
 
+class Edit(NamedTuple):
+    mask: np.ndarray
+    moved: np.ndarray | None = None  # the item, once a point of it has been dragged
+
+
 class Scene:
     """Arrays here are replaced, never changed in place. `revision` rises whenever the answer may change."""
 
     def __init__(self, bundle: Bundle, data: Data) -> None:
         self.bundle, self.kind = bundle, bundle.kind
-        self.gallery = Gallery(self.kind, data)
         self.pairs = [
             name.removeprefix("vad") for name in ("vad", "vad-incomplete") if name in bundle.methods
         ]
@@ -31,21 +34,44 @@ class Scene:
         self.pair, self.baseline = self.pairs[0], self.baselines[0]
         self.options = Options()
         self.revision = 0
-        self.index: int | None = 0  # of the item in the gallery
-        self.item = self.gallery.items[0]  # NaN where it has no truth
-        self.mask = self.kind.opening_mask()
-        self.undone: list[np.ndarray] = []
-        self.history: deque[np.ndarray] = deque(maxlen=UNDO_DEPTH)
+        self.dragged_at = -1  # the revision that the latest drag made
+        self.edit = Edit(self.kind.opening_mask())
+        self.undone: list[Edit] = []
+        self.history: deque[Edit] = deque(maxlen=UNDO_DEPTH)
         self._gesture: object = None
+        self.index: int | None = 0  # of the item in the gallery
+        self.home = self.gallery = Gallery(self.kind, data)
+        self.select(0)
+        # A method's first answer includes work that is done once, which is no part of the cost on show.
+        for name in self.baselines:
+            bundle.inpaint(self.item, method=name, std=False, warn=False)
 
     @property
     def methods(self) -> tuple[str, str, str]:
         return f"vad{self.pair}", f"vae{self.pair}", self.baseline
 
     @property
+    def mask(self) -> np.ndarray:
+        return self.edit.mask
+
+    @property
+    def item(self) -> np.ndarray:
+        """NaN in its own gaps."""
+        return self._original if self.edit.moved is None else self.edit.moved
+
+    @property
     def observed(self) -> np.ndarray:
         """What the methods may see: not masked, and known in the first place."""
         return self.mask & self.kind.observed(self.item[None])[0]
+
+    @property
+    def truth(self) -> np.ndarray:
+        """A dragged face is nobody's, so its hidden points have no truth."""
+        return self.item if self.edit.moved is None else self.kind.hide(self.item, self.observed)
+
+    @property
+    def name(self) -> str:
+        return "Your item" if self.index is None else self.gallery.name(self.index)
 
     def select(self, index: int) -> None:
         self.index = check_count("index", index, 0, len(self.gallery.items) - 1)
@@ -60,24 +86,37 @@ class Scene:
         self.index = None
         self._show(values[0])
 
+    def set_gallery(self, gallery: Gallery) -> None:
+        self.gallery = gallery
+        self.select(int(gallery.visible[0]))
+
     def filter(self, label: int | None) -> None:
         self.gallery.filter(label)
-        self.select(int(self.gallery.visible[0]))
+        self.set_gallery(self.gallery)
 
     def shuffle(self) -> None:
         self.gallery.shuffle()
-        self.select(int(self.gallery.visible[0]))
+        self.set_gallery(self.gallery)
 
     def set_mask(self, observed: Any, gesture: object = None) -> None:
         """Successive changes with the same `gesture`, such as the parts of one stroke, undo together."""
         mask = self.kind.read_mask(observed, 1)[0].copy()
-        if np.array_equal(mask, self.mask):
-            return
-        if gesture is None or gesture != self._gesture:
-            self.history.append(self.mask)
-        self.undone.clear()
-        self.mask, self._gesture = mask, gesture
-        self.revision += 1
+        if not np.array_equal(mask, self.mask):
+            self._record(self.edit._replace(mask=mask), gesture)
+
+    def drag(self, site: int, place: Any, gesture: object = None) -> None:
+        moved = self.item.copy()
+        if (
+            not self.observed.flat[check_count("point", site, 0, self.mask.size - 1)]
+            or np.shape(place) != moved.shape[1:]
+        ):
+            raise ValueError("Only an observed point can be dragged, to an x and a y.")
+        moved[site] = place
+        self._record(
+            self.edit._replace(moved=self.kind.read(moved, self.kind.observed(self.item[None])).values[0]),
+            gesture,
+        )
+        self.dragged_at = self.revision
 
     def clear(self) -> None:
         self.set_mask(np.ones_like(self.mask))
@@ -85,8 +124,8 @@ class Scene:
     def invert(self) -> None:
         self.set_mask(~self.mask)
 
-    def randomize(self, kind: str, rate: float, seed: int) -> None:
-        self.set_mask(random_mask(kind, self.item.shape, rate, seed))
+    def draw_mask(self, kind: str, rate: float = 0, seed: int = 0) -> None:
+        self.set_mask(self.kind.draw_mask(kind, self.item[None], rate, seed))
 
     def undo(self) -> None:
         self._travel(self.history, self.undone)
@@ -110,11 +149,22 @@ class Scene:
         self.set_options(seed=self.options.seed + 1)
 
     def _show(self, item: np.ndarray) -> None:
-        self.item = item
+        """The masks carry over to another item. The drags belong to the old one."""
+        self._original, self.window = item, self.kind.window(item)
+        self.edit = Edit(self.mask)
+        self.history = deque((Edit(edit.mask) for edit in self.history), UNDO_DEPTH)
+        self.undone = [Edit(edit.mask) for edit in self.undone]
+        self.revision += 1
+
+    def _record(self, edit: Edit, gesture: object) -> None:
+        if gesture is None or gesture != self._gesture:
+            self.history.append(self.edit)
+        self.undone.clear()
+        self.edit, self._gesture = edit, gesture
         self.revision += 1
 
     def _travel(self, source: list | deque, target: list | deque) -> None:
         if source:
-            target.append(self.mask)
-            self.mask, self._gesture = source.pop(), None
+            target.append(self.edit)
+            self.edit, self._gesture = source.pop(), None
             self.revision += 1

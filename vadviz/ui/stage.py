@@ -1,14 +1,10 @@
 """The widget that draws the gallery, the painting surface, the pictures, the play bar and the charts."""
 
-from typing import Any
-
 import anywidget
-import numpy as np
 import traitlets
 
-from vadviz.checks import check_choice
 from vadviz.ui import assets
-from vadviz.ui.player import Player
+from vadviz.ui.exchange import MAX_UPLOAD_BYTES
 
 
 class Stage(anywidget.AnyWidget):
@@ -21,33 +17,8 @@ class Stage(anywidget.AnyWidget):
     gallery = traitlets.Dict().tag(sync=True)
     charts = traitlets.Dict().tag(sync=True)
     plotly = traitlets.Bytes().tag(sync=True)
+    upload_limit = traitlets.Int(MAX_UPLOAD_BYTES).tag(sync=True)
     # Linked to their controls inside the browser, so they respond even while the kernel is busy.
-    tool = traitlets.Int(0).tag(sync=True)
+    tool = traitlets.Int(0, allow_none=True).tag(sync=True)
     brush = traitlets.Int(4).tag(sync=True)
     view = traitlets.Int(0).tag(sync=True)
-
-
-def obey(player: Player, message: dict[str, Any], buffers: list[Any]) -> None:
-    """Carry out a command from the browser. Any visitor can send one, so each value is checked."""
-    scene = player.scene
-    value: Any = message.get("value")
-
-    def paint() -> None:
-        mask = np.frombuffer(buffers[0] if buffers else b"", np.uint8)
-        if mask.size != scene.mask.size:
-            raise ValueError(f"The mask has {mask.size} values, not {scene.mask.size}. Paint it again.")
-        scene.set_mask(mask.reshape(scene.mask.shape) > 0, gesture=str(value))
-
-    commands = {
-        "shown": lambda: None,
-        "paint": paint,
-        "undo": scene.undo,
-        "redo": scene.redo,
-        "select": lambda: scene.select(value),
-        "turn": lambda: scene.gallery.turn(value),
-        "play": player.play,
-        "seek": lambda: player.seek(value),
-        "nudge": lambda: player.nudge(value),
-        "reseed": scene.reseed,
-    }
-    commands[check_choice("command", message.get("type"), commands)]()

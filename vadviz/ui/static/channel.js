@@ -7,6 +7,8 @@ const PATIENCE = 3000; // ms before an unanswered command stops holding up the n
 export class Channel {
   /** @type {{type: string, value: unknown, buffer?: Values}[]} */
   #queue = [];
+  /** @type {Set<number>} */
+  #downloads = new Set();
   #sent = 0;
   #waiting = false;
   #timer = 0;
@@ -41,6 +43,11 @@ export class Channel {
     return true;
   }
 
+  /** @param {number} number Of a command. Every view hears a reply, and only the one that asked should act. */
+  asked(number) {
+    return this.#downloads.delete(number);
+  }
+
   close() {
     clearTimeout(this.#timer);
   }
@@ -53,6 +60,7 @@ export class Channel {
     // Views of one explorer share the count.
     this.#sent = Math.max(this.#sent, this.#model.get("frame").acknowledged) + 1;
     const { type, value, buffer } = command;
+    if (type === "download") this.#downloads.add(this.#sent);
     this.#model.send({ type, value, number: this.#sent }, undefined, buffer ? [buffer.buffer] : []);
     this.#timer = setTimeout(() => this.#next(), PATIENCE);
   }

@@ -75,6 +75,10 @@ export class Charts {
       while (this.#dirty && !this.#closed) {
         this.#dirty = false;
         const [figures, position] = [this.#figures, this.#position];
+        for (const chart of figures.length ? this.#elements.slice(figures.length) : []) {
+          plotly.purge(chart);
+          chart.remove();
+        }
         while (this.root.children.length < figures.length)
           this.root.append(element("div", { class: "vv-chart" }));
         for (const [index, figure] of figures.entries()) {

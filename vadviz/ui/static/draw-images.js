@@ -92,7 +92,7 @@ export const images = {
 
   cell: (kind) => placement(kind).cell,
 
-  item(canvas, kind, item) {
+  item(canvas, { kind, item }) {
     paint(canvas, kind, (index) => grey(item[index]));
   },
 

@@ -37,11 +37,16 @@ export class Gallery {
       button.addEventListener("click", () => this.#send("select", this.#items[slot].index));
     }
     strip.querySelectorAll("button").forEach((button, slot) => {
-      const { index, name, item } = items[slot];
+      const { index, name, item, window } = items[slot];
       button.ariaLabel = button.title = name;
       button.ariaPressed = String(index === selected);
-      drawing.item(/** @type {HTMLCanvasElement} */ (button.firstChild), kind, unpack(item));
+      drawing.item(/** @type {HTMLCanvasElement} */ (button.firstChild), {
+        kind,
+        item: unpack(item),
+        window,
+      });
     });
     setText(this.#note, note);
+    this.#note.title = note;
   }
 }

@@ -12,15 +12,17 @@ function card() {
     cost: element("span", { class: "vv-soft" }),
     canvas: element("canvas", { role: "img" }),
     error: element("div", { class: "vv-error" }),
+    field: element("div"),
     note: element("div", { class: "vv-soft" }),
   };
-  const { label, cost, canvas, error, note } = parts;
+  const { label, cost, canvas, error, field, note } = parts;
   const root = element(
     "figure",
     { class: "vv-panel" },
     element("figcaption", {}, label, cost),
     canvas,
     error,
+    field,
     note,
   );
   return { ...parts, root, drawn: "" };
@@ -35,16 +37,17 @@ export class Panels {
    * @param {Subject} subject
    * @param {Frame} frame
    * @param {View} view
+   * @param {number} epoch Rises when every picture must be drawn again, as after a resize.
    */
-  show(drawing, subject, frame, view) {
-    const look = `${frame.run} ${view} ${this.root.clientWidth} ${getComputedStyle(this.root).color}`;
+  show(drawing, subject, frame, view, epoch) {
+    const look = `${frame.run} ${view} ${epoch}`;
     this.#cards.forEach((card, index) => {
       // Only the first card changes during a run.
       const picture = index ? look : `${look} ${frame.position}`;
       const panel = frame.panels.at(index);
       if (card.drawn !== picture) {
         card.drawn = picture;
-        if (!panel) drawing.item(card.canvas, subject.kind, subject.item);
+        if (!panel) drawing.item(card.canvas, subject);
         else if (panel.decoded)
           drawing.answer(card.canvas, subject, unpack(panel.decoded), view, panel.colour);
         else blank(card.canvas);
@@ -53,7 +56,7 @@ export class Panels {
       }
     });
     frame.panels.forEach((panel, index) => {
-      const { root, label, cost, error, note } = this.#cards[index];
+      const { root, label, cost, error, field, note } = this.#cards[index];
       setText(label, panel.label);
       setText(cost, panel.cost);
       setText(
@@ -61,15 +64,17 @@ export class Panels {
         panel.error === null ? frame.unscored : `gap error ${format(panel.error)}${panel.best ? " ★" : ""}`,
       );
       error.title = "Mean squared error of the hidden values. A star marks the lowest.";
+      setText(field, panel.field);
       setText(note, panel.trained);
       root.classList.toggle("vv-best", panel.best);
     });
     const truth = this.#cards[frame.panels.length];
     setText(truth.label, "Truth");
     setText(truth.cost, frame.name);
+    truth.cost.title = frame.name;
     setText(truth.note, drawing.legend(view));
   }
 }
 
 /** @param {number} error */
-const format = (error) => (error && error < 0.001 ? error.toExponential(2) : error.toFixed(4));
+const format = (error) => (error && error < 0.001 ? error.toExponential(2) : error.toPrecision(3));

@@ -4,18 +4,23 @@
 import { Channel } from "./channel.js";
 import { Charts } from "./charts.js";
 import { element, setText, unpack } from "./dom.js";
+import { Files, save } from "./files.js";
 import { Gallery } from "./gallery.js";
 import { drawings } from "./kinds.js";
 import { Panels, VIEWS } from "./panels.js";
-import { Surface, TOOLS } from "./surface.js";
+import { Surface } from "./surface.js";
 import { Transport } from "./transport.js";
 
 /** @param {{model: Model, el: HTMLElement}} context */
 function render({ model, el }) {
   const channel = new Channel(model);
+  const files = new Files(channel.send, model.get("upload_limit"), (text) => {
+    complaint = { text, acknowledged: frame.acknowledged };
+    redraw();
+  });
   const gallery = new Gallery(channel.send);
   const surface = new Surface(channel.send, () => ({
-    tool: TOOLS[model.get("tool")],
+    tool: frame.kind.tools[model.get("tool")] ?? "Brush",
     size: model.get("brush"),
   }));
   const panels = new Panels();
@@ -25,24 +30,36 @@ function render({ model, el }) {
   const caption = element("figcaption", {}, element("strong", {}, "Paint a gap"), gap);
   const message = element("div", { class: "vv-message", role: "alert" });
   const input = element("figure", { class: "vv-input" }, caption, surface.canvas);
+  gallery.root.append(files.root);
   el.append(gallery.root, input, panels.root, transport.root, message, charts.root);
 
   /** @type {Frame} */
   let frame = model.get("frame");
   let request = 0;
+  let epoch = 0;
+  let complaint = { text: "", acknowledged: 0 }; // found in the browser; it lasts until the next command
 
   function draw() {
     request = 0;
     const drawing = drawings[frame.kind.name];
-    const subject = { kind: frame.kind, item: unpack(frame.item), observed: unpack(frame.observed) };
+    const {
+      kind,
+      window,
+      panels: [{ decoded, colour }],
+    } = frame;
+    const observed = unpack(frame.observed);
+    const subject = { kind, item: unpack(frame.item), observed, window, photo: files.photo(frame) };
     const settled = channel.settled && frame === model.get("frame");
-    surface.show(drawing, subject, settled);
-    panels.show(drawing, subject, frame, VIEWS[model.get("view")]);
+    surface.show(drawing, subject, settled, decoded ? { decoded: unpack(decoded), colour } : undefined);
+    panels.show(drawing, { ...subject, item: unpack(frame.truth) }, frame, VIEWS[model.get("view")], epoch);
+    files.show(frame);
     transport.show(frame, settled);
     const { run, figures } = model.get("charts");
-    charts.show(run === frame.run ? figures : [], frame.position);
+    if (run === null)
+      charts.show(figures); // they belong to no run
+    else charts.show(run === frame.run ? figures : [], frame.position);
     setText(gap, frame.gap);
-    setText(message, frame.message);
+    setText(message, (complaint.acknowledged === frame.acknowledged && complaint.text) || frame.message);
     panels.root.dataset.run = String(frame.run);
   }
 
@@ -57,11 +74,18 @@ function render({ model, el }) {
   }
 
   function redraw() {
+    epoch++;
     drawGallery();
     schedule();
   }
 
+  /** @type {(reply: {number: number, name: string}, buffers: DataView<ArrayBuffer>[]) => void} */
+  const receive = ({ number, name }, [content]) => {
+    if (channel.asked(number)) save(name, content);
+  };
+
   const listeners = Object.entries({
+    "msg:custom": receive,
     "change:frame": () => {
       if (!channel.accept(model.get("frame"))) return;
       frame = model.get("frame");

@@ -1,13 +1,17 @@
 /** The painting surface. It owns the mask while a hand is on it, so paint appears without the kernel. */
 
-/** @import { Drawing, Point, Send, Subject, Values } from "./types" */
+/** @import { Drawing, Guess, Point, Send, Subject } from "./types" */
+/** @import { Gesture } from "./tools.js" */
 import { element } from "./dom.js";
-import { rectangle, swept } from "./shapes.js";
+import { masks, nearest } from "./tools.js";
 
-export const TOOLS = ["brush", "eraser", "rectangle"];
 /** @type {Record<string, Point>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const HELP = "Arrow keys move the brush. Space paints, and so does Shift with an arrow. Control Z undoes.";
+
+const ROUND = ["Brush", "Eraser"];
+
+/** @typedef {Gesture & {id: string, tool: string, pointer: number | null}} Stroke */
 
 export class Surface {
   canvas = element("canvas", {
@@ -20,11 +24,13 @@ export class Surface {
   });
   /** @type {{drawing: Drawing, subject: Subject} | null} */
   #shown = null;
-  /** @type {{id: string, tool: string, pointer: number | null, path: Point[], before: Values} | null} */
+  /** @type {Stroke | null} */
   #gesture = null;
   /** @type {Point} */
   #cursor = [0.5, 0.5];
   #cursorVisible = false;
+  /** @type {Guess | undefined} */
+  #guess;
   #send;
   #settings;
 
@@ -54,8 +60,10 @@ export class Surface {
    * @param {Drawing} drawing
    * @param {Subject} subject
    * @param {boolean} settled Whether the kernel has heard of all that was painted here.
+   * @param {Guess} [guess] The VAD's answer so far.
    */
-  show(drawing, subject, settled) {
+  show(drawing, subject, settled, guess) {
+    this.#guess = guess;
     const sameKind = this.#shown?.subject.observed.length === subject.observed.length;
     if (!sameKind) this.#gesture = null;
     if (!sameKind || (settled && !this.#gesture)) this.#shown = { drawing, subject };
@@ -124,35 +132,57 @@ export class Surface {
    */
   #begin(pointer, erase) {
     if (!this.#shown) return;
-    const tool = erase ? "eraser" : this.#settings().tool;
-    const before = this.#shown.subject.observed.slice();
-    this.#gesture = { id: String(Math.random()), tool, pointer, path: [this.#cursor], before };
+    const { drawing, subject } = this.#shown;
+    const cell = drawing.cell(subject.kind);
+    this.#gesture = {
+      id: String(Math.random()),
+      tool: erase ? "Eraser" : this.#settings().tool,
+      pointer,
+      path: [this.#cursor],
+      sites: drawing.sites(subject),
+      before: subject.observed,
+      radius: this.#radius(cell),
+      cell,
+    };
     this.#move([this.#cursor]);
   }
 
   /** @param {Point[]} points */
   #move(points) {
-    if (this.#gesture && this.#shown) {
-      const { drawing, subject } = this.#shown;
-      const { id, tool, path, before } = this.#gesture;
-      const cell = drawing.cell(subject.kind);
-      const route = [this.#cursor, ...points];
-      path.push(...points);
-      const areas =
-        tool === "rectangle"
-          ? [rectangle(path[0], path[path.length - 1], cell / 2)]
-          : points.map((point, index) => swept(route[index], point, this.#radius(cell)));
-      const observed = (tool === "rectangle" ? before : subject.observed).slice();
-      drawing.sites(subject).forEach((site, index) => {
-        if (areas.some((covers) => covers(site))) observed[index] = Number(tool === "eraser");
-      });
-      if (observed.some((known, index) => known !== subject.observed[index])) {
-        this.#shown = { drawing, subject: { ...subject, observed } };
-        this.#send("paint", id, observed);
-      }
-    }
+    const [gesture, shown] = [this.#gesture, this.#shown];
     this.#cursor = points[points.length - 1];
+    if (gesture && shown) {
+      gesture.path.push(...points);
+      const subject =
+        gesture.tool === "Drag" ? this.#drag(gesture, shown.subject) : this.#paint(gesture, shown.subject);
+      this.#shown = { ...shown, subject };
+    }
     this.#draw();
+  }
+
+  /** @type {(gesture: Stroke, subject: Subject) => Subject} */
+  #paint(gesture, subject) {
+    const observed = masks[gesture.tool](gesture);
+    if (observed.some((known, index) => known !== subject.observed[index]))
+      this.#send("paint", gesture.id, observed);
+    if (ROUND.includes(gesture.tool)) {
+      // Paint only adds up, so a long stroke need not be swept again from its start.
+      Object.assign(gesture, { before: observed, path: [this.#cursor] });
+    }
+    return { ...subject, observed };
+  }
+
+  /** @type {(gesture: Stroke, subject: Subject) => Subject} */
+  #drag(gesture, subject) {
+    const site = nearest(gesture, true);
+    const shift = this.#cursor.map((value, axis) => value - gesture.path[0][axis]);
+    if (site < 0 || !gesture.path.some((point) => String(point) !== String(gesture.path[0]))) return subject;
+    const { window } = subject;
+    const place = shift.map((by, axis) => window[axis] + window[2] * (gesture.sites[site][axis] + by));
+    const item = subject.item.slice();
+    item.set(place, 2 * site);
+    this.#send("drag", gesture.id, Float64Array.of(site, ...place));
+    return { ...subject, item };
   }
 
   #end() {
@@ -174,13 +204,15 @@ export class Surface {
   #draw() {
     if (!this.#shown) return;
     const { drawing, subject } = this.#shown;
-    drawing.input(this.canvas, subject);
+    drawing.input(this.canvas, subject, this.#guess);
     const context = this.canvas.getContext("2d");
-    if (!context || !this.#cursorVisible) return;
+    if (!context || !(this.#cursorVisible || this.#gesture)) return;
     const cell = drawing.cell(subject.kind);
-    const round = ["brush", "eraser"].includes(this.#settings().tool);
+    const round = ROUND.includes(this.#settings().tool);
     context.beginPath();
-    context.arc(...this.#cursor, round ? this.#radius(cell) : cell / 4, 0, 2 * Math.PI);
+    if (this.#gesture?.tool === "Lasso") for (const point of this.#gesture.path) context.lineTo(...point);
+    else context.arc(...this.#cursor, round ? this.#radius(cell) : cell / 4, 0, 2 * Math.PI);
+    context.closePath();
     for (const [colour, width] of /** @type {const} */ ([
       ["black", 0.01],
       ["white", 0.005],

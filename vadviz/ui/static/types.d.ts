@@ -6,13 +6,16 @@ export interface Packed {
   buffer: DataView;
 }
 
-export type Values = Float32Array | Uint8Array;
+export type Values = Float32Array | Float64Array | Uint8Array;
 export type Point = [x: number, y: number]; // on a square picture, from 0 to 1
 export type View = "filled" | "decoded" | "error";
 
 export interface Kind {
   name: string;
   shape: number[];
+  tools: string[];
+  files: boolean;
+  lines?: number[][];
 }
 
 export interface Panel {
@@ -21,6 +24,7 @@ export interface Panel {
   trained: string;
   decoded: Packed | null;
   error: number | null;
+  field: string; // the error in the field's own terms
   cost: string;
   best: boolean;
 }
@@ -31,6 +35,9 @@ export interface Frame {
   kind: Kind;
   item: Packed;
   observed: Packed;
+  window: number[];
+  truth: Packed;
+  uploaded: boolean;
   name: string;
   gap: string;
   unscored: string;
@@ -44,9 +51,15 @@ export interface Frame {
 
 export interface GalleryPage {
   kind: Kind;
-  items: { index: number; name: string; item: Packed }[];
+  items: { index: number; name: string; item: Packed; window: number[] }[];
   selected: number | null;
   note: string;
+}
+
+export interface TrainingPictures {
+  kind: Kind;
+  examples: { item: Packed; observed: Packed; window: number[] }[];
+  rows: { label: string; trained: string; colour: string; decoded: Packed[] }[];
 }
 
 export interface Figure {
@@ -58,6 +71,13 @@ export interface Subject {
   kind: Kind;
   item: Values;
   observed: Values;
+  window: number[]; // left, top and side of the square on show, for items that have a place
+  photo?: ImageBitmap;
+}
+
+export interface Guess {
+  decoded: Values;
+  colour: string;
 }
 
 export interface Drawing {
@@ -65,8 +85,8 @@ export interface Drawing {
   sites(subject: Subject): Point[];
   /** The distance that a brush of size 1 spans, and that an arrow key moves. */
   cell(kind: Kind): number;
-  item(canvas: HTMLCanvasElement, kind: Kind, item: Values): void;
-  input(canvas: HTMLCanvasElement, subject: Subject): void;
+  item(canvas: HTMLCanvasElement, subject: Omit<Subject, "observed">): void;
+  input(canvas: HTMLCanvasElement, subject: Subject, guess?: Guess): void;
   answer(canvas: HTMLCanvasElement, subject: Subject, decoded: Values, view: View, colour: string): void;
   /** What the colours of a view mean. */
   legend(view: View): string;
@@ -76,8 +96,8 @@ export type Send = (type: string, value?: unknown, buffer?: Values) => void;
 
 export interface Model {
   get(name: string): any;
-  on(event: string, listener: () => void): void;
-  off(event: string, listener: () => void): void;
+  on(event: string, listener: (...details: any[]) => void): void;
+  off(event: string, listener: (...details: any[]) => void): void;
   send(content: object, callbacks?: undefined, buffers?: ArrayBufferLike[]): void;
 }
 

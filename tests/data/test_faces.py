@@ -1,0 +1,72 @@
+import tarfile
+
+import numpy as np
+import pytest
+
+import vadviz
+from vadviz.cli import main
+from vadviz.data.formats import pts
+
+
+def write(file, content):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+@pytest.fixture(scope="module")
+def faces():
+    return {
+        points: vadviz.load(name).samples.items[:60].round(2)
+        for points, name in [(39, "menpo"), (68, "faces-68")]
+    }
+
+
+@pytest.mark.parametrize("form", ["pts", "list"])
+@pytest.mark.parametrize(("name", "points"), [("menpo", 39), ("menpo-68", 68)])
+def test_the_official_download_trains_and_scores_in_both_layouts(faces, tmp_path, capsys, form, name, points):
+    root = tmp_path / "latest download"
+    write(root / "README.txt", "Menpo 2D, 39 and 68 points\n")
+    for size, items in faces.items():
+        for split, part in {"train": items[:50], "test": items[50:]}.items():
+            if form == "pts":
+                for index, face in enumerate(part):
+                    write(root / f"menpo_challenge_{split}set" / f"{size}_{index:02}.pts", pts.write(face))
+            else:
+                rows = [f"image/a b.jpg {'1 ' * 14}{' '.join(map(str, face.flat))}\r\n" for face in part]
+                write(root / split.title() / f"Menpo2D_{size}_{split}.txt", "".join(rows))
+    assert vadviz.load_data(name, "test", root).items == pytest.approx(faces[points][50:], abs=1e-3)
+    out = str(tmp_path / "bundle")
+    assert main(["train", name, "--folder", str(root), "--epochs", "2", "--width", "16", "-o", out]) == 0
+    assert main(["evaluate", out, "--folder", str(root), "--items", "2"]) == 0
+    assert "| `vad-incomplete` |" in capsys.readouterr().out
+    shown = vadviz.load(out).samples
+    assert "Synthetic" in shown.note
+    assert not np.isclose(shown.items[:, None], faces[points], atol=0.5).all(axis=(2, 3)).any()
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_merl_ravs_sign_rule(tmp_path, monkeypatch, packed):
+    labels = tmp_path / "unpacked" / "merl_rav_labels"
+    write(labels / "left/testset/labels/a.pts", "-1 -1\n-11 -21\n" + "31 41\n" * 66)
+    write(labels / "left/trainset/labels/b.pts", "5 5\n" * 68)
+    if packed:
+        with tarfile.open(tmp_path / "merl_rav_labels.tar.xz", "w:xz") as archive:
+            archive.add(labels, labels.name)
+    monkeypatch.setenv("VADVIZ_DATA", str(tmp_path if packed else labels.parent))
+    for _ in range(2):  # the second time from the cache
+        data = vadviz.load_data("faces-68", "test")
+        assert np.array_equal(data.items[:, :3], [[[np.nan] * 2, [10, 20], [30, 40]]], equal_nan=True)
+        assert data.classes[data.labels[0]] == "Left"
+
+
+@pytest.mark.parametrize("name", ["menpo", "faces-68"])
+def test_without_the_data_the_error_says_how_to_get_it(name, monkeypatch):
+    monkeypatch.delenv("VADVIZ_DATA", raising=False)
+    with pytest.raises(FileNotFoundError, match="set VADVIZ_DATA"):
+        vadviz.load_data(name)
+
+
+def test_a_cut_off_list_file_is_named(tmp_path):
+    write(tmp_path / "train.txt", f"a.jpg\t{'1 ' * 82}\nb.jpg\t1 2 3")
+    with pytest.raises(ValueError, match=r"train\.txt, line 2: 3 numbers where 82"):
+        vadviz.load_data("menpo", "train", tmp_path)

@@ -1,0 +1,60 @@
+"""Landmark files in and out of the explorer."""
+
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from vadviz.data.formats import LandmarkSet, parse_landmarks
+from vadviz.data.kind import Data
+from vadviz.ui.gallery import Gallery
+from vadviz.ui.run import Run
+from vadviz.ui.scene import Scene
+
+MAX_UPLOAD_BYTES = 8_000_000  # over about 10 MB, the websocket drops without a word
+MAX_UPLOAD_FACES = 5000
+
+
+def upload(scene: Scene, listing: Any, content: bytes) -> str:
+    """Put files in the gallery. `listing` has each one's name and size. Returns what the user should know."""
+    if not scene.kind.files:
+        raise ValueError("This data set takes no landmark files. Switch to one of faces.")
+    if len(content) > MAX_UPLOAD_BYTES:
+        raise ValueError(f"The upload has {len(content):,} bytes, and the limit is {MAX_UPLOAD_BYTES:,}.")
+    ends = np.cumsum([size for _, size in listing]).tolist()
+    files = [(str(name), content[end - size : end]) for (name, size), end in zip(listing, ends, strict=True)]
+    faces = parse_landmarks(files, scene.kind.item_shape[0])
+    if len(faces.points) > MAX_UPLOAD_FACES:
+        raise ValueError(
+            f"The upload has {len(faces.points):,} faces, and the limit is {MAX_UPLOAD_FACES:,}. "
+            "For more, use vadviz.read_landmarks and bundle.inpaint."
+        )
+    note = files[0][0] if len(files) == 1 else f"{len(files)} files"
+    gallery = Gallery(scene.kind, Data(faces.points, note=note, names=faces.names))
+    refused = scene.kind.encode(gallery.items).refused
+    scene.set_gallery(gallery)
+    scene.select(next((row for row in range(len(faces.points)) if row not in refused), 0))
+    scene.clear()
+    named = "; ".join(f"{faces.names[row]} {why}" for row, why in list(refused.items())[:5])
+    more = f"; and {len(refused) - 5} more" if len(refused) > 5 else ""
+    return f"Cannot be filled: {named}{more}. Any others are." if refused else ""
+
+
+def download(scene: Scene, run: Run | None) -> tuple[str, bytes]:
+    """A file's name and content: the face on show as edited, and any uploaded with it, completed by the VAD."""
+    shown = scene.kind.hide(scene.item, scene.observed)
+    if run:
+        run.finish()
+        shown = np.where(np.isnan(shown), run.steps[-1].decoded, shown)
+    if scene.gallery is scene.home or scene.index is None:
+        return "completed.csv", LandmarkSet(shown[None], (scene.name,)).encode(".csv")
+    faces = LandmarkSet(scene.gallery.items.copy(), scene.gallery.names)
+    rows = np.isnan(faces.points).any(axis=(1, 2))
+    rows[scene.index] = False
+    fill = scene.bundle.inpaint(
+        faces.points[rows], None, scene.methods[0], std=False, warn=False, **vars(scene.options)
+    )
+    faces.points[rows], faces.points[scene.index] = fill.filled, shown
+    source = PurePath(scene.gallery.note)
+    suffix = ".pts" if source.suffix.lower() == ".pts" else ".csv"
+    return f"{source.stem}-completed{suffix}", faces.encode(suffix)

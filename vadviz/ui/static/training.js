@@ -1,0 +1,89 @@
+/** The training panel's entry point: progress, a stop button, fixed examples and the charts. */
+
+/** @import { Model, TrainingPictures } from "./types" */
+import { Charts } from "./charts.js";
+import { element, setText, unpack } from "./dom.js";
+import { drawings } from "./kinds.js";
+
+/**
+ * @param {HTMLElement} table
+ * @param {TrainingPictures} pictures
+ */
+function drawExamples(table, { kind, examples, rows }) {
+  const drawing = drawings[kind.name];
+  const subjects = examples.map(({ item, observed, window }) => ({
+    kind,
+    window,
+    item: unpack(item),
+    observed: unpack(observed),
+  }));
+  table.replaceChildren();
+  table.style.setProperty("--vv-examples", String(examples.length));
+  /** @type {(label: string, note: string, draw: (canvas: HTMLCanvasElement, index: number) => void) => void} */
+  const addRow = (label, note, draw) => {
+    table.append(
+      element("div", {}, element("strong", {}, label), element("div", { class: "vv-soft" }, note)),
+    );
+    const canvases = subjects.map((_, index) =>
+      element("canvas", { role: "img", "aria-label": `${label}, example ${index + 1}` }),
+    );
+    table.append(...canvases);
+    canvases.forEach(draw);
+  };
+  addRow("Truth", "held out", (canvas, index) => drawing.item(canvas, subjects[index]));
+  addRow("Input", "half hidden", (canvas, index) => drawing.input(canvas, subjects[index]));
+  for (const { label, trained, colour, decoded } of rows) {
+    addRow(label, trained, (canvas, index) =>
+      drawing.answer(canvas, subjects[index], unpack(decoded[index]), "decoded", colour),
+    );
+  }
+}
+
+/** @param {{model: Model, el: HTMLElement}} context */
+function render({ model, el }) {
+  const bar = element("progress", { "aria-label": "Training progress" });
+  const text = element("span", { role: "status" });
+  const stop = element(
+    "button",
+    { type: "button", class: "jupyter-button", title: "Keep the best models so far" },
+    "Stop",
+  );
+  const table = element("div", { class: "vv-examples" });
+  const charts = new Charts(model.get("plotly"));
+  stop.addEventListener("click", () => {
+    model.send({ type: "stop" });
+    stop.disabled = true;
+    setText(stop, "Stopping after this epoch");
+  });
+  el.append(
+    element(
+      "div",
+      { class: "vv-explorer vv-training" },
+      element("div", { class: "vv-progress" }, bar, text, stop),
+      table,
+      charts.root,
+    ),
+  );
+
+  const listeners = Object.entries({
+    "change:status": () => {
+      const status = model.get("status");
+      bar.value = status.done;
+      stop.hidden = !status.running;
+      text.className = status.failed ? "vv-message" : "";
+      setText(text, status.text);
+    },
+    "change:pictures": () => model.get("pictures").rows && drawExamples(table, model.get("pictures")),
+    "change:figures": () => charts.show(model.get("figures")),
+  });
+  for (const [event, listener] of listeners) {
+    model.on(event, listener);
+    listener();
+  }
+  return () => {
+    for (const [event, listener] of listeners) model.off(event, listener);
+    charts.close();
+  };
+}
+
+export default { render };

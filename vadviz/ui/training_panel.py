@@ -1,0 +1,116 @@
+"""`vadviz.watch_training`: `vadviz.train` on a thread of its own, with a live panel."""
+
+import threading
+import time
+from collections import deque
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+import anywidget
+import traitlets
+from tqdm import tqdm
+
+from vadviz.bundle import Bundle
+from vadviz.training.build import Progress, train
+from vadviz.ui import assets
+from vadviz.ui.training_view import TrainingView
+
+REDRAW_SECONDS = 1.0  # drawing costs an inference, so quick epochs share one
+
+
+class TrainingPanel(anywidget.AnyWidget):
+    _esm = assets.module("training.js")
+    _css = assets.text("explorer.css")
+
+    status = traitlets.Dict().tag(sync=True)
+    pictures = traitlets.Dict().tag(sync=True)
+    figures = traitlets.List().tag(sync=True)
+    plotly = traitlets.Bytes().tag(sync=True)
+
+    def __init__(self, data: Any, options: dict[str, Any]) -> None:
+        self._stopping, self._finished = threading.Event(), threading.Event()
+        self._outcome: Bundle | Exception | None = None
+        self._view: TrainingView | None = None
+        self._times: deque[float] = deque(maxlen=30)
+        self._drawn = 0.0
+        self._done = 0.0
+        super().__init__(plotly=assets.plotly_js())
+        self._say("Loading the data, then the first epoch")
+        self.on_msg(lambda *_: self.stop())  # the button is the only message
+        threading.Thread(
+            target=self._train, args=(data, options), name="vadviz-training", daemon=True
+        ).start()
+
+    def stop(self) -> None:
+        """End after this epoch, and keep the best models so far."""
+        self._stopping.set()
+
+    def result(self) -> Bundle:
+        """Wait for the bundle. Interrupting the wait stops the training, which a checkpoint can resume."""
+        try:
+            while not self._finished.wait(0.2):  # a wait with no end cannot be interrupted on Windows
+                pass
+        except KeyboardInterrupt:
+            self.stop()
+            raise
+        if not isinstance(self._outcome, Bundle):
+            raise self._outcome or RuntimeError("Training ended without a result.")
+        return self._outcome
+
+    def close(self) -> None:
+        self.stop()
+        self.layout.close()
+        super().close()
+
+    def __repr__(self) -> str:
+        return f"<vadviz training panel: {self.status.get('text')}>"
+
+    def _train(self, data: Any, options: dict[str, Any]) -> None:
+        try:
+            self._outcome = bundle = train(data, progress=False, watch=self._watch, **options)
+            stopped = bundle.about["training"]["stopped"]
+            self._done = self._done if stopped else 1
+            self._say("Stopped. The best models so far are kept." if stopped else "Finished.", running=False)
+        except Exception as error:
+            self._outcome = error
+            self._say(str(error), running=False, failed=True)
+        finally:
+            self._view = None
+            self._finished.set()
+
+    def _watch(self, progress: Progress) -> bool:
+        self._times.append(time.monotonic())
+        self._done, stop = progress.epoch / progress.epochs, self._stopping.is_set()
+        last = stop or progress.epoch == progress.epochs
+        if last or time.monotonic() - self._drawn > REDRAW_SECONDS:
+            view = self._view = self._view or TrainingView(progress)
+            self.pictures, self.figures = view.pictures(progress), view.figures(progress)
+            self._drawn = time.monotonic()
+            text = f"Epoch {progress.epoch} of {progress.epochs}"
+            if last:
+                text += ", fitting the baselines"
+            elif len(self._times) > 1:
+                pace = (self._times[-1] - self._times[0]) / (len(self._times) - 1)
+                text += f", about {tqdm.format_interval(pace * (progress.epochs - progress.epoch))} left"
+            self._say(text)
+        return stop
+
+    def _say(self, text: str, running: bool = True, failed: bool = False) -> None:
+        self.status = {"text": text, "done": self._done, "running": running, "failed": failed}
+
+
+_by_folder: WeakValueDictionary[Path, TrainingPanel] = WeakValueDictionary()
+
+
+def watch_training(data: Any = "fashion-mnist", **options: Any) -> TrainingPanel:
+    """Start `vadviz.train(data, **options)` in the background. Show the panel, and ask it for `result()`."""
+    place = options.get("checkpoints") or options.get("out")
+    folder = Path(place).resolve() if place else None
+    if folder and (earlier := _by_folder.get(folder)):  # the cell was run again: take over from that run
+        earlier.stop()
+        earlier._finished.wait()
+    panel = TrainingPanel(data, options)
+    if folder:
+        _by_folder[folder] = panel
+    return panel
