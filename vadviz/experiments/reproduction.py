@@ -1,0 +1,165 @@
+"""`vadviz.reproduce`: search, run both experiments and the picture grid, and draw them."""
+
+import json
+import math
+import warnings
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from vadviz.checks import check_choice, check_count
+from vadviz.experiments import figures, results
+from vadviz.experiments.grid import picture_grid
+from vadviz.experiments.plans import PLANS, QUICK, SEARCH_RATE, SEARCHES, Plan
+from vadviz.experiments.results import Row
+from vadviz.experiments.sweep import Sweep, backend
+from vadviz.experiments.tables import TABLES, Table
+from vadviz.experiments.trial import PICTURE_RATES, Trial
+from vadviz.files import replace_file
+from vadviz.training.settings import Settings
+
+
+@dataclass(frozen=True, repr=False)
+class Reproduction:
+    folder: Path
+    rows: list[Row]
+    settings: dict[str, Any]  # for each data set: its plan, every candidate's loss, and the winners
+    performed: int  # runs that were not already saved
+    failures: dict[str, str]
+
+    def __repr__(self) -> str:
+        return f"<{len(self.rows)} rows in {self.folder}: {self.performed} new runs, {len(self.failures)} failed>"
+
+    def figure(self, dataset: str, condition: str = "same-rate", error: str = "missing") -> Any:
+        """A plotly figure of error against rate. `condition` is `same-rate`, `test-only` or `train-only`."""
+        from plotly.graph_objects import Figure
+
+        check_choice("data set", dataset, self.settings)
+        check_choice("condition", condition, figures.CONDITIONS)
+        check_choice("error", error, ("incomplete", "missing", "full"))
+        return Figure(figures.chart(self.rows, dataset, condition, error))
+
+
+def reproduce(
+    out: str | Path,
+    *,
+    quick: bool = False,
+    datasets: Sequence[str] | None = None,
+    search: str | None = None,
+    jobs: int = 1,
+    dask: str | None = None,
+    folder: str | Path | None = None,
+    device: str = "auto",
+    progress: bool = True,
+) -> Reproduction:
+    """Run the paper's experiments into the folder `out`, skipping the runs that are already there.
+
+    By default this is every data set that can be found, or with `quick` a small synthetic one. `search`
+    is `quick`, `short` or `paper`. Runs go to `jobs` local processes, or to the Dask scheduler at `dask`.
+    """
+    out = Path(out)
+    search = check_choice("search", search or ("quick" if quick else "short"), SEARCHES)
+    check_count("jobs", jobs, 1, 1024)
+    if (out / "results.csv").exists() and not (out / "runs").is_dir():
+        raise FileExistsError(f"{out} has a results.csv from something else. Choose another folder.")
+    plans = dict.fromkeys(PLANS, QUICK) if quick else PLANS
+    tables = _tables(datasets or (["synthetic"] if quick else None), plans, Path(folder) if folder else None)
+    sweep = Sweep(out / "runs", device, progress)
+    rows: list[Row] = []
+    settings = {}
+    with backend(jobs, dask):
+        for table in tables:
+            plan = plans[table.name]
+            winners, losses = _search(sweep, table, plan.candidates(search))
+            chosen = {method: asdict(winner) for method, winner in winners.items()}
+            settings[table.name] = {
+                "plan": asdict(plan),
+                "search": search,
+                "losses": losses,
+                "winners": chosen,
+            }
+            records = sweep.run(f"{table.name}: experiments", table, _trials(table, plan, winners))
+            rows += [
+                Row(
+                    table.name,
+                    1 if errors["test_rate"] == trial.train_rate else 2,
+                    trial.method,
+                    trial.train_rate,
+                    seed=trial.seed,
+                    **errors,
+                )
+                for trial, record in records.items()
+                for errors in record["errors"]
+            ]
+            if table.image_shape:
+                picture_grid(table, records).save(out / "picture-grid.png")
+    _publish(rows, settings, out)
+    return Reproduction(out, results.read(out / "results.csv"), settings, sweep.performed, sweep.failures)
+
+
+def _tables(names: Sequence[str] | None, plans: dict[str, Plan], folder: Path | None) -> list[Table]:
+    tables = []
+    for name in dict.fromkeys([names] if isinstance(names, str) else names or TABLES):
+        try:
+            tables.append(TABLES[check_choice("data set", name, TABLES)](plans[name].rows, folder))
+        except FileNotFoundError as error:
+            if names:
+                raise
+            warnings.warn(f"Skipping {name}. {error}", stacklevel=3)
+    return tables
+
+
+def _search(
+    sweep: Sweep, table: Table, candidates: list[Settings]
+) -> tuple[dict[str, Settings], dict[str, list[float | None]]]:
+    """Each model's best settings by its bound on incomplete validation data, and all their losses."""
+    trials = {
+        "vad": [Trial("vad", SEARCH_RATE, 0, settings) for settings in candidates],
+        "vae": [Trial("vae", SEARCH_RATE, 0, _for_vae(settings)) for settings in candidates],
+    }
+    records = sweep.run(f"{table.name}: search", table, [*trials["vad"], *trials["vae"]])
+    winners, losses = {}, {}
+    for method, tried in trials.items():
+        found = [records[trial]["validation"] if trial in records else math.nan for trial in tried]
+        losses[method] = [float(f"{loss:.4g}") if math.isfinite(loss) else None for loss in found]
+        if finite := [(loss, index) for index, loss in enumerate(found) if math.isfinite(loss)]:
+            winners[method] = candidates[min(finite)[1]]
+    return winners, losses
+
+
+def _for_vae(settings: Settings) -> Settings:
+    """Candidates that differ only in a rate that a VAE lacks become one run."""
+    return replace(settings, posterior_rate=Settings.posterior_rate)
+
+
+def _trials(table: Table, plan: Plan, winners: dict[str, Settings]) -> list[Trial]:
+    """A model trained at a rate serves experiment 1 and the train-only half of experiment 2."""
+    trials = []
+    for method in (*winners, "mean", "gaussian"):
+        for seed in plan.seeds:
+            settings = replace(winners[method], seed=seed) if method in winners else None
+            pictured = bool(table.image_shape and settings and seed == 0)
+            trials.append(Trial(method, 0.0, seed, settings, plan.rates, pictures=pictured))
+            for rate in plan.rates:
+                shown = pictured and rate == PICTURE_RATES["random"]
+                trials.append(Trial(method, rate, seed, settings, (rate, 0.0), pictures=shown))
+            if pictured:
+                trials.append(
+                    Trial(method, PICTURE_RATES["block"], seed, settings, mask="block", pictures=True)
+                )
+    return trials
+
+
+def _publish(rows: list[Row], settings: dict[str, Any], out: Path) -> None:
+    from plotly.offline import get_plotlyjs
+
+    results.write(rows, out / "results.csv")
+    replace_file(
+        out / "settings.json", json.dumps({"version": 1, "datasets": settings}, indent=1).encode() + b"\n"
+    )
+    replace_file(out / "plotly.min.js", get_plotlyjs().encode())
+    for experiment in figures.EXPERIMENTS:
+        replace_file(
+            out / f"{experiment}.html", figures.page(results.read(out / "results.csv"), experiment).encode()
+        )

@@ -1,0 +1,114 @@
+"""One independent run: train one method at one missing rate, then score it."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import torch
+
+from vadviz.data.kind import mean_of_known
+from vadviz.data.masks import random_mask
+from vadviz.experiments.tables import Table
+from vadviz.methods import VAD, VAE, Gaussian, Mean, Method
+from vadviz.models.device import resolve_device
+from vadviz.models.gaussian import column_moments
+from vadviz.models.inference import Options
+from vadviz.training.loop import MONITORED, Split, Trainer
+from vadviz.training.settings import Settings
+
+PICTURES = 8
+PICTURE_RATES = {"random": 0.5, "block": 0.25}
+_SPLITS = ("train", "validation", "test", "tuning")
+
+
+@dataclass(frozen=True)
+class Trial:
+    method: str  # vad, vae, mean or gaussian
+    train_rate: float
+    seed: int
+    settings: Settings | None = None  # of a VAD or a VAE
+    test_rates: tuple[float, ...] = ()  # none in a search, which never sees the test rows
+    mask: str = "random"
+    pictures: bool = False
+
+    def name(self, table: Table) -> str:
+        """Changes with anything that would change the result."""
+        digest = hashlib.sha256(json.dumps([asdict(self), table.digest]).encode()).hexdigest()[:10]
+        return f"{table.name}-{self.method}-rate{self.train_rate}-seed{self.seed}-{digest}"
+
+
+def observed_for(
+    table: Table, split: str, shape: tuple[int, ...], mask: str, rate: float, seed: int
+) -> np.ndarray:
+    """Every method gets the same masks. Under `random`, each value or landmark goes independently."""
+    rng = np.random.default_rng([seed, _SPLITS.index(split), round(1000 * rate)])
+    if mask != "random" and table.image_shape:
+        return random_mask(mask, (shape[0], *table.image_shape), rate, int(rng.integers(2**32))).reshape(
+            shape
+        )
+    return (rng.random((shape[0], shape[1] // table.group), np.float32) >= rate).repeat(table.group, axis=1)
+
+
+def perform(trial: Trial, table: Table, device: str) -> dict[str, Any]:
+    def shown(split: str, mask: str, rate: float, count: int | None = None) -> Split:
+        rows = getattr(table, split)[:count]
+        known = observed_for(table, split, rows.shape, mask, rate, trial.seed) & ~np.isnan(rows)
+        return Split(torch.from_numpy(np.where(known, rows, 0)), torch.from_numpy(known))
+
+    training = shown("train", trial.mask, trial.train_rate)
+    centre, spread = column_moments(*training)
+    if table.image_shape:
+        centre, spread = torch.zeros_like(centre), torch.ones_like(spread)
+    spread = spread.where(spread > 0, 1)
+
+    def scaled(split: Split) -> Split:
+        return Split(torch.where(split.observed, (split.x - centre) / spread, 0), split.observed)
+
+    validation = scaled(shown("validation", trial.mask, trial.train_rate))
+    target = resolve_device(device)
+    options = Options(trial.seed, trial.settings.posterior_rate) if trial.settings else Options()
+    method, loss = _fit(trial, table, scaled(training), validation, options, target)
+
+    def answer(split: Split) -> np.ndarray:
+        return (method.fill(*scaled(split).to(target), options).decoded.cpu() * spread + centre).numpy()
+
+    record: dict[str, Any] = {"validation": loss, "errors": []}
+    for rate in trial.test_rates:
+        test = shown("test", trial.mask, rate)
+        squares, known = np.square((answer(test) - table.test) / table.unit), test.observed.numpy()
+        sets = {"incomplete": squares[known], "missing": squares[~known], "full": squares}
+        record["errors"].append(
+            {"test_rate": rate, **{name: mean_of_known(part) for name, part in sets.items()}}
+        )
+    if trial.pictures:
+        tests = {mask: shown("test", mask, rate, PICTURES) for mask, rate in PICTURE_RATES.items()}
+        record["pictures"] = {
+            mask: (255 * answer(test)).round().astype(int).tolist() for mask, test in tests.items()
+        }
+    return record
+
+
+def _fit(
+    trial: Trial, table: Table, training: Split, validation: Split, options: Options, device: torch.device
+) -> tuple[Method, float | None]:
+    """The method and, if it has a bound, its loss on the observed validation values."""
+    bounded, size = table.image_shape is not None, training.x.shape[1]
+    if trial.method == "mean":
+        return Mean.fit(*training).to(device), None
+    if trial.method == "gaussian":
+        x, known = (part[: 50_000 // size] for part in validation)
+        # Its ridge is tuned by hiding more of what validation observes: a fifth, or half if that is all.
+        keep = observed_for(table, "tuning", x.shape, "random", 0.2 if trial.train_rate else 0.5, trial.seed)
+        puzzle = (x, known & torch.from_numpy(keep), known & torch.from_numpy(~keep))
+        return Gaussian.fit(*training, bounded, [puzzle]).to(device), None
+    assert trial.settings is not None
+    network = {"vad": VAD, "vae": VAE}[trial.method](
+        trial.settings.architecture(size, bounded), trial.settings.objective()
+    )
+    monitored = Split(*(part[:MONITORED] for part in validation))
+    trainer = Trainer(network, training, monitored, trial.settings, device)
+    for _ in trainer.epochs():
+        pass
+    return trainer.finish(), network.bound(*validation.to(device), options)
