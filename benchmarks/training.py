@@ -72,9 +72,7 @@ def main() -> None:
     epoch_seconds(Trainer, x[:1000])  # warms up
     small = sum(epoch_seconds(Trainer, x[:6000]) for _ in range(5)) / 5
     large, dense = epoch_seconds(Trainer, x), epoch_seconds(DenseTrainer, x)
-    print(
-        f"epoch on {torch.get_num_threads()} threads: 6,000 images {small:.2f} s, 60,000 {large:.1f} s, dense {dense:.1f} s"
-    )
+    print(f"an epoch: 6,000 images {small:.2f} s, 60,000 images {large:.1f} s, dense Adam {dense:.1f} s")
     print(f"ten times the items: {large / small:.1f} times the time (target: at most 12)")
     print(f"against dense Adam: {dense / large:.1f} times faster (target: at least 3)")
 

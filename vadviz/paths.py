@@ -15,5 +15,10 @@ def data_folder() -> Path | None:
     return Path(folder).expanduser() if folder else None
 
 
+def searched(folder: Path | None) -> str:
+    """Where a data set was looked for, for a message."""
+    return str(folder or data_folder() or "VADVIZ_DATA, which is not set")
+
+
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vadviz"

@@ -2,7 +2,9 @@ from playwright.sync_api import expect
 
 from tests.browser import harness
 
-START = "import vadviz\ntraining = vadviz.watch_training(vadviz.load().samples.items, epochs=9999, width=64)\ntraining"
+START = """import vadviz
+training = vadviz.watch_training(vadviz.load().samples.items, epochs=9999, width=64)
+training"""
 
 
 def test_the_panel_is_live_and_stop_keeps_a_model(lab, new_page):

@@ -28,7 +28,8 @@ def dlib(*faces):
         return "".join(f"<part name='{i:02}' x='{x}' y='{y}'/>\n" for i, (x, y) in enumerate(face) if x == x)
 
     boxes = "".join(f"<box top='1'>\n{parts(face)}</box>\n" for face in faces)
-    return f"<?xml version='1.0' encoding='ISO-8859-1'?>\n<dataset><images><image file='é.jpg'>\n{boxes}</image></images></dataset>"
+    declaration = "<?xml version='1.0' encoding='ISO-8859-1'?>"
+    return f"{declaration}\n<dataset><images><image file='é.jpg'>\n{boxes}</image></images></dataset>"
 
 
 def row(values, joint=","):
@@ -78,6 +79,15 @@ FILES = {
     ),
     "plain.csv": (PLAIN, [GAPPED]),
     "excel.csv": ("sep=;\nMy faces;;\n\n" + PLAIN.replace(",", ";").replace(".", ",") + ";;;\n", [GAPPED]),
+    "report.csv": (
+        "# From the lab, March\n"
+        + row(["name", *HEADER])
+        + row(["-", *["px"] * 136])
+        + row(["#1", *GAPPED.flat])
+        + row(["Total", *FACE.flat]),
+        [GAPPED],
+    ),
+    "shouting.csv": (row(OPENFACE).upper() + row([1, 1, 5, *FACE.T.flat, *[7] * 204]), [FACE]),
     "pairs.csv": (row(GAPPED.flat) + row(FACE.flat), [GAPPED, FACE]),
     "planar.tsv": (row(["a.jpg", *GAPPED.T.flat], "\t"), [GAPPED]),
     "savetxt.csv": ("# " + row(HEADER, " ") + row(FACE.flat, " "), [FACE]),
@@ -106,7 +116,7 @@ def test_other_encodings_and_line_ends(read, name, encoding, newline):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.pts", pts()[:-30], r"a\.pts, line 70: .*cut off"),
+        ("a.pts", pts()[:-30], r"a\.pts, line 69: .*cut off"),
         ("a.pts", pts(FACE[:60]), r"a\.pts, line 64: .*after 60.*68"),
         ("a.pts", pts(FACE[:39], "n_points: 39\n", ""), r"a\.pts, line 1: .*39 points, but 68"),
         ("a.pts", pts().replace("391.00", "39l.00"), r"line 4: '39l\.00' is not a number"),

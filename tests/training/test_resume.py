@@ -77,7 +77,7 @@ def test_divergence_gives_advice_and_keeps_the_last_good_state(blobs, train_tiny
         if progress.epoch == 4:
             progress.trainers["vad"].table.values[0] = np.inf
 
-    with pytest.raises(Diverged, match="VAD diverged in epoch 5. Lower learning_rate") as failure:
+    with pytest.raises(Diverged, match=r"VAD diverged in epoch 5\. Lower learning_rate") as failure:
         train_tiny(blobs, out=tmp_path / "out", watch=sabotage)
     assert same_weights(failure.value.bundle, train_tiny(blobs, watch=lambda progress: progress.epoch == 4))
     assert same_weights(train_tiny(blobs, out=tmp_path / "out"), train_tiny(blobs))

@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 
 import plotly.graph_objects as go
@@ -24,10 +25,11 @@ def test_an_interrupt_stops_the_run_and_running_the_cell_again_takes_over(blobs,
     def start():
         return vadviz.watch_training(blobs, epochs=10**6, checkpoints=tmp_path, **SMALL)
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell has it ignored
     first = start()
     threading.Timer(0.3, _thread.interrupt_main).start()
-    with pytest.raises(KeyboardInterrupt):
-        first.result()
+    with pytest.warns(UserWarning, match="stopped early"):
+        assert first.result().about["training"]["stopped"]
     second, third = start(), start()
     third.stop()
     assert third.result().about["training"]["stopped"]

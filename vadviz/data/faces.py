@@ -16,7 +16,7 @@ from vadviz.data.formats import pts
 from vadviz.data.formats.text import decode, number
 from vadviz.data.kind import Data
 from vadviz.files import read_limited, replace_file
-from vadviz.paths import cache_folder, data_folder
+from vadviz.paths import cache_folder, data_folder, searched
 
 _RESTRICTION = (
     "Use these weights for non-commercial research only. The bundle holds no coordinates and no latents of "
@@ -72,7 +72,7 @@ def load_menpo(points: int, split: str, folder: Path | None) -> np.ndarray:
         if faces:
             return np.stack(faces)
     raise FileNotFoundError(
-        f"Found no {points}-point Menpo faces for {split} in {folder or data_folder() or 'VADVIZ_DATA, which is not set'}. "
+        f"Found no {points}-point Menpo faces for {split} in {searched(folder)}. "
         "Get the Menpo benchmark from its authors, unpack it into a folder named menpo, and set VADVIZ_DATA "
         "to the folder above that (or pass --folder)."
     )
@@ -106,7 +106,7 @@ def load_merl(split: str, folder: Path | None) -> Data:
             classes = ("Frontal", "Half left", "Left", "Half right", "Right")
             return Data(points[order], labels[order], classes, f"MERL-RAV {split} faces")
     raise FileNotFoundError(
-        f"Found no MERL-RAV labels in {folder or data_folder() or 'VADVIZ_DATA, which is not set'}. Put "
+        f"Found no MERL-RAV labels in {searched(folder)}. Put "
         "merl_rav_labels from github.com/abhi1kumar/MERL-RAV_dataset in a folder, and set VADVIZ_DATA to it."
     )
 

@@ -54,7 +54,7 @@ class Landmarks(Kind):
     def check_range(self, items: np.ndarray) -> None:
         if (np.abs(items) > MAX_COORDINATE).any():
             raise ValueError(
-                f"x has a coordinate of size {np.nanmax(np.abs(items)):g}, and the limit is {MAX_COORDINATE:g}. "
+                f"x reaches {np.nanmax(np.abs(items)):g}, and the limit is {MAX_COORDINATE:g}. "
                 "Pass pixels, with NaN for a missing point."
             )
 

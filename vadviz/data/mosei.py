@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from vadviz.paths import data_folder
+from vadviz.paths import data_folder, searched
 
 # A file is known by the first of these that is in its name.
 FILES = {
@@ -43,7 +43,7 @@ def _find(root: Path | None) -> list[Path]:
         if not matches:
             raise FileNotFoundError(
                 f"Found no .csd file of CMU-MOSEI's {what} (with '{marks[0]}' in its name) in "
-                f"{root or 'VADVIZ_DATA, which is not set'}. Get it with the CMU Multimodal SDK, and set VADVIZ_DATA."
+                f"{searched(root)}. Get it with the CMU Multimodal SDK, and set VADVIZ_DATA."
             )
         files.append(matches[0])
     return files
@@ -73,8 +73,8 @@ def _read(group: Any, video: str) -> tuple[np.ndarray, np.ndarray]:
     features, intervals = (np.asarray(entry.get(key, ()), float) for key in ("features", "intervals"))
     if features.ndim != 2 or intervals.shape != (len(features), 2):
         raise ValueError(
-            f"{group.file.filename}, video {video}: features {features.shape} and intervals {intervals.shape} "
-            "are not [T, D] and [T, 2]. Fetch the file again."
+            f"{group.file.filename}, video {video}: features {features.shape} and "
+            f"intervals {intervals.shape} are not [T, D] and [T, 2]. Fetch the file again."
         )
     return features, intervals
 

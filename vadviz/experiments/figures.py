@@ -26,7 +26,7 @@ EXPERIMENTS = {
 
 def chart(rows: Sequence[Row], dataset: str, condition: str, error: str) -> Figure:
     """Error against missing rate: the mean over seeds, with bars from the lowest seed to the highest."""
-    traces = []
+    traces: list[Figure] = []
     for method, (label, symbol) in METHODS.items():
         seeds = curve(rows, dataset, condition, method, error)
         means = [fmean(errors) for errors in seeds.values()]
@@ -62,8 +62,10 @@ def page(rows: Sequence[Row], experiment: str) -> str:
     from plotly.io import to_html
 
     parts = [
-        f'<!doctype html><meta charset="utf-8"><title>{experiment}</title><script src="plotly.min.js"></script>',
-        "<style>body{font:14px sans-serif;margin:16px}h2{margin:12px 0 0}section{display:flex;flex-wrap:wrap}</style>",
+        f'<!doctype html><meta charset="utf-8"><title>{experiment}</title>',
+        '<script src="plotly.min.js"></script>',
+        "<style>body{font:14px sans-serif;margin:16px}",
+        "h2{margin:12px 0 0}section{display:flex;flex-wrap:wrap}</style>",
     ]
     for dataset in (name for name in TITLES if any(row.dataset == name for row in rows)):
         parts.append(f"<h2>{TITLES[dataset]}</h2><section>")

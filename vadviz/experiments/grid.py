@@ -14,7 +14,7 @@ ZOOM, PAD, LABEL = 2, 4, 170
 
 
 def picture_grid(table: Table, records: Mapping[Trial, Record]) -> Image.Image:
-    """A block for each mask, with the models that trained on complete data and those that trained under it."""
+    """A block for each mask, with the models trained on complete data and those trained under it."""
     assert table.image_shape
     shape, side = table.image_shape, ZOOM * max(table.image_shape) + PAD
     truth = table.test[:PICTURES]

@@ -45,7 +45,8 @@ PLANS = {
 }
 QUICK = Plan(2000, 25, 64, *_SMALL, rates=(0.1, 0.5, 0.9), seeds=(0,))
 
-# Latent size and width, as places in a plan's own three, then depth, learning rate, log variance, posterior rate.
+# Latent size and width, as places in a plan's own three. Then depth, learning rate, log variance and
+# the posteriors' rate.
 _SHORT = [
     (0, 2, 2, 1e-3, -3.0, 0.1),
     (1, 2, 2, 1e-3, -14.0, 0.1),

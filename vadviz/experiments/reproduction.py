@@ -29,7 +29,7 @@ class Reproduction:
     failures: dict[str, str]
 
     def __repr__(self) -> str:
-        return f"<{len(self.rows)} rows in {self.folder}: {self.performed} new runs, {len(self.failures)} failed>"
+        return f"<{len(self.rows)} rows: {self.performed} new runs, {len(self.failures)} failed>"
 
     def figure(self, dataset: str, condition: str = "same-rate", error: str = "missing") -> Any:
         """A plotly figure of error against rate. `condition` is `same-rate`, `test-only` or `train-only`."""

@@ -45,7 +45,7 @@ def _synthetic(rows: int | None, folder: Path | None) -> Table:
 
 
 def _menpo(rows: int | None, folder: Path | None) -> Table:
-    """As in the paper, the data set is the faces in a unit box: the box is drawn before anything is hidden."""
+    """As in the paper, the data set is the faces in a unit box, drawn before anything is hidden."""
 
     def boxed(split: str) -> np.ndarray:
         faces = load_data("menpo", split, folder).items

@@ -92,9 +92,7 @@ class Trainer:
         interval = math.ceil(self.settings.epochs / VALIDATIONS)
         for number in range(len(self.history) + 1, self.settings.epochs + 1):
             loss = self.run_epoch()
-            if not math.isfinite(loss) or not all(
-                value.isfinite().all() for value in self.method.parameters()
-            ):
+            if self._diverged(loss):
                 raise FloatingPointError(
                     f"The {self.method.label} diverged in epoch {number}. Lower learning_rate "
                     f"(now {self.settings.learning_rate:g}) or raise noise (now {self.settings.noise:g})."
@@ -123,6 +121,13 @@ class Trainer:
         self.method.load_state_dict({name: value.half() for name, value in self.best.items()})
         self.method.zero_grad()
         return self.method.requires_grad_(False)
+
+    def _diverged(self, loss: float) -> bool:
+        """Far worse than an untrained model, or with weights that float16 cannot hold. NaN is both."""
+        settings = self.settings
+        untrained = 1 / (2 * settings.noise**2) + settings.kl_weight * settings.latent_size
+        largest = torch.stack([value.detach().abs().max() for value in self.method.parameters()]).max()
+        return not (loss < 1000 * untrained and largest < torch.finfo(torch.half).max)
 
     def _generator(self, epoch: int) -> torch.Generator:
         """Each epoch has a stream of its own, so a resumed run needs no saved random state."""

@@ -41,7 +41,7 @@ def upload(scene: Scene, listing: Any, content: bytes) -> str:
 
 
 def download(scene: Scene, run: Run | None) -> tuple[str, bytes]:
-    """A file's name and content: the face on show as edited, and any uploaded with it, completed by the VAD."""
+    """A file's name and content: the face on show and any uploaded with it, completed by the VAD."""
     shown = scene.kind.hide(scene.item, scene.observed)
     if run:
         run.finish()

@@ -98,7 +98,11 @@ class Explorer(w.Box):
         return self._worker.call(lambda: command(self._presenter.player))
 
     def _change(self, command: Callable[[Player], object]) -> None:
-        self._call(lambda _: (self._presenter.apply(command), self._mirror()))
+        def change() -> None:
+            self._presenter.apply(command)
+            self._mirror()
+
+        self._worker.call(change)
 
     def _tick(self) -> float | None:
         delay = self._presenter.tick()

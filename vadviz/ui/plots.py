@@ -101,7 +101,8 @@ def _path_chart(bundle: Bundle, method: str, path: np.ndarray) -> Figure:
 def latent_map(
     title: str, points: np.ndarray, labels: np.ndarray | None, classes: tuple[str, ...], above: list[Figure]
 ) -> Figure:
-    traces, names = [], []
+    traces: list[Figure] = []
+    names: list[Figure] = []
     labels = np.zeros(len(points), int) if labels is None else labels
     for label in np.unique(labels):
         x, y = points[labels == label].T

@@ -2,6 +2,7 @@
 
 import threading
 import time
+import warnings
 from collections import deque
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import traitlets
 from tqdm import tqdm
 
 from vadviz.bundle import Bundle
+from vadviz.plotting import Figure
 from vadviz.training.build import Progress, train
 from vadviz.ui import assets
 from vadviz.ui.training_view import TrainingView
@@ -24,8 +26,9 @@ class TrainingPanel(anywidget.AnyWidget):
     _css = assets.text("explorer.css")
 
     status = traitlets.Dict().tag(sync=True)
+    waiting = traitlets.Bool(False).tag(sync=True)  # whether a cell is held up in `result`
     pictures = traitlets.Dict().tag(sync=True)
-    figures = traitlets.List().tag(sync=True)
+    figures: traitlets.List[Figure] = traitlets.List().tag(sync=True)
     plotly = traitlets.Bytes().tag(sync=True)
 
     def __init__(self, data: Any, options: dict[str, Any]) -> None:
@@ -47,13 +50,16 @@ class TrainingPanel(anywidget.AnyWidget):
         self._stopping.set()
 
     def result(self) -> Bundle:
-        """Wait for the bundle. Interrupting the wait stops the training, which a checkpoint can resume."""
+        """Wait for the bundle. Interrupting the wait is the same as `stop`, and doing so twice gives up."""
         try:
-            while not self._finished.wait(0.2):  # a wait with no end cannot be interrupted on Windows
-                pass
+            self.waiting = True
+            self._wait()
         except KeyboardInterrupt:
             self.stop()
-            raise
+            self._wait()
+            warnings.warn("Training was stopped early. These are the best models so far.", stacklevel=2)
+        finally:
+            self.waiting = False
         if not isinstance(self._outcome, Bundle):
             raise self._outcome or RuntimeError("Training ended without a result.")
         return self._outcome
@@ -65,6 +71,10 @@ class TrainingPanel(anywidget.AnyWidget):
 
     def __repr__(self) -> str:
         return f"<vadviz training panel: {self.status.get('text')}>"
+
+    def _wait(self) -> None:
+        while not self._finished.wait(0.2):  # a wait with no end cannot be interrupted on Windows
+            pass
 
     def _train(self, data: Any, options: dict[str, Any]) -> None:
         try:
@@ -109,7 +119,7 @@ def watch_training(data: Any = "fashion-mnist", **options: Any) -> TrainingPanel
     folder = Path(place).resolve() if place else None
     if folder and (earlier := _by_folder.get(folder)):  # the cell was run again: take over from that run
         earlier.stop()
-        earlier._finished.wait()
+        earlier._wait()
     panel = TrainingPanel(data, options)
     if folder:
         _by_folder[folder] = panel

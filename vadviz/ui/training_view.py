@@ -54,7 +54,7 @@ class TrainingView:
 
 
 def _curves(progress: Progress) -> Figure:
-    traces = []
+    traces: list[Figure] = []
     for name, trainer in progress.trainers.items():
         colour, second_pair = COLOURS[trainer.method.label], name.endswith("-incomplete")
         validated = [epoch for epoch in trainer.history if epoch.validation is not None]

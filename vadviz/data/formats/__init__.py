@@ -89,7 +89,8 @@ def landmark_files(folder: Path) -> list[Path]:
 def parse_landmarks(files: Iterable[tuple[str, bytes]], points: int | None = None) -> LandmarkSet:
     """As `read_landmarks`, from the files' names and contents."""
     expected = "" if points is None else f"{check_count('points', points, 1)} are expected"
-    count, faces = points, []
+    count = points
+    faces: list[Face] = []
     for name, content in files:
         reader = READERS.get(Path(name).suffix.lower())
         if reader is None:

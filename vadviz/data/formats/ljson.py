@@ -25,7 +25,7 @@ def read(content: bytes, file: str, points: int | None = None) -> list[Face]:
             raise ValueError(
                 f"{file} is .ljson version {version!r:.20}. Export it from menpo as version 2 or 3."
             )
-        groups = document["groups"] if "groups" in document else {"": document}
+        groups = document.get("groups", {"": document})
         lists = {name: list(group["landmarks"]["points"]) for name, group in groups.items()}
     except (KeyError, TypeError, AttributeError):
         raise ValueError(

@@ -10,6 +10,7 @@ import numpy as np
 
 from vadviz.data.arrays import parse_npy
 from vadviz.data.formats.text import Face, decimal_mark, decode, number, to_number
+from vadviz.data.layouts import LAYOUTS
 
 Row = tuple[int, list[str]]  # its line, and its cells
 PREVIEW = 50  # rows from which the separator, the header and the decimal mark are found
@@ -35,17 +36,23 @@ def read(content: bytes, file: str, points: int | None = None) -> Iterator[Face]
             body = chain(preview[position:], rows)
             if len(cells) == 2:
                 return _point_per_row(body, ["x", "y"], file, mark)
-            return _bare(list(body), file, mark)
+            return _bare([row for row in body if any(row[1])], file, mark)
     return iter(())
 
 
+def _uncommented(line: str) -> str:
+    """A `#` may also open NumPy's header, a name or a spreadsheet's error, and those lines are kept."""
+    if re.match(r"#\s*x_?[01]\b", line):
+        return line.lstrip("# ")
+    remark = (
+        re.match(r'\s*"?(#(?![A-Z/0]+[!?,;\t])|sep=|```)', line)
+        and len(re.findall(r"[,;\t|] ?-?\d", line)) < 4
+    )
+    return "\n" if remark else line
+
+
 def _rows(text: str, file: str) -> Iterator[Row]:
-    lines = [
-        "\n"
-        if re.match(r'\s*"?(#(?!N/A)|sep=)', line) and not re.search(r"\bx_?0\b", line)
-        else line.lstrip("# ")
-        for line in io.StringIO(text)
-    ]
+    lines = [_uncommented(line) for line in io.StringIO(text)]
     sample = list(islice(filter(str.strip, lines), PREVIEW))
     # A comma may be a decimal mark, so another separator wins if it stands in most lines.
     separator = next(
@@ -55,7 +62,7 @@ def _rows(text: str, file: str) -> Iterator[Row]:
     try:
         for cells in reader:
             cells = [cell.strip().strip("\u200b") for cell in cells]
-            if any(cells):
+            if any(cells) or len(cells) > 1:  # a row of empty cells may be a missing point
                 yield reader.line_num, cells
     except csv.Error as error:
         raise ValueError(
@@ -65,17 +72,20 @@ def _rows(text: str, file: str) -> Iterator[Row]:
 
 def _coordinate_columns(header: list[str], place: str) -> list[int]:
     """Positions of x0, y0, x1, ..., or none if this row is no such header."""
-    has_depth = "Z_0" in header  # OpenFace: upper case is 3-D, in millimetres
+    # After OpenFace's x_0 in pixels come X_0, Y_0 and Z_0 in millimetres.
+    has_depth = any(re.fullmatch("z[ _]?0", cell, re.IGNORECASE) for cell in header)
     found: dict[tuple[int, str], int] = {}
+    repeated = False
     for position, cell in enumerate(header):
-        if (match := _COLUMN.fullmatch(cell)) and not (has_depth and cell[0].isupper() and "x_0" in header):
+        if match := _COLUMN.fullmatch(cell):
             key = int(match[2] or match[3]), (match[1] or match[4]).lower()
-            if key in found:
+            if key in found and not has_depth:
                 raise ValueError(f"{place}: the column {cell!r} appears twice. Remove one of them.")
-            found[key] = position
+            repeated |= key in found
+            found.setdefault(key, position)
     if len(found) < 4:
         return []
-    if has_depth and "x_0" not in header:
+    if "Z_0" in header and not repeated:
         raise ValueError(
             f"{place}: X_0, Y_0 and Z_0 are 3-D millimetres. Run OpenFace with -2Dfp for pixels."
         )
@@ -96,6 +106,12 @@ def _fitting(row: Row, width: int, file: str) -> tuple[str, list[str]]:
     return f"{file}, line {line}", cells
 
 
+def _is_no_face(cells: list[str]) -> bool:
+    """A spreadsheet's empty row, its row of units, or its totals."""
+    units = all(cell.lower().strip("[]()") in ("", "-", "px", "pixel", "pixels", "s") for cell in cells)
+    return units or cells[0].lower().rstrip(":") in ("total", "totals", "sum")
+
+
 def _named_columns(
     rows: Iterator[Row], header: list[str], columns: list[int], file: str, mark: str
 ) -> Iterator[Face]:
@@ -110,7 +126,7 @@ def _named_columns(
         None,
     )
     for row in rows:
-        if row[1] == header:  # files that were joined end to end
+        if row[1] == header or _is_no_face(row[1]):  # a header repeats where files were joined
             continue
         place, cells = _fitting(row, width, file)
         values = np.array([number(cells[column], place, mark) for column in columns]).reshape(-1, 2)
@@ -132,13 +148,15 @@ def _point_per_row(rows: Iterator[Row], header: list[str], file: str, mark: str)
     for row in rows:
         place, cells = _fitting(row, len(header), file)
         values.append([number(cells[header.index(axis)], place, mark) for axis in "xy"])
+    while values and len(values) not in LAYOUTS and np.isnan(values[-1]).all():  # a spreadsheet's spare rows
+        values.pop()
     if values:
         yield Face(np.array(values), file, place)
 
 
 def _bare(rows: list[Row], file: str, mark: str) -> Iterator[Face]:
     first = rows[0][1]
-    named = to_number(first[0], mark) is None
+    named = to_number(first[0], mark) is None and (len(first) % 2 == 1 or not first[-1])
     width = len(first) - ((len(first) - named) % 2 and not first[-1])  # a separator may end each line
     if (width - named) % 2:
         raise ValueError(
@@ -154,7 +172,7 @@ def _bare(rows: list[Row], file: str, mark: str) -> Iterator[Face]:
 
 
 def _pair_up(rows: np.ndarray, file: str) -> np.ndarray:
-    """[N, 2P] -> [N, P, 2]. Successive landmarks are near each other, which shows the order of the columns."""
+    """[N, 2P] -> [N, P, 2]. Successive landmarks lie close together, which shows the columns' order."""
     with np.errstate(invalid="ignore"):
         next_to, one_apart = (np.abs(rows[:, lag:] - rows[:, :-lag]) for lag in (1, 2))
     near, far = (

@@ -68,6 +68,6 @@ def number(cell: str, place: str, mark: str = ".") -> float:
     value = to_number(cell, mark)
     if value is None:
         raise ValueError(
-            f"{place}: {cell[:40]!r} is not a number like 12{mark}5. Correct it, or write NaN for a missing point."
+            f"{place}: {cell[:40]!r} is not a number like 12{mark}5. Correct it, or write NaN for a gap."
         )
     return value

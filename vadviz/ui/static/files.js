@@ -18,7 +18,9 @@ export class Files {
    * @param {(message: string) => void} report Shows a message, or none, and redraws.
    */
   constructor(send, limit, report) {
-    [this.#send, this.#limit, this.#report] = [send, limit, report];
+    this.#send = send;
+    this.#limit = limit;
+    this.#report = report;
     const input = element("input", {
       type: "file",
       multiple: "",

@@ -15,7 +15,7 @@ import { Transport } from "./transport.js";
 function render({ model, el }) {
   const channel = new Channel(model);
   const files = new Files(channel.send, model.get("upload_limit"), (text) => {
-    complaint = { text, acknowledged: frame.acknowledged };
+    complaint = text;
     redraw();
   });
   const gallery = new Gallery(channel.send);
@@ -37,7 +37,7 @@ function render({ model, el }) {
   let frame = model.get("frame");
   let request = 0;
   let epoch = 0;
-  let complaint = { text: "", acknowledged: 0 }; // found in the browser; it lasts until the next command
+  let complaint = ""; // found in the browser; it lasts until the user does something else
 
   function draw() {
     request = 0;
@@ -59,7 +59,7 @@ function render({ model, el }) {
       charts.show(figures); // they belong to no run
     else charts.show(run === frame.run ? figures : [], frame.position);
     setText(gap, frame.gap);
-    setText(message, (complaint.acknowledged === frame.acknowledged && complaint.text) || frame.message);
+    setText(message, complaint || frame.message);
     panels.root.dataset.run = String(frame.run);
   }
 
@@ -87,8 +87,10 @@ function render({ model, el }) {
   const listeners = Object.entries({
     "msg:custom": receive,
     "change:frame": () => {
-      if (!channel.accept(model.get("frame"))) return;
-      frame = model.get("frame");
+      const next = model.get("frame");
+      if (!channel.accept(next)) return;
+      if (next.run !== frame.run || next.acknowledged !== frame.acknowledged) complaint = "";
+      frame = next;
       schedule();
     },
     "change:gallery": drawGallery,

@@ -52,6 +52,8 @@ function render({ model, el }) {
   const charts = new Charts(model.get("plotly"));
   stop.addEventListener("click", () => {
     model.send({ type: "stop" });
+    // While a cell waits for the result, the kernel reads no messages. Only an interrupt gets through.
+    if (model.get("waiting")) model.widget_manager?.kernel?.interrupt();
     stop.disabled = true;
     setText(stop, "Stopping after this epoch");
   });

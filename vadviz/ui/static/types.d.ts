@@ -95,6 +95,7 @@ export interface Drawing {
 export type Send = (type: string, value?: unknown, buffer?: Values) => void;
 
 export interface Model {
+  widget_manager?: { kernel?: { interrupt(): Promise<void> } };
   get(name: string): any;
   on(event: string, listener: (...details: any[]) => void): void;
   off(event: string, listener: (...details: any[]) => void): void;
