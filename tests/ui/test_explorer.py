@@ -179,6 +179,8 @@ def test_closing_frees_the_widgets_the_thread_and_the_bundle():
     assert set(threading.enumerate()) <= threads
     with pytest.raises(RuntimeError, match="closed"):
         explorer.index = 1
+    gc.collect()
+    assert references[1]() is None
     del explorer
     gc.collect()
-    assert [reference() for reference in references] == [None, None]
+    assert references[0]() is None

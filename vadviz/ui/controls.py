@@ -121,9 +121,9 @@ class Controls:
             return
         self._shown, self._showing = (scene, scene.gallery), threading.current_thread()
         try:
-            for button in self.parts.children:
+            old, self.parts.children = self.parts.children, [self._part(name) for name in scene.kind.parts]
+            for button in old:
                 close_tree(button)
-            self.parts.children = [self._part(name) for name in scene.kind.parts]
             if self.tool.options != scene.kind.tools:
                 self.tool.options, self.tool.index = scene.kind.tools, 0
             _offer(self.sets, [(title, name) for name, title in shelf.titles.items()], shelf.name)

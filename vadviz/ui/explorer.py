@@ -84,8 +84,10 @@ class Explorer(w.Box):
             self._controls.close()
             close_tree(self.children[0])
             self.layout.close()
-            self._presenter.player.run = None
             self.unobserve_all()
+            # A notebook's output history keeps the explorer itself, so let go of all that is large.
+            del self._presenter, self._controls, self._mirrored
+            self._trait_values["children"] = ()
         super().close()
 
     def __repr__(self) -> str:

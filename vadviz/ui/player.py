@@ -3,7 +3,7 @@
 import time
 
 from vadviz.checks import check_choice, check_count
-from vadviz.ui.run import Run
+from vadviz.ui.run import Run, Unfillable
 from vadviz.ui.scene import Scene
 from vadviz.ui.shelf import Shelf
 
@@ -18,7 +18,8 @@ class Player:
 
     def __init__(self, shelf: Shelf) -> None:
         self.shelf = shelf
-        self.run: Run | None = None  # None after a failure
+        self.run: Run | None = None
+        self.obstacle: Exception | None = None  # why there is no run
         self.runs = 0  # how many have been started, which tells a run's frames from an older one's
         self.position = 0
         self.playing = True
@@ -73,7 +74,13 @@ class Player:
         self._seen = (scene, scene.revision)
         self.run, self.position, self.playing = None, 0, False
         self.runs += 1
-        self.run = Run(scene, start)
+        try:
+            self.run, self.obstacle = Run(scene, start), None
+        except Exception as error:
+            self.obstacle = error
+            if isinstance(error, Unfillable):
+                return
+            raise
         if follows:
             self.seek(DRAG_STEPS)
         self.playing, self._clock, self._owed = True, None, 0.0

@@ -4,12 +4,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from vadviz.checks import check_choice, check_count
-from vadviz.ui import exchange, frames, plots
+from vadviz.checks import check_count
+from vadviz.ui import frames, plots
+from vadviz.ui.commands import obey
 from vadviz.ui.player import Player
-from vadviz.ui.run import Unfillable
 from vadviz.ui.stage import Stage
 
 FRAME_SECONDS = 1 / 60
@@ -21,7 +19,6 @@ class Presenter:
         self._watched = False  # playback waits for a view, or a preheated page would open on its last step
         self._acknowledged = 0  # the number of the browser's latest command
         self._message = ""
-        self._no_run = ""  # why the latest run could not start
         self._sent: tuple = ()
         self._next_frame = 0.0
         self._page: tuple = ()
@@ -33,49 +30,8 @@ class Presenter:
         self._watched = True
         self._acknowledged = max(self._acknowledged, check_count("number", message.get("number"), 0, 2**52))
         content = bytes(buffers[0]) if buffers else b""
-        self.apply(lambda _: self._obey(message, content))
-
-    def _obey(self, message: dict[str, Any], content: bytes) -> None:
-        """Any visitor can send a command, so whatever it calls checks its values."""
-        player, scene = self.player, self.player.scene
-        value: Any = message.get("value")
-
-        def paint() -> None:
-            if len(content) != scene.mask.size:
-                raise ValueError(
-                    f"The mask has {len(content)} values, not {scene.mask.size}. Paint it again."
-                )
-            scene.set_mask(np.frombuffer(content, np.uint8).reshape(scene.mask.shape) > 0, str(value))
-
-        def drag() -> None:
-            site, *place = np.frombuffer(content, "<f8", 3)
-            scene.drag(int(site), place, str(value))
-
-        def upload() -> None:
-            self._message = exchange.upload(scene, value, content)
-
-        def download() -> None:
-            self._sync()
-            name, file = exchange.download(scene, player.run)
-            self.stage.send({"number": message["number"], "name": name}, [file])
-
-        commands: dict[str, Callable[[], object]] = {
-            "shown": lambda: None,
-            "paint": paint,
-            "drag": drag,
-            "undo": scene.undo,
-            "redo": scene.redo,
-            "select": lambda: scene.select(value),
-            "turn": lambda: scene.gallery.turn(value),
-            "play": player.play,
-            "seek": lambda: player.seek(value),
-            "nudge": lambda: player.nudge(value),
-            "reseed": scene.reseed,
-            "upload": upload,
-            "download": download,
-            "home": lambda: scene.set_gallery(scene.home),
-        }
-        commands[check_choice("command", message.get("type"), commands)]()
+        self._next_frame = 0
+        self._message = obey(self.player, message, content, self.stage.send) or ""
 
     def apply(self, command: Callable[[Player], object]) -> None:
         """Do what the user asked. That dismisses any message, and is answered without waiting a frame."""
@@ -91,7 +47,7 @@ class Presenter:
         player = self.player
         if player.stale:
             self._next_frame = 0
-            self._sync()
+            self._try(player.sync)
         now = time.perf_counter()
         if now >= self._next_frame:
             self._next_frame = max(self._next_frame + FRAME_SECONDS, now + FRAME_SECONDS / 2)
@@ -106,14 +62,6 @@ class Presenter:
         if (self._watched and player.playing) or self._sent != self._state():
             return max(0, self._next_frame - time.perf_counter())
         return None
-
-    def _sync(self) -> None:
-        try:
-            self.player.sync()
-        except Exception as error:
-            self._no_run = _explain(error)
-            if not isinstance(error, Unfillable):
-                self._on_error(error)
 
     def _try(self, action: Callable[[], None]) -> None:
         try:
@@ -138,7 +86,7 @@ class Presenter:
     def _send_frame(self) -> None:
         if not self.player.stale and self._sent != self._state():
             self._sent = self._state()
-            message = self._message or ("" if self.player.run else self._no_run)
+            message = self._message or (_explain(self.player.obstacle) if self.player.obstacle else "")
             self.stage.frame = frames.frame(self.player, self._acknowledged, message)
 
     def _send_charts(self) -> None:

@@ -81,5 +81,6 @@ class Worker:
         try:
             return action()
         except Exception as error:
-            self._on_error(error)
+            if not self._closed:  # else there is nowhere left to show it
+                self._on_error(error)
             return None
