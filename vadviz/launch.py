@@ -30,7 +30,8 @@ def serve(port: int | None, browser: bool) -> None:
         # Voila serves files from the notebook's folder, so that folder holds nothing else.
         (root := scratch / "root").mkdir()
         notebook = shutil.copyfile(shipped("notebooks") / "dashboard.ipynb", root / "vadviz.ipynb")
-        shutil.copytree(shipped("ui") / "static" / "voila", scratch / "voila" / "templates" / "vadviz")
+        # Voila also finds templates under nbconvert. A folder named voila here would hide its own themes.
+        shutil.copytree(shipped("ui") / "static" / "voila", scratch / "nbconvert" / "templates" / "vadviz")
         from voila.app import Voila
 
         Voila.launch_instance([str(notebook), *arguments])

@@ -50,11 +50,20 @@ def chart(rows: Sequence[Row], dataset: str, condition: str, error: str) -> Figu
                 },
             }
         )
-    x_axis = {"title": {"text": "missing rate", "standoff": 2}, "range": [0.05, 0.95]}
+    x_axis = {"title": {"text": "missing rate", "font": {"size": 11}}, "range": [0.05, 0.95]}
     y_axis = log_axis(value for trace in traces for value in trace["y"])
     title = f"{error.capitalize()} MSE, {CONDITIONS[condition]}"
-    margin = {"l": 52, "r": 8, "t": 30, "b": 62}
-    return {"data": traces, "layout": layout(title, x_axis, y_axis, legend=LEGEND, margin=margin)}
+    margin = {"l": 52, "r": 8, "t": 30, "b": 70}
+    return {
+        "data": traces,
+        "layout": layout(
+            title,
+            x_axis,
+            y_axis,
+            legend=LEGEND | {"entrywidthmode": "fraction", "entrywidth": 0.25},
+            margin=margin,
+        ),
+    }
 
 
 def page(rows: Sequence[Row], experiment: str) -> str:

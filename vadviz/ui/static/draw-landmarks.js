@@ -74,7 +74,7 @@ class Sketch {
   /** @type {(points: Point[], shape: "dot" | "ring" | "diamond", colour: string) => void} */
   marks(points, shape, colour) {
     const { context } = this;
-    const radius = { dot: 0.009, ring: 0.011, diamond: 0.016 }[shape];
+    const radius = { dot: 0.009, ring: 0.01, diamond: 0.013 }[shape];
     context.beginPath();
     for (const [x, y] of points.filter(([x]) => !Number.isNaN(x))) {
       context.moveTo(x + radius, y);
