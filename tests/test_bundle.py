@@ -68,6 +68,15 @@ def test_a_run_can_start_from_a_latent(fashion, puzzle):
     assert next(fashion.steps(*puzzle, start=start)).latent == pytest.approx(start)
 
 
+def test_torchs_default_type_changes_nothing(fashion, puzzle):
+    torch.set_default_dtype(torch.float64)
+    try:
+        filled = vadviz.load().inpaint(*puzzle, max_steps=5).filled
+    finally:
+        torch.set_default_dtype(torch.float32)
+    assert np.array_equal(filled, fashion.inpaint(*puzzle, max_steps=5).filled)
+
+
 def test_uint8_comes_back_as_uint8(fashion, puzzle):
     x, observed = puzzle
     result = fashion.inpaint(fashion.samples.items[0], observed, "gaussian")

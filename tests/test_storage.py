@@ -71,8 +71,21 @@ def test_nothing_is_overwritten_unasked_and_the_users_files_survive(tiny, folder
         tiny.save(folder)
     with pytest.raises(FileExistsError, match="not a bundle"):
         tiny.save(folder.parent, overwrite=True)
+    vadviz.load("menpo").save(folder, overwrite=True)
     tiny.save(folder, overwrite=True)
     assert (folder / "notes.txt").read_text() == "mine"
+    assert {file.stem for file in folder.glob("*.safetensors")} == {*tiny.methods, "samples"}
+    edit(folder, lambda manifest: manifest.update(format="a web app"))
+    with pytest.raises(FileExistsError, match="not a bundle"):
+        tiny.save(folder, overwrite=True)
+
+
+def test_the_current_folder_and_the_home_folder_serve(tiny, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for place in (".", "~/bundle"):
+        tiny.save(place)
+        assert vadviz.load(place).methods == tiny.methods
 
 
 def test_a_failed_save_leaves_the_old_bundle(tiny, fashion, folder, monkeypatch):

@@ -138,7 +138,7 @@ class Bundle(storage.Contents):
         return draws.reshape(count, *self.kind.item_shape)
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
-        storage.write(self, model_card(self), Path(folder), overwrite)
+        storage.write(self, model_card(self), Path(folder).expanduser(), overwrite)
 
     def _one(self, x: Any, observed: Any, caller: str) -> tuple[Items, Encoded]:
         items = self.kind.read(x, observed)

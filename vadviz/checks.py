@@ -37,4 +37,11 @@ def changed(settings: T, changes: Mapping[str, Any]) -> T:
     instance: Any = settings
     for name in changes:
         check_choice("option", name, [field.name for field in fields(instance)])
-    return replace(instance, **changes)
+    # NumPy's numbers become Python's, which JSON can store.
+    return replace(
+        instance,
+        **{
+            name: value.item() if isinstance(value, Real) and hasattr(value, "item") else value
+            for name, value in changes.items()
+        },
+    )

@@ -5,12 +5,9 @@ import sys
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from vadviz import __version__
-
-if TYPE_CHECKING:
-    import numpy as np
 
 SETTINGS = {
     "epochs": (int, "passes over the data"),
@@ -43,12 +40,6 @@ def _lab(args: argparse.Namespace) -> None:
     lab(args.folder, args.port, not args.no_browser)
 
 
-def _array(file: str) -> "np.ndarray":
-    from vadviz.data.arrays import read_npy
-
-    return read_npy(Path(file))
-
-
 def _train(args: argparse.Namespace) -> None:
     from vadviz.training.build import train
 
@@ -65,7 +56,7 @@ def _train(args: argparse.Namespace) -> None:
         "device",
     ]
     given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-    bundle = train(_array(args.data) if args.data.endswith(".npy") else args.data, **given)
+    bundle = train(args.data, **given)
     print(f"Saved {', '.join(bundle.methods)} to {args.out}. Score them with `vadviz evaluate`.")
 
 
@@ -74,6 +65,7 @@ def _evaluate(args: argparse.Namespace) -> None:
     from vadviz.bundle import load, locate
     from vadviz.card import model_card, score_tables
     from vadviz.checks import check_count
+    from vadviz.data.arrays import read_npy
     from vadviz.data.datasets import load_data
     from vadviz.training.evaluation import score
 
@@ -84,7 +76,7 @@ def _evaluate(args: argparse.Namespace) -> None:
             f"{args.bundle} was trained on your own data. Name its test items with --data FILE.npy."
         )
     own = data.endswith(".npy")
-    everything = _array(data) if own else load_data(data, "test", args.folder).items
+    everything = read_npy(Path(data)) if own else load_data(data, "test", args.folder).items
     items = everything if args.items is None else everything[: check_count("--items", args.items, 1)]
     share = "all" if len(items) == len(everything) else "the first"
     command = "vadviz evaluate FOLDER --write"

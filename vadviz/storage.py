@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -35,33 +34,33 @@ class Contents:
     sample_latents: dict[str, Tensor] = field(default_factory=dict)  # for each VAD's latent map
 
 
-def check_target(folder: Path, overwrite: bool) -> None:
-    """Refuse a folder that writing a bundle would harm."""
-    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
-        return
-    if not (folder / MANIFEST).is_file():
-        raise FileExistsError(f"{folder} exists and is not a bundle. Choose a new or empty folder.")
+def check_target(folder: Path, overwrite: bool) -> dict[str, Any]:
+    """Refuse a folder that writing a bundle would harm. Returns the manifest that is there, if any."""
+    if not folder.exists() or (folder.is_dir() and not any(folder.glob("[!.]*"))):
+        return {}
+    try:
+        manifest = _read_manifest(folder / MANIFEST)
+    except (OSError, ValueError):
+        raise FileExistsError(f"{folder} exists and is not a bundle. Choose a new or empty folder.") from None
     if not overwrite:
         raise FileExistsError(
             f"{folder} already holds a bundle. Choose another folder, or pass overwrite=True (--overwrite)."
         )
+    return manifest
 
 
 def write(contents: Contents, card: str, folder: Path, overwrite: bool) -> None:
-    """Write beside `folder` and swap, so that a failure leaves an earlier bundle whole."""
-    check_target(folder, overwrite)
-    folder = folder.resolve()
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as scratch:
-        staged = Path(scratch, "new")
-        if folder.exists():
-            shutil.copytree(folder, staged, symlinks=True)  # keeps any files that the user put there
-        staged.mkdir(exist_ok=True)
-        _write_parts(contents, staged)
-        write_manifest(contents, card, staged)
-        if folder.exists():
-            folder.rename(Path(scratch, "old"))
-        staged.rename(folder)
+    """Nothing moves into place until all is written, so a failure leaves an earlier bundle whole."""
+    earlier = check_target(folder, overwrite)
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
+        _write_parts(contents, Path(scratch))
+        write_manifest(contents, card, Path(scratch))
+        files = sorted(Path(scratch).iterdir(), key=lambda file: file.name == MANIFEST)
+        written = {file.replace(folder / file.name) for file in files}
+    for name in (*earlier["methods"], "kind", "samples") if earlier else ():
+        if _part(folder, name) not in written:
+            _part(folder, name).unlink(missing_ok=True)
 
 
 def write_manifest(contents: Contents, card: str, folder: Path) -> None:

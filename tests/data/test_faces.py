@@ -30,10 +30,10 @@ def test_the_official_download_trains_and_scores_in_both_layouts(faces, tmp_path
         for split, part in {"train": items[:50], "test": items[50:]}.items():
             if form == "pts":
                 for index, face in enumerate(part):
-                    write(root / f"menpo_challenge_{split}set" / f"{size}_{index:02}.pts", pts.write(face))
+                    write(root / f"Menpo{split.title()}set" / f"{size}_{index:02}.pts", pts.write(face))
             else:
                 rows = [f"image/a b.jpg {'1 ' * 14}{' '.join(map(str, face.flat))}\r\n" for face in part]
-                write(root / split.title() / f"Menpo2D_{size}_{split}.txt", "".join(rows))
+                write(root / split.title() / f"Menpo2D_{size}_{split}.TXT", "".join(rows))
     assert vadviz.load_data(name, "test", root).items == pytest.approx(faces[points][50:], abs=1e-3)
     out = str(tmp_path / "bundle")
     assert main(["train", name, "--folder", str(root), "--epochs", "2", "--width", "16", "-o", out]) == 0

@@ -88,6 +88,8 @@ FILES = {
         [GAPPED],
     ),
     "shouting.csv": (row(OPENFACE).upper() + row([1, 1, 5, *FACE.T.flat, *[7] * 204]), [FACE]),
+    "pandas.csv": (row(range(136)) + row(GAPPED.flat), [GAPPED]),
+    "indexed.csv": (",0,1\n" + "".join(row([index, *point]) for index, point in enumerate(FACE)), [FACE]),
     "pairs.csv": (row(GAPPED.flat) + row(FACE.flat), [GAPPED, FACE]),
     "planar.tsv": (row(["a.jpg", *GAPPED.T.flat], "\t"), [GAPPED]),
     "savetxt.csv": ("# " + row(HEADER, " ") + row(FACE.flat, " "), [FACE]),

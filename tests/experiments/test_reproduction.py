@@ -98,6 +98,7 @@ def test_images_get_the_picture_grid(tmp_path, monkeypatch, blobs):
     table = tables.Table("fashion-mnist", flat[:100], flat[100:120], flat[120:140], image_shape=(8, 10))
     monkeypatch.setitem(tables.TABLES, "fashion-mnist", lambda *_: table)
     assert not reproduce(tmp_path, datasets=["fashion-mnist"]).failures
+    assert {row.dataset for row in reproduce(tmp_path).rows} == {"fashion-mnist", "synthetic"}
     sheet = np.array(Image.open(tmp_path / "picture-grid.png"))
     for half in np.split(sheet, 2, axis=1):  # six rows of pictures under each mask
         assert (half[10::24, 180] != 255).any(axis=1).sum() == 6

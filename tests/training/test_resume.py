@@ -49,12 +49,12 @@ def test_an_interrupt_in_mid_epoch_and_a_stop_both_resume(
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Trainer, "step", interrupted)
-        train_tiny(blobs, checkpoints=tmp_path)
-    stopped = train_tiny(blobs, checkpoints=tmp_path, watch=lambda progress: progress.epoch == 5)
+        train_tiny(blobs, out=tmp_path / "out")
+    stopped = train_tiny(blobs, out=tmp_path / "out", watch=lambda progress: progress.epoch == 5)
     assert stopped.about["training"]["stopped"] == ["vad", "vae"]
     whole = train_tiny(blobs)
     assert not same_weights(stopped, whole)
-    assert same_weights(train_tiny(blobs, checkpoints=tmp_path), whole)
+    assert same_weights(train_tiny(blobs, out=tmp_path / "out"), whole)
 
 
 def test_resuming_something_else_is_refused_with_the_reason(blobs, train_tiny, tmp_path):
@@ -80,6 +80,7 @@ def test_divergence_gives_advice_and_keeps_the_last_good_state(blobs, train_tiny
     with pytest.raises(Diverged, match=r"VAD diverged in epoch 5\. Lower learning_rate") as failure:
         train_tiny(blobs, out=tmp_path / "out", watch=sabotage)
     assert same_weights(failure.value.bundle, train_tiny(blobs, watch=lambda progress: progress.epoch == 4))
+    assert same_weights(failure.value.bundle, vadviz.load(tmp_path / "out-before-divergence"))
     assert same_weights(train_tiny(blobs, out=tmp_path / "out"), train_tiny(blobs))
 
 
@@ -95,6 +96,13 @@ def test_a_bundle_in_the_way_is_refused_before_training(tiny, blobs, train_tiny,
     tiny.save(tmp_path)
     with pytest.raises(FileExistsError):
         train_tiny(blobs, out=tmp_path, watch=lambda _: pytest.fail("training began"))
+    with pytest.raises(ValueError, match="inside out"):
+        train_tiny(blobs, out=tmp_path / "new", checkpoints=tmp_path / "new" / "saves")
+
+
+def test_numpys_numbers_serve_as_settings(blobs, train_tiny, tmp_path):
+    train_tiny(blobs, out=tmp_path / "out", seed=np.int64(1), epochs=np.int32(1), noise=np.float32(0.5))
+    assert vadviz.load(tmp_path / "out").about["training"]["settings"]["noise"] == 0.5
 
 
 @pytest.mark.parametrize(

@@ -92,3 +92,15 @@ def test_a_bad_upload_loses_nothing(player):
     with pytest.raises(ValueError, match="limit is 8,000,000"):
         upload(scene, "a.pts", bytes(8_000_001))
     assert (scene.revision, scene.gallery) == (revision, scene.home)
+
+
+def test_own_faces_open_unmasked_keep_their_gaps_apart_and_all_download(player):
+    points = player.scene.gallery.items[:2].astype(float)
+    points[0, :17] = np.nan
+    player = Player(Shelf("faces-68", points))
+    player.scene.paint(player.scene.observed, "a stroke that ends where it began")
+    player.scene.select(1)
+    player.sync()
+    completed = parse_landmarks([exchange.download(player.scene, player.run)]).points
+    assert np.isfinite(completed).all()
+    assert np.array_equal(completed[~np.isnan(points)], points[~np.isnan(points)])

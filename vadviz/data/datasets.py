@@ -43,7 +43,9 @@ KINDS: dict[str, Callable[..., Kind]] = {Images.name: Images, Landmarks.name: La
 def load_data(name: str, split: str = "train", folder: str | Path | None = None) -> Data:
     """A data set's `train` or `test` items, from `folder` or from wherever vadviz finds them."""
     source = SOURCES[check_choice("data set", name, SOURCES)]
-    return source.load(check_choice("split", split, ("train", "test")), Path(folder) if folder else None)
+    return source.load(
+        check_choice("split", split, ("train", "test")), Path(folder).expanduser() if folder else None
+    )
 
 
 def kind_of(shape: tuple[int, ...]) -> Kind:

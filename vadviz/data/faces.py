@@ -5,8 +5,10 @@ import io
 import lzma
 import re
 import tarfile
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import Path, PurePath
 
 import numpy as np
@@ -30,6 +32,7 @@ MERL_TERMS = (
     "MERL-RAV (Kumar et al., CVPR 2020), labelled by MERL's professional labellers on AFLW images. It has no "
     f"licence file, so it is treated as for non-commercial research. {_RESTRICTION}"
 )
+_SPLIT = re.compile(r"(?<![a-zA-Z])(?i:train|test)|Train|Test|(?i:train|test)(?=(?i:set))")  # not "latest"
 MERL_POSES = ("frontal", "lefthalf", "left", "righthalf", "right")
 
 
@@ -46,16 +49,15 @@ def _roots(folder: Path | None, prefix: str) -> list[Path]:
 
 def _in_split(file: PurePath, split: str) -> bool:
     """By the last `train` or `test` in its path. A file with neither serves for either."""
-    marks = re.findall(r"(?<![a-z])(train|test)", str(file).lower())
-    return not marks or marks[-1] == split
+    marks = _SPLIT.findall(str(file))
+    return not marks or marks[-1].lower() == split
 
 
 def _files(root: Path, pattern: str, split: str) -> list[Path]:
-    files = [root] if root.is_file() and root.match(pattern) else sorted(root.rglob(pattern))
     return [
         file
-        for file in files
-        if not file.name.startswith(".") and _in_split(file.relative_to(root.parent), split)
+        for file in ([root] if root.is_file() else sorted(root.rglob("*")))
+        if fnmatch(file.name.lower(), f"[!.]{pattern}") and _in_split(file.relative_to(root.parent), split)
     ]
 
 
@@ -70,6 +72,12 @@ def load_menpo(points: int, split: str, folder: Path | None) -> np.ndarray:
             )
             faces = [face.points for file in read for face in file if len(face.points) == points]
         if faces:
+            if split == "test" and not any(
+                _SPLIT.search(str(file.relative_to(root.parent))) for file in (root, *root.rglob("*"))
+            ):
+                warnings.warn(
+                    f"Nothing in {root} is named train or test, so these may be training faces.", stacklevel=2
+                )
             return np.stack(faces)
     raise FileNotFoundError(
         f"Found no {points}-point Menpo faces for {split} in {searched(folder)}. "

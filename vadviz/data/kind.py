@@ -124,6 +124,8 @@ class Kind(ABC):
         return Items(values, single, dtype, scale)
 
     def read_mask(self, observed: Any, count: int) -> np.ndarray:
+        if observed is None:
+            raise ValueError("observed is None. Pass a boolean mask, such as one from vadviz.random_mask.")
         observed = as_array("observed", observed)
         if observed.dtype != bool:
             raise ValueError(

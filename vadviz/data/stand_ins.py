@@ -28,6 +28,6 @@ def draw_from_mixture(x: Tensor, observed: Tensor, count: int) -> Tensor:
     for index in torch.multinomial(shares, count, replacement=True, generator=generator):
         cluster = clusters[index]
         # Gaussian weights on the centred items give exactly the cluster's covariance.
-        weights = torch.randn(len(cluster), generator=generator) / len(cluster) ** 0.5
+        weights = torch.randn(len(cluster), generator=generator, dtype=torch.float32) / len(cluster) ** 0.5
         draws.append(cluster.mean(dim=0) + weights @ (cluster - cluster.mean(dim=0)))
     return torch.stack(draws)

@@ -17,6 +17,7 @@ from vadviz.experiments.sweep import Sweep, backend
 from vadviz.experiments.tables import TABLES, Table
 from vadviz.experiments.trial import PICTURE_RATES, Trial
 from vadviz.files import replace_file
+from vadviz.models.device import resolve_device
 from vadviz.training.settings import Settings
 
 
@@ -58,13 +59,17 @@ def reproduce(
     By default this is every data set that can be found, or with `quick` a small synthetic one. `search`
     is `quick`, `short` or `paper`. Runs go to `jobs` local processes, or to the Dask scheduler at `dask`.
     """
-    out = Path(out)
+    out = Path(out).expanduser()
+    if dask is None:
+        resolve_device(device)
     search = check_choice("search", search or ("quick" if quick else "short"), SEARCHES)
     check_count("jobs", jobs, 1, 1024)
     if (out / "results.csv").exists() and not (out / "runs").is_dir():
         raise FileExistsError(f"{out} has a results.csv from something else. Choose another folder.")
     plans = dict.fromkeys(PLANS, QUICK) if quick else PLANS
-    tables = _tables(datasets or (["synthetic"] if quick else None), plans, Path(folder) if folder else None)
+    tables = _tables(
+        datasets or (["synthetic"] if quick else None), plans, Path(folder).expanduser() if folder else None
+    )
     sweep = Sweep(out / "runs", device, progress)
     rows: list[Row] = []
     settings = {}
@@ -154,6 +159,9 @@ def _trials(table: Table, plan: Plan, winners: dict[str, Settings]) -> list[Tria
 def _publish(rows: list[Row], settings: dict[str, Any], out: Path) -> None:
     from plotly.offline import get_plotlyjs
 
+    if (out / "results.csv").exists() and (out / "settings.json").exists():  # keep other calls' data sets
+        rows = rows + [row for row in results.read(out / "results.csv") if row.dataset not in settings]
+        settings = json.loads((out / "settings.json").read_bytes())["datasets"] | settings
     results.write(rows, out / "results.csv")
     replace_file(
         out / "settings.json", json.dumps({"version": 1, "datasets": settings}, indent=1).encode() + b"\n"

@@ -86,7 +86,9 @@ class LatentMethod(Method):
     def noise(self, count: int, seed: int) -> Tensor:
         """[count, L] standard normal draws, the same on every device."""
         generator = torch.Generator().manual_seed(int(seed))
-        return torch.randn(count, self.architecture.latent_size, generator=generator).to(self.device)
+        return torch.randn(count, self.architecture.latent_size, generator=generator, dtype=torch.float32).to(
+            self.device
+        )
 
     @torch.no_grad()
     def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:

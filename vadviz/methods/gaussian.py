@@ -24,8 +24,8 @@ class Gaussian(Method):
         super().__init__()
         self.bounded = bounded
         self.ridge = ridge
-        self.register_buffer("mean", torch.zeros(size))
-        self.register_buffer("covariance", torch.zeros(size, size))
+        self.register_buffer("mean", torch.zeros(size, dtype=torch.float32))
+        self.register_buffer("covariance", torch.zeros(size, size, dtype=torch.float32))
 
     @classmethod
     def fit(

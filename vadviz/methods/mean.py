@@ -18,8 +18,8 @@ class Mean(Method):
 
     def __init__(self, size: int) -> None:
         super().__init__()
-        self.register_buffer("mean", torch.zeros(size))
-        self.register_buffer("spread", torch.zeros(size))
+        self.register_buffer("mean", torch.zeros(size, dtype=torch.float32))
+        self.register_buffer("spread", torch.zeros(size, dtype=torch.float32))
 
     @classmethod
     def fit(cls, x: Tensor, observed: Tensor) -> Self:

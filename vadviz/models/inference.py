@@ -45,7 +45,7 @@ class Options:
 
     def first_mean(self, latent_size: int, generator: torch.Generator) -> Tensor:
         if isinstance(self.start, str):
-            return STARTS[self.start] * torch.randn(latent_size, generator=generator)
+            return STARTS[self.start] * torch.randn(latent_size, generator=generator, dtype=torch.float32)
         start = np.asarray(self.start, dtype=np.float32)
         if start.shape != (latent_size,) or not np.isfinite(start).all():
             raise ValueError(
@@ -82,7 +82,9 @@ def optimise(
 
     for step in range(options.max_steps + 1):
         # Each draw is followed by its negative, which cancels most of the gradient's noise.
-        noise = -noise if step % 2 else torch.randn(latent_size, generator=generator).to(x)
+        noise = (
+            -noise if step % 2 else torch.randn(latent_size, generator=generator, dtype=torch.float32).to(x)
+        )
         with torch.inference_mode(False), torch.enable_grad():
             leaf, posterior = table.take(rows)
             losses = objective.loss(

@@ -26,7 +26,7 @@ class _Linear(nn.Linear):
 def _perceptron(inputs: int, shape: Architecture, outputs: int) -> nn.Sequential:
     layers: list[nn.Module] = []
     for fan_in, fan_out in pairwise([inputs, *[shape.width] * shape.depth, outputs]):
-        layers += [_Linear(fan_in, fan_out), nn.ReLU()]
+        layers += [_Linear(fan_in, fan_out, dtype=torch.float32), nn.ReLU()]
     return nn.Sequential(*layers[:-1])
 
 

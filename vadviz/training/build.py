@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from vadviz.bundle import Bundle
 from vadviz.checks import changed, check_choice, check_seed
+from vadviz.data.arrays import read_npy
 from vadviz.data.datasets import SOURCES, load_data
 from vadviz.data.kind import Data, Kind
 from vadviz.methods import VAD, VAE, Gaussian, Mean, Method
@@ -72,15 +73,26 @@ def train(
     """
     target = resolve_device(device)
     changed(Settings(), settings)  # a typo fails now, before the data is loaded
-    if out is not None:
-        out = Path(out).resolve()
+    out = None if out is None else Path(out).expanduser().resolve()
+    store = (
+        Path(checkpoints).expanduser().resolve()
+        if checkpoints
+        else out and out.with_name(f"{out.name}.checkpoints")
+    )
+    if out and store:
+        if store.is_relative_to(out):
+            raise ValueError(f"checkpoints ({store}) is inside out. Put it beside the bundle's folder.")
+        # A stopped run's bundle gives way to the run that resumes it.
+        stopped = check_target(out, overwrite=True).get("about", {}).get("training", {}).get("stopped")
+        overwrite = overwrite or bool(stopped and any(store.glob("*.safetensors")))
         check_target(out, overwrite)
+    if isinstance(data, str | Path) and str(data).lower().endswith(".npy"):
+        data = read_npy(Path(data).expanduser())
     reduced = dict(PRESETS[check_choice("preset", preset, PRESETS)][kind_for(data).name])
     limit = reduced.pop("items", None)
     material = prepare(data, missing_rate, mask, check_seed(seed), folder, limit if items is None else items)
     chosen = changed(DEFAULTS[material.kind.name], {**reduced, **settings, "seed": seed})
     trainers = _trainers(material, chosen, target)
-    store = Path(checkpoints) if checkpoints else out and out.with_name(f"{out.name}.checkpoints")
     saves = (
         {name: Checkpoint(store / f"{name}.safetensors", trainers[name]) for name in trainers}
         if store
@@ -108,10 +120,13 @@ def train(
         with exclusive(store):
             _run(trainers, saves, material, progress, watch)
     except FloatingPointError as error:
-        failure = Diverged(str(error))
-        if all(trainer.best for trainer in trainers.values()):
-            failure.bundle = assemble()
-            failure.add_note("The best models from before that are in this error's `bundle`.")
+        advice = f" To try other settings, first delete {store}." if store else ""
+        rescued = assemble() if all(trainer.best for trainer in trainers.values()) else None
+        if rescued and out and not (beside := out.with_name(f"{out.name}-before-divergence")).exists():
+            rescued.save(beside)
+            advice += f" The best models from before are in {beside}."
+        failure = Diverged(f"{error}{advice}")
+        failure.bundle = rescued
         raise failure from None
     bundle = assemble()
     if out is not None:

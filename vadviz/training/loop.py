@@ -52,7 +52,9 @@ class Trainer:
         self.optimiser = torch.optim.Adam(method.parameters(), fused=True)
         self.table: PosteriorTable | None = None
         if not isinstance(method, VAE):
-            start = START_SPREAD * torch.randn(len(training.x), settings.latent_size, generator=generator)
+            start = START_SPREAD * torch.randn(
+                len(training.x), settings.latent_size, generator=generator, dtype=torch.float32
+            )
             self.table = PosteriorTable(start.to(device), MOMENTUM)
         self.history: list[Epoch] = []
         self.best: dict[str, Tensor] = {}  # the weights with the best validation bound so far
@@ -82,7 +84,7 @@ class Trainer:
             self.optimiser.param_groups[0]["lr"] = (
                 settings.learning_rate * (1 + math.cos(math.pi * progress)) / 2
             )
-            noise = torch.randn(len(rows), settings.latent_size, generator=generator)
+            noise = torch.randn(len(rows), settings.latent_size, generator=generator, dtype=torch.float32)
             with torch.enable_grad():
                 total += self.step(rows.to(device), noise.to(device))
         return float(total / self.training.observed.count_nonzero())

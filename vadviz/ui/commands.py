@@ -18,7 +18,7 @@ def obey(player: Player, message: dict[str, Any], content: bytes, reply: Callabl
     def paint() -> None:
         if len(content) != scene.mask.size:
             raise ValueError(f"The mask has {len(content)} values, not {scene.mask.size}. Paint it again.")
-        scene.set_mask(np.frombuffer(content, np.uint8).reshape(scene.mask.shape) > 0, str(value))
+        scene.paint(np.frombuffer(content, np.uint8).reshape(scene.mask.shape) > 0, str(value))
 
     def drag() -> None:
         site, *place = np.frombuffer(content, "<f8", 3)

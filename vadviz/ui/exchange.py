@@ -30,7 +30,7 @@ def upload(scene: Scene, listing: Any, content: bytes) -> str:
             "For more, use vadviz.read_landmarks and bundle.inpaint."
         )
     note = files[0][0] if len(files) == 1 else f"{len(files)} files"
-    gallery = Gallery(scene.kind, Data(faces.points, note=note, names=faces.names))
+    gallery = Gallery(scene.kind, Data(faces.points, note=note, names=faces.names), own=True)
     refused = scene.kind.encode(gallery.items).refused
     scene.set_gallery(gallery)
     scene.select(next((row for row in range(len(faces.points)) if row not in refused), 0))
@@ -41,14 +41,16 @@ def upload(scene: Scene, listing: Any, content: bytes) -> str:
 
 
 def download(scene: Scene, run: Run | None) -> tuple[str, bytes]:
-    """A file's name and content: the face on show and any uploaded with it, completed by the VAD."""
+    """A file's name and content: the face on show and the user's others, completed by the VAD."""
     shown = scene.kind.hide(scene.item, scene.observed)
     if run:
         run.finish()
         shown = np.where(np.isnan(shown), run.steps[-1].decoded, shown)
-    if scene.gallery is scene.home or scene.index is None:
+    if not scene.gallery.own or scene.index is None:
         return "completed.csv", LandmarkSet(shown[None], (scene.name,)).encode(".csv")
-    faces = LandmarkSet(scene.gallery.items.copy(), scene.gallery.names)
+    faces = LandmarkSet(
+        scene.gallery.items.copy(), tuple(map(scene.gallery.name, range(len(scene.gallery.items))))
+    )
     rows = np.isnan(faces.points).any(axis=(1, 2))
     rows[scene.index] = False
     fill = scene.bundle.inpaint(

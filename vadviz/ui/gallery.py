@@ -9,7 +9,8 @@ PAGE = 12
 
 
 class Gallery:
-    def __init__(self, kind: Kind, data: Data) -> None:
+    def __init__(self, kind: Kind, data: Data, own: bool) -> None:
+        self.own = own
         self.items = kind.read(data.items).values
         if not len(self.items):
             raise ValueError("data has no items. Pass at least one.")

@@ -37,5 +37,5 @@ def plane(latents: torch.Tensor, scores: torch.Tensor) -> np.ndarray:
     """
     latents = latents - latents.mean(dim=0)
     gram = latents.T @ latents
-    ridge = (0.01 * gram.diagonal().mean() + 1e-9) * torch.eye(len(gram))
+    ridge = (0.01 * gram.diagonal().mean() + 1e-9) * torch.eye(len(gram), dtype=gram.dtype)
     return torch.linalg.solve(gram + ridge, latents.T @ scores).numpy()

@@ -23,7 +23,8 @@ class Edit(NamedTuple):
 class Scene:
     """Arrays here are replaced, never changed in place. `revision` rises whenever the answer may change."""
 
-    def __init__(self, bundle: Bundle, data: Data) -> None:
+    def __init__(self, bundle: Bundle, data: Data, own: bool = False) -> None:
+        """`own` says that the data is the user's, and not a sample."""
         self.bundle, self.kind = bundle, bundle.kind
         self.pairs = [
             name.removeprefix("vad") for name in ("vad", "vad-incomplete") if name in bundle.methods
@@ -35,12 +36,13 @@ class Scene:
         self.options = Options()
         self.revision = 0
         self.dragged_at = -1  # the revision that the latest drag made
-        self.edit = Edit(self.kind.opening_mask())
+        self.home = self.gallery = Gallery(self.kind, data, own)
+        has_gaps = own and np.isnan(self.gallery.items).any()  # then those are what the user came to fill
+        self.edit = Edit(self.kind.opening_mask() | has_gaps)
         self.undone: list[Edit] = []
         self.history: deque[Edit] = deque(maxlen=UNDO_DEPTH)
         self._gesture: object = None
         self.index: int | None = 0  # of the item in the gallery
-        self.home = self.gallery = Gallery(self.kind, data)
         self.select(0)
         # A method's first answer includes work that is done once, which is no part of the cost on show.
         for name in self.baselines:
@@ -103,6 +105,10 @@ class Scene:
         mask = self.kind.read_mask(observed, 1)[0].copy()
         if not np.array_equal(mask, self.mask):
             self._record(self.edit._replace(mask=mask), gesture)
+
+    def paint(self, observed: np.ndarray, gesture: object) -> None:
+        """The browser paints over the item's own gaps too. They must not join the mask, which outlives it."""
+        self.set_mask(np.where(self.kind.observed(self.item[None])[0], observed, self.mask), gesture)
 
     def drag(self, site: int, place: Any, gesture: object = None) -> None:
         moved = self.item.copy()

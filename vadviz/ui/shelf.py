@@ -37,7 +37,7 @@ def _scene(bundle: Bundle, data: Any) -> Scene:
         return Scene(bundle, _samples(bundle))
     if isinstance(data, LandmarkSet):
         data = Data(data.points, note="Your faces", names=data.names)
-    return Scene(bundle, data if isinstance(data, Data) else Data(data, note="Your items"))
+    return Scene(bundle, data if isinstance(data, Data) else Data(data, note="Your items"), own=True)
 
 
 def _samples(bundle: Bundle) -> Data:

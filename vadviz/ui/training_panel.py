@@ -116,7 +116,7 @@ _by_folder: WeakValueDictionary[Path, TrainingPanel] = WeakValueDictionary()
 def watch_training(data: Any = "fashion-mnist", **options: Any) -> TrainingPanel:
     """Start `vadviz.train(data, **options)` in the background. Show the panel, and ask it for `result()`."""
     place = options.get("checkpoints") or options.get("out")
-    folder = Path(place).resolve() if place else None
+    folder = Path(place).expanduser().resolve() if place else None
     if folder and (earlier := _by_folder.get(folder)):  # the cell was run again: take over from that run
         earlier.stop()
         earlier._wait()

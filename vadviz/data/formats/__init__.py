@@ -47,7 +47,7 @@ class LandmarkSet:
         return pts.write(self.points[0])
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
-        path = Path(path)
+        path = Path(path).expanduser()
         if path.exists() and not overwrite:
             raise FileExistsError(f"{path} exists. Choose another name, or pass overwrite=True.")
         replace_file(path, self.encode(path.suffix))

@@ -27,17 +27,25 @@ def read(content: bytes, file: str, points: int | None = None) -> Iterator[Face]
         body, place = chain(preview[position + 1 :], rows), f"{file}, line {line}"
         if columns := _coordinate_columns(cells, place):
             return _named_columns(body, cells, columns, file, mark)
+        numbered = cells[not cells[0] :]  # pandas numbers unnamed columns, after a blank over its index
+        if len(numbered) > 1 and not position and numbered == [str(index) for index in range(len(numbered))]:
+            return _headless(((line, row[len(cells) - len(numbered) :]) for line, row in body), file, mark)
         if {"x", "y"} <= {cell.lower() for cell in cells}:
             return _point_per_row(body, [cell.lower() for cell in cells], file, mark)
         numeric = [
             cell for cell in cells if any(map(str.isdigit, cell)) and to_number(cell, mark) is not None
         ]
         if len(numeric) >= 2:
-            body = chain(preview[position:], rows)
-            if len(cells) == 2:
-                return _point_per_row(body, ["x", "y"], file, mark)
-            return _bare([row for row in body if any(row[1])], file, mark)
+            return _headless(chain(preview[position:], rows), file, mark)
     return iter(())
+
+
+def _headless(rows: Iterator[Row], file: str, mark: str) -> Iterator[Face]:
+    listed = list(rows)
+    filled = [row for row in listed if any(row[1])]
+    if filled and len(filled[0][1]) == 2:
+        return _point_per_row(iter(listed), ["x", "y"], file, mark)
+    return _bare(filled, file, mark) if filled else iter(())
 
 
 def _uncommented(line: str) -> str:
@@ -106,10 +114,19 @@ def _fitting(row: Row, width: int, file: str) -> tuple[str, list[str]]:
     return f"{file}, line {line}", cells
 
 
-def _is_no_face(cells: list[str]) -> bool:
-    """A spreadsheet's empty row, its row of units, or its totals."""
-    units = all(cell.lower().strip("[]()") in ("", "-", "px", "pixel", "pixels", "s") for cell in cells)
-    return units or cells[0].lower().rstrip(":") in ("total", "totals", "sum")
+def _face_rows(rows: Iterator[Row], header: list[str]) -> list[Row]:
+    """Without a spreadsheet's empty rows, its units and its closing totals, or a joined file's header."""
+    filler = ("", "-", "px", "pixel", "pixels", "s")
+    kept = [
+        row
+        for row in rows
+        if row[1] != header and any(cell.lower().strip("[]()") not in filler for cell in row[1])
+    ]
+    return (
+        kept[:-1]
+        if len(kept) > 1 and kept[-1][1][0].lower().rstrip(":") in ("total", "totals", "sum")
+        else kept
+    )
 
 
 def _named_columns(
@@ -125,9 +142,7 @@ def _named_columns(
         ),
         None,
     )
-    for row in rows:
-        if row[1] == header or _is_no_face(row[1]):  # a header repeats where files were joined
-            continue
+    for row in _face_rows(rows, header):
         place, cells = _fitting(row, width, file)
         values = np.array([number(cells[column], place, mark) for column in columns]).reshape(-1, 2)
         if (
