@@ -1,0 +1,54 @@
+"""Draws docs/pictures again: `python -m docs.pictures [FOLDER]`, with a folder from `vadviz reproduce`.
+
+The paper's charts come from the shipped table. The folder is needed only for the picture grid.
+"""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import expect
+from plotly.offline import get_plotlyjs
+
+from tests.browser import harness
+from tests.browser.screen import Screen
+from vadviz.experiments import figures, results
+
+PICTURES = Path(__file__).parent / "pictures"
+TRAINING = "import vadviz\nvadviz.watch_training('fashion-mnist', preset='tiny', epochs=30)"
+NO_REAL_FACES = {"VADVIZ_DATA": ""}  # their terms keep them out of the project
+
+
+def main() -> None:
+    PICTURES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch, harness.chromium() as browser:
+        folder, page = Path(scratch), browser.new_page(viewport={"width": 1366, "height": 768})
+        with harness.server(["vadviz", "serve"], folder, NO_REAL_FACES) as (address, _):
+            page.goto(address)
+            screen = Screen(page)
+            for title, name in {"FashionMNIST": "explorer", "68-point faces": "faces"}.items():
+                screen.press(title)
+                page.wait_for_timeout(12_000)
+                screen.root.screenshot(path=PICTURES / f"{name}.png")
+
+        harness.write_notebook(folder / "training.ipynb", TRAINING)
+        with harness.server(["voila", "training.ipynb", "--Voila.ip=127.0.0.1"], folder) as (address, _):
+            page.goto(address)
+            expect(page.get_by_role("status")).to_contain_text("Epoch 2", timeout=harness.PATIENCE)
+            page.wait_for_function("document.querySelector('progress').value > 0.7")
+            page.locator(".vv-training").screenshot(path=PICTURES / "training.png")
+
+        (folder / "plotly.min.js").write_text(get_plotlyjs(), encoding="utf-8")
+        for experiment, charts in figures.EXPERIMENTS.items():
+            (folder / "page.html").write_text(figures.page(results.read(), experiment), encoding="utf-8")
+            page.set_viewport_size({"width": 380 * len(charts) + 40, "height": 600})
+            page.goto((folder / "page.html").as_uri())
+            page.wait_for_timeout(1000)
+            page.screenshot(path=PICTURES / f"{experiment}.png", full_page=True)
+    for reproduction in sys.argv[1:]:
+        shutil.copy(Path(reproduction) / "picture-grid.png", PICTURES)
+
+
+if __name__ == "__main__":
+    main()
