@@ -17,6 +17,10 @@ button = ipywidgets.Button(description="Bare 0")
 button.on_click(lambda _: setattr(button, "description", f"Bare {int(button.description[5:]) + 1}"))
 ipywidgets.VBox([vadviz.explore(), ipywidgets.HBox([button, ipywidgets.Label(f"kernel {os.getpid()}")])])
 """
+SERVE = """
+import sys, vadviz.launch
+vadviz.launch.serve(int(sys.argv[-1]), browser=False, dashboard="benchmark.ipynb")
+"""
 # From an event to the next change of a node. `data-run` changes as a new run's first fill is drawn.
 STOPWATCH = """([source, event, target, changes]) => {
     window.delay = new Promise(resolve => source.addEventListener(event, ({timeStamp}) => {
@@ -120,12 +124,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, harness.chromium() as browser:
         folder = Path(scratch)
         harness.write_notebook(folder / "benchmark.ipynb", NOTEBOOK)
-        command = ["voila", "benchmark.ipynb", "--Voila.ip=127.0.0.1"]
+        (folder / "dashboard.py").write_text(SERVE)
         with (
-            harness.server(command, folder, {"OMP_NUM_THREADS": "1"}) as (
-                address,
-                _,
-            ),  # as `vadviz serve` does
+            harness.server(["dashboard"], folder) as (address, _),
             harness.watched_page(browser, viewport={"width": 1366, "height": 900}) as (page, _),
         ):
             page.goto(address)

@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from vadviz.checks import check_count
 from vadviz.paths import shipped
@@ -17,7 +18,7 @@ HOST = "127.0.0.1"
 FIRST_PORT = 8866
 
 
-def serve(port: int | None, browser: bool) -> None:
+def serve(port: int | None, browser: bool, dashboard: Path | None = None) -> None:
     arguments = [f"--port={_free_port(port)}", f"--Voila.ip={HOST}", "--Voila.port_retries=0"]
     arguments += [
         "--preheat_kernel=True",
@@ -29,11 +30,14 @@ def serve(port: int | None, browser: bool) -> None:
     with _scratch_with_kernel({"OMP_NUM_THREADS": "1"}) as scratch:
         # Voila serves files from the notebook's folder, so that folder holds nothing else.
         (root := scratch / "root").mkdir()
-        notebook = shutil.copyfile(shipped("notebooks") / "dashboard.ipynb", root / "vadviz.ipynb")
+        notebook = shutil.copyfile(
+            dashboard or shipped("notebooks") / "dashboard.ipynb", root / "vadviz.ipynb"
+        )
         # Voila also finds templates under nbconvert. A folder named voila here would hide its own themes.
         shutil.copytree(shipped("ui") / "static" / "voila", scratch / "nbconvert" / "templates" / "vadviz")
         from voila.app import Voila
 
+        _send_without_delay()
         Voila.launch_instance([str(notebook), *arguments])
 
 
@@ -50,6 +54,7 @@ def lab(folder: Path, port: int | None, browser: bool) -> None:
     with _scratch_with_kernel({"OMP_WAIT_POLICY": "PASSIVE"}):
         from jupyterlab.labapp import LabApp
 
+        _send_without_delay()
         LabApp.launch_instance(arguments)
 
 
@@ -64,6 +69,22 @@ def copy_notebooks(folder: Path) -> list[str]:
         elif not copy.is_file() or copy.read_bytes() != notebook.read_bytes():
             kept.append(notebook.name)
     return kept
+
+
+def _send_without_delay() -> None:
+    """Turn off Nagle's algorithm on kernel websockets, for which the server has no setting.
+
+    With it, a fill waits up to 40 ms for the browser to acknowledge the status message before it.
+    """
+    from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
+
+    original = KernelWebsocketHandler.open
+
+    async def open_promptly(self: KernelWebsocketHandler, *args: Any, **kwargs: Any) -> None:
+        self.set_nodelay(True)
+        await original(self, *args, **kwargs)
+
+    KernelWebsocketHandler.open = open_promptly  # type: ignore[method-assign]
 
 
 def _free_port(wanted: int | None) -> int:

@@ -72,7 +72,7 @@ def test_a_point_with_one_coordinate_is_hidden_whole(bundle, faces):
 
 def test_integer_pixels_get_a_float_answer(bundle, faces):
     observed = vadviz.random_mask("mouth", faces.shape)
-    assert bundle.inpaint(faces.astype(np.uint8), observed, "mean").filled.dtype == np.float64
+    assert bundle.inpaint(faces.astype(np.int16), observed, "mean").filled.dtype == np.float64
 
 
 def test_another_layout_is_called_out_and_usual_faces_are_not(bundle, faces):

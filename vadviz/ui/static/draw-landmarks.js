@@ -95,6 +95,8 @@ class Sketch {
 
 /** @type {Drawing} */
 export const landmarks = {
+  showsGuess: true,
+
   sites: ({ item, window }) => onPicture(item, window),
 
   cell: () => 1 / 56,

@@ -19,7 +19,13 @@ function render({ model, el }) {
     redraw();
   });
   const gallery = new Gallery(channel.send);
-  const surface = new Surface(channel.send, () => ({
+  /** @type {import("./types").Send} */
+  const edit = (...command) => {
+    // plotly would hold up the first fill, with a run that is already out of date.
+    if (model.get("charts").run !== null) charts.show([]);
+    channel.send(...command);
+  };
+  const surface = new Surface(edit, () => ({
     tool: frame.kind.tools[model.get("tool")] ?? "Brush",
     size: model.get("brush"),
   }));
@@ -37,6 +43,7 @@ function render({ model, el }) {
   let frame = model.get("frame");
   let request = 0;
   let epoch = 0;
+  let surfaceLook = "";
   let complaint = ""; // found in the browser; it lasts until the user does something else
 
   function draw() {
@@ -50,7 +57,10 @@ function render({ model, el }) {
     const observed = unpack(frame.observed);
     const subject = { kind, item: unpack(frame.item), observed, window, photo: files.photo(frame) };
     const settled = channel.settled && frame === model.get("frame");
-    surface.show(drawing, subject, settled, decoded ? { decoded: unpack(decoded), colour } : undefined);
+    const guess = drawing.showsGuess && decoded ? { decoded: unpack(decoded), colour } : undefined;
+    const look = `${frame.run} ${epoch} ${settled} ${guess && frame.position}`;
+    if (look !== surfaceLook) surface.show(drawing, subject, settled, guess);
+    surfaceLook = look;
     panels.show(drawing, { ...subject, item: unpack(frame.truth) }, frame, VIEWS[model.get("view")], epoch);
     files.show(frame);
     transport.show(frame, settled);
