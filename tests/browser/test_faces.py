@@ -94,7 +94,7 @@ def test_bad_uploads_and_too_few_points_are_messages(dashboard, face):
 
 def test_the_papers_results_replace_the_charts_and_give_way_again(dashboard):
     screen = dashboard()
-    screen.choose("Charts", "Paper: Synthetic")
+    screen.choose("Charts", "Paper: Menpo")
     expect(screen.root.get_by_text("missing rate", exact=True)).to_have_count(3)
     screen.choose("Charts", "This run")
     expect(screen.root.get_by_text("Mean squared error against step")).to_be_visible()
