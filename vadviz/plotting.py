@@ -48,7 +48,8 @@ def layout(title: str, xaxis: Figure, yaxis: Figure, **more: Any) -> Figure:
 def log_axis(values: Iterable[float | None]) -> Figure:
     """A range that holds all `values`, so that the axis stands still while a curve is revealed."""
     logs = [math.log10(value) for value in values if value] or [-2, -1]
-    low, high = min(logs) - 0.1, max(logs) + 0.1
+    margin = 0.1 + 0.02 * (max(logs) - min(logs))
+    low, high = min(logs) - margin, max(logs) + margin
     digits = (1,) if high - low > 2.5 else (1, 2, 5) if high - low > 0.7 else range(1, 10)
     ticks = [
         float(f"{digit}e{power}") for power in range(math.floor(low), math.ceil(high)) for digit in digits

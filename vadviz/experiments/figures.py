@@ -10,8 +10,8 @@ TITLES = {"synthetic": "Synthetic", "menpo": "Menpo", "fashion-mnist": "FashionM
 METHODS = {
     "vad": ("VAD", "circle"),
     "vae": ("VAE", "square"),
-    "gaussian": ("Gaussian", "diamond"),
     "mean": ("Mean", "x"),
+    "gaussian": ("Gaussian", "diamond"),
 }
 CONDITIONS = {
     "same-rate": "gaps in training and test",

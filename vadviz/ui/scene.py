@@ -45,8 +45,8 @@ class Scene:
         self.index: int | None = 0  # of the item in the gallery
         self.select(0)
         # A method's first answer includes work that is done once, which is no part of the cost on show.
-        for name in self.baselines:
-            bundle.inpaint(self.item, method=name, std=False, warn=False)
+        for name in bundle.methods:
+            bundle.inpaint(self.item, method=name, std=False, warn=False, max_steps=1)
 
     @property
     def methods(self) -> tuple[str, str, str]:
