@@ -121,9 +121,7 @@ class Controls:
             return
         self._shown, self._showing = (scene, scene.gallery), threading.current_thread()
         try:
-            old, self.parts.children = self.parts.children, [self._part(name) for name in scene.kind.parts]
-            for button in old:
-                close_tree(button)
+            self._show_parts(scene.kind.parts)
             if self.tool.options != scene.kind.tools:
                 self.tool.options, self.tool.index = scene.kind.tools, 0
             _offer(self.sets, [(title, name) for name, title in shelf.titles.items()], shelf.name)
@@ -145,6 +143,14 @@ class Controls:
     def close(self) -> None:
         for link in self.links:
             link.close()
+
+    def _show_parts(self, names: tuple[str, ...]) -> None:
+        """Buttons that still apply are kept: a click on one that is being replaced would be lost."""
+        old = self.parts.children
+        if [button.description.lower() for button in old] != list(names):
+            self.parts.children = [self._part(name) for name in names]
+            for button in old:
+                close_tree(button)
 
     def _part(self, name: str) -> w.Button:
         return self._button(name.capitalize(), lambda player: player.scene.draw_mask(name))
