@@ -14,7 +14,7 @@ from vadviz import storage
 from vadviz.card import model_card
 from vadviz.checks import changed, check_choice, check_count
 from vadviz.data.kind import Encoded, Items
-from vadviz.methods import VAD, Method
+from vadviz.methods import Method
 from vadviz.methods.base import LatentMethod
 from vadviz.models.device import resolve_device
 from vadviz.models.inference import Options
@@ -38,6 +38,7 @@ class Step:
     decoded: np.ndarray
     loss: float  # the negative bound, from one draw
     converged: bool  # whether the run ends here on a plateau
+    last: bool  # whether it ends here, on a plateau or at the step limit
 
 
 class Bundle(storage.Contents):
@@ -105,13 +106,17 @@ class Bundle(storage.Contents):
     ) -> Iterator[Step]:
         """The optimisation behind `inpaint` for one item, a step at a time, with the same options."""
         model, settings = self.model(method), changed(Options(seed), options)
-        if not isinstance(model, VAD):
-            raise ValueError(f"{method!r} answers at once and has no steps. Use `inpaint`, or method='vad'.")
+        if not isinstance(model, LatentMethod) or not model.optimises(settings):
+            raise ValueError(
+                f"{method!r} answers at once and has no steps. Use `inpaint`, or method='vad'. "
+                "A VAE has steps with start='encoder'."
+            )
         items, batch = self._one(x, observed, "steps")
-        return (
-            replace(step, decoded=items.answer(step.decoded[None]).reshape(step.decoded.shape))
-            for step in unroll(model, batch, settings)
-        )
+
+        def restore(decoded: torch.Tensor) -> np.ndarray:
+            return items.answer(batch.restore(decoded)).reshape(1, *self.kind.item_shape)
+
+        return unroll(model, replace(batch, restore=restore), settings)
 
     def sample(
         self,
@@ -123,19 +128,22 @@ class Bundle(storage.Contents):
         observed: Any = None,
         **options: Any,
     ) -> np.ndarray:
-        """Decode `count` draws from the prior or, given one item `x`, from its posterior."""
+        """Decode `count` draws from the prior or, given one item `x`, draw plausible fills of its gaps."""
         model, settings = self.model(method), changed(Options(seed), options)
-        if not isinstance(model, LatentMethod):
-            raise ValueError(f"{method!r} has no latent to draw from. Use a VAD or a VAE.")
-        noise = model.noise(check_count("count", count, 0, MAX_DRAWS), seed)
+        check_count("count", count, 0, MAX_DRAWS)
         if x is None:
             if observed is not None:
                 raise ValueError("`observed` arrived without `x`. Pass the item too.")
-            return self.kind.generated(model.decoder(noise))
+            if not isinstance(model, LatentMethod):
+                raise ValueError(f"{method!r} has no latent to draw from. Use a VAD or a VAE, or pass `x`.")
+            return self.kind.generated(model.decoder(model.noise(count, seed)))
         items, batch = self._one(x, observed, "sample")
-        posterior = model.infer(batch.x.to(model.device), batch.observed.to(model.device), settings)
-        draws = items.answer(batch.restore(model.decoder(posterior.sample(noise)))[None])
-        return draws.reshape(count, *self.kind.item_shape)
+        draws = _finite(
+            model.draws(batch.x.to(model.device), batch.observed.to(model.device), count, settings)
+        )
+        fills = batch.restore(draws.clamp(0, 1) if self.kind.bounded else draws)
+        fills = np.where(np.isnan(items.values), fills, items.values)
+        return items.answer(fills[None]).reshape(count, *self.kind.item_shape)
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         storage.write(self, model_card(self), Path(folder).expanduser(), overwrite)
@@ -149,16 +157,23 @@ class Bundle(storage.Contents):
         return items, batch
 
 
-def unroll(model: VAD, batch: Encoded, options: Options) -> Iterator[Step]:
+def unroll(model: LatentMethod, batch: Encoded, options: Options) -> Iterator[Step]:
     """The steps for a batch of one item."""
-    for state in model.steps(batch.x.to(model.device), batch.observed.to(model.device), options):
-        mean = state.posterior.mean
-        decoded = batch.restore(_finite(model.decoder(mean)))[0]
-        yield Step(state.step, mean[0].cpu().numpy(), decoded, float(state.loss), bool(state.settled))
+    x, observed, size = (
+        batch.x.to(model.device),
+        batch.observed.to(model.device),
+        model.architecture.latent_size,
+    )
+    view = model.viewer(x, observed)
+    for step, values, loss, settled, last in model.steps(x, observed, options):
+        latent = values[0, :size]
+        with np.errstate(all="ignore"):
+            decoded = _finite(view(latent))
+        yield Step(step, latent, batch.restore(decoded)[0], float(loss[0]), bool(settled[0]), last)
 
 
 def _finite(decoded: torch.Tensor) -> torch.Tensor:
-    if not decoded.isfinite().all():
+    if not np.isfinite(decoded.cpu().numpy()).all():
         raise FloatingPointError("The optimisation diverged. Lower the learning rate or the sampling noise.")
     return decoded
 

@@ -6,6 +6,7 @@ from vadviz.models.objective import Objective
 from vadviz.models.posterior import Posterior, PosteriorTable
 
 NOISE = 0.5
+CPU = torch.device("cpu")
 
 
 @pytest.fixture
@@ -22,9 +23,8 @@ def linear():
 
 def run(linear, objective, rows=slice(None), **options):
     weight, bias, x, observed = linear
-    return list(
-        optimise(lambda z: z @ weight.T + bias, objective, 4, x[rows], observed[rows], Options(**options))
-    )
+    settings = Options(**options).completed(learning_rate=0.1, max_steps=300, start="zero")
+    return list(optimise(lambda z: z @ weight.T + bias, objective, 4, x[rows], observed[rows], settings))
 
 
 def exact(linear, row, prior=1.0):
@@ -36,8 +36,10 @@ def exact(linear, row, prior=1.0):
 
 @pytest.mark.parametrize("kl_weight", [None, 0, 30])
 def test_a_linear_decoder_reaches_the_exact_posterior_mean(linear, kl_weight):
-    stopped = run(linear, Objective(NOISE), kl_weight=kl_weight)[-1].posterior
-    unstopped = run(linear, Objective(NOISE), kl_weight=kl_weight, tolerance=0, max_steps=1500)[-1].posterior
+    stopped = run(linear, Objective(NOISE), kl_weight=kl_weight)[-1].posterior(CPU)
+    unstopped = run(linear, Objective(NOISE), kl_weight=kl_weight, tolerance=0, max_steps=1500)[-1].posterior(
+        CPU
+    )
     for row in range(6):
         mean, precision = exact(linear, row, 1.0 if kl_weight is None else kl_weight)
         assert unstopped.mean[row] == pytest.approx(mean, abs=0.005)
@@ -46,13 +48,13 @@ def test_a_linear_decoder_reaches_the_exact_posterior_mean(linear, kl_weight):
 
 
 def test_a_linear_decoder_finds_the_mean_field_variance(linear):
-    posterior = run(linear, Objective(NOISE))[-1].posterior
+    posterior = run(linear, Objective(NOISE))[-1].posterior(CPU)
     wanted = torch.stack([exact(linear, row)[1].diagonal().rsqrt() for row in range(6)])
     assert (posterior.log_std.exp() / wanted).log().abs().mean() < 0.25
 
 
 def test_the_paper_setting_fixes_the_variance_and_fits_least_squares(linear):
-    posterior = run(linear, Objective(NOISE, kl_weight=0, log_variance=-14))[-1].posterior
+    posterior = run(linear, Objective(NOISE, kl_weight=0, log_variance=-14))[-1].posterior(CPU)
     assert (posterior.log_std == -7).all()
     assert posterior.mean[0] == pytest.approx(exact(linear, 0, prior=0)[0], abs=0.01)
 
@@ -63,7 +65,7 @@ def test_each_item_stops_on_its_own_plateau_and_then_stays(linear):
     assert len({state.step for state in stops}) > 1
     assert states[-1].step < 2000
     for row, stop in enumerate(stops):
-        assert torch.equal(stop.posterior.mean[row], states[-1].posterior.mean[row])
+        assert (stop.values[row] == states[-1].values[row]).all()
         assert run(linear, Objective(NOISE), slice(row, row + 1), max_steps=2000)[-1].step == stop.step
 
 

@@ -1,19 +1,29 @@
 """The interface that every method has, and the part that methods with a decoder share."""
 
 from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vadviz.models.inference import Options
+from vadviz.models.gradients import one_at_a_time
+from vadviz.models.inference import Options, State, optimise
 from vadviz.models.networks import Architecture, Decoder
 from vadviz.models.objective import Objective
 from vadviz.models.posterior import Posterior
 
 STD_DRAWS = 32
+
+
+def normal(shape: tuple[int, ...], seed: int, device: torch.device) -> Tensor:
+    """Standard normal draws, the same on every device."""
+    generator = torch.Generator().manual_seed(int(seed))
+    return torch.randn(shape, generator=generator, dtype=torch.float32).to(device)
 
 
 class Fill(NamedTuple):
@@ -51,6 +61,10 @@ class Method(nn.Module, ABC):
     def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
         """The spread of each value around `fill`, [N, D]."""
 
+    @abstractmethod
+    def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
+        """Plausible fills of one item, [count, D]. Only their hidden values count."""
+
 
 class LatentMethod(Method):
     """A method that finds a posterior and decodes its mean."""
@@ -68,8 +82,27 @@ class LatentMethod(Method):
     def from_config(cls, config: dict[str, Any]) -> Self:
         return cls(Architecture(**config["architecture"]), Objective(**config["objective"]))
 
-    @abstractmethod
-    def infer(self, x: Tensor, observed: Tensor, options: Options) -> Posterior: ...
+    def resolve(self, options: Options) -> Options:
+        """`options` with this method's own values in the place of None."""
+        return options.completed(
+            learning_rate=0.1, max_steps=300, start="zero", kl_weight=self.objective.kl_weight
+        )
+
+    def optimises(self, options: Options) -> bool:
+        """Whether the answer comes from `steps`."""
+        return True
+
+    def steps(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[State]:
+        size = self.architecture.latent_size
+        return optimise(self.decoder, self.objective, size, x, observed, self.resolve(options))
+
+    def viewer(self, x: Tensor, observed: Tensor) -> Callable[[np.ndarray], Tensor]:
+        """For one item: from a step's latent [L] to the answer that it stands for, [1, D]."""
+        return one_at_a_time(self.decoder, self.device)
+
+    def infer(self, x: Tensor, observed: Tensor, options: Options) -> Posterior:
+        (last,) = deque(self.steps(x, observed, options), maxlen=1)
+        return last.posterior(self.device)
 
     @torch.no_grad()
     def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill:
@@ -84,11 +117,7 @@ class LatentMethod(Method):
         return float(losses.sum() / observed.sum())
 
     def noise(self, count: int, seed: int) -> Tensor:
-        """[count, L] standard normal draws, the same on every device."""
-        generator = torch.Generator().manual_seed(int(seed))
-        return torch.randn(count, self.architecture.latent_size, generator=generator, dtype=torch.float32).to(
-            self.device
-        )
+        return normal((count, self.architecture.latent_size), seed, self.device)
 
     @torch.no_grad()
     def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
@@ -97,3 +126,7 @@ class LatentMethod(Method):
         for noise in self.noise(STD_DRAWS, options.seed):
             variance += (self.decoder(fill.posterior.sample(noise)) - fill.decoded).square() / STD_DRAWS
         return variance.sqrt()
+
+    @torch.no_grad()
+    def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
+        return self.decoder(self.infer(x, observed, options).sample(self.noise(count, options.seed)))

@@ -7,7 +7,7 @@ from typing import Any, Self
 import torch
 from torch import Tensor
 
-from vadviz.methods.base import Fill, Method
+from vadviz.methods.base import Fill, Method, normal
 from vadviz.models import gaussian
 from vadviz.models.inference import Options
 
@@ -58,3 +58,7 @@ class Gaussian(Method):
 
     def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
         return gaussian.conditional_std(self.mean.double(), self.precision.to(x.device), x, observed)
+
+    def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
+        noise = normal((count, len(self.mean)), options.seed, self.device)
+        return gaussian.conditional_draws(self.mean.double(), self.precision.to(x.device), x, observed, noise)

@@ -5,7 +5,7 @@ from typing import Any, Self
 import torch
 from torch import Tensor
 
-from vadviz.methods.base import Fill, Method
+from vadviz.methods.base import Fill, Method, normal
 from vadviz.models.gaussian import column_moments
 from vadviz.models.inference import Options
 
@@ -35,3 +35,6 @@ class Mean(Method):
 
     def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
         return self.spread.repeat(len(x), 1)
+
+    def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
+        return self.mean + self.spread * normal((count, len(self.mean)), options.seed, self.device)

@@ -1,9 +1,12 @@
 """The Variational Auto-Encoder: one pass of an encoder gives the posterior."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 from torch import Tensor
 
 from vadviz.methods.base import LatentMethod
-from vadviz.models.inference import Options
+from vadviz.models.inference import Options, State
 from vadviz.models.networks import Architecture, Encoder
 from vadviz.models.objective import Objective
 from vadviz.models.posterior import Posterior
@@ -17,7 +20,17 @@ class VAE(LatentMethod):
         super().__init__(architecture, objective)
         self.encoder = Encoder(architecture)
 
+    def optimises(self, options: Options) -> bool:
+        return options.from_encoder
+
+    def steps(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[State]:
+        """From the encoder's answer, so what they gain is the amortisation gap."""
+        return super().steps(x, observed, replace(options, start=self._encode(x, observed)))
+
     def infer(self, x: Tensor, observed: Tensor, options: Options) -> Posterior:
+        return super().infer(x, observed, options) if self.optimises(options) else self._encode(x, observed)
+
+    def _encode(self, x: Tensor, observed: Tensor) -> Posterior:
         informed = observed.any(dim=1, keepdim=True)  # with nothing observed, the posterior is the prior
         mean, log_std = self.encoder(x, observed)
         return self.objective.constrain(Posterior(mean * informed, log_std * informed))

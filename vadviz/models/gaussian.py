@@ -77,6 +77,14 @@ def conditional_std(mean: Tensor, precision: Tensor, x: Tensor, observed: Tensor
     return std
 
 
+def conditional_draws(mean: Tensor, precision: Tensor, x: Tensor, observed: Tensor, noise: Tensor) -> Tensor:
+    """For one item, a fill for each row of standard normal `noise`."""
+    (part,) = _conditionals(mean, precision, x, observed)
+    hidden = part.columns[0]
+    shifts = torch.linalg.solve_triangular(part.factor[0], noise[:, hidden].double(), upper=False, left=False)
+    return part.filled.repeat(len(noise), 1).index_add_(1, hidden, shifts).to(x)
+
+
 class _Conditional(NamedTuple):
     rows: Tensor  # [B]
     columns: Tensor  # [B, H], the hidden ones

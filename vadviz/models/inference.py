@@ -1,4 +1,4 @@
-"""VAD inference: freeze the decoder and optimise a fresh posterior for each item."""
+"""VAD inference: freeze the decoder and optimise a posterior for each item."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,12 +9,14 @@ import torch
 from torch import Tensor
 
 from vadviz.checks import check_choice, check_count, check_number, check_seed
+from vadviz.models.gradients import bound_for
 from vadviz.models.objective import Decode, Objective
-from vadviz.models.posterior import START_SPREAD, Posterior, PosteriorTable
+from vadviz.models.posterior import SECOND_MOMENT, START_LOG_STD, START_SPREAD, Posterior
 
 MAX_STEPS = 10_000
 MOMENTUM = 0.85
 STARTS = {"zero": START_SPREAD, "prior": 1.0}  # the spread of the first mean
+ENCODER = "encoder"  # the start of a method that has one
 
 # Every WINDOW steps, an item whose loss fell by less than the share `tolerance` has its learning
 # rate halved. After HALVINGS of these it is on a plateau, and stops.
@@ -24,41 +26,46 @@ HALVINGS = 5
 
 @dataclass(frozen=True)
 class Options:
+    """None stands for the method's own value."""
+
     seed: int = 0
-    learning_rate: float = 0.1
-    max_steps: int = 300
-    start: Any = "zero"  # a name in STARTS, or a latent
-    kl_weight: float | None = None  # None keeps the weight that the model was trained with
+    learning_rate: float | None = None
+    max_steps: int | None = None
+    start: Any = None  # a name in STARTS, ENCODER, or a latent
+    kl_weight: float | None = None
     sampling_noise: float = 1.0  # scales the draws from the posterior; 0 decodes its mean alone
     tolerance: float = 3e-3  # of the plateau stop; 0 runs on to the step limit
 
     def __post_init__(self) -> None:
         check_seed(self.seed)
-        check_number("learning_rate", self.learning_rate, 1e-6, 100)
-        check_count("max_steps", self.max_steps, 1, MAX_STEPS)
         check_number("sampling_noise", self.sampling_noise, 0, 10)
         check_number("tolerance", self.tolerance, 0, 1)
+        if self.learning_rate is not None:
+            check_number("learning_rate", self.learning_rate, 1e-6, 100)
+        if self.max_steps is not None:
+            check_count("max_steps", self.max_steps, 1, MAX_STEPS)
         if self.kl_weight is not None:
             check_number("kl_weight", self.kl_weight, 0, 1000)
         if isinstance(self.start, str):
-            check_choice("start", self.start, STARTS)
+            check_choice("start", self.start, [*STARTS, ENCODER])
 
-    def first_mean(self, latent_size: int, generator: torch.Generator) -> Tensor:
-        if isinstance(self.start, str):
-            return STARTS[self.start] * torch.randn(latent_size, generator=generator, dtype=torch.float32)
-        start = np.asarray(self.start, dtype=np.float32)
-        if start.shape != (latent_size,) or not np.isfinite(start).all():
-            raise ValueError(
-                f"start must be 'zero', 'prior' or {latent_size} finite numbers; got shape {start.shape}."
-            )
-        return torch.tensor(start)
+    def completed(self, **defaults: Any) -> "Options":
+        return replace(self, **{name: own for name, own in defaults.items() if getattr(self, name) is None})
+
+    @property
+    def from_encoder(self) -> bool:
+        return isinstance(self.start, str) and self.start == ENCODER
 
 
 class State(NamedTuple):
     step: int
-    posterior: Posterior
-    loss: Tensor  # [N], the negative bound
-    settled: Tensor  # [N], whether the item has reached its plateau
+    values: np.ndarray  # [N, 2L], the posteriors' means and then their log standard deviations
+    loss: np.ndarray  # [N], the negative bound
+    settled: np.ndarray  # [N], whether the item has reached its plateau
+    last: bool
+
+    def posterior(self, device: torch.device) -> Posterior:
+        return Posterior(*torch.tensor(self.values, device=device).chunk(2, dim=1))
 
 
 def optimise(
@@ -66,57 +73,89 @@ def optimise(
 ) -> Iterator[State]:
     """Yield the start and then each step, until every item has settled or the step limit is reached.
 
-    All items share the start and the noise, so an item's answer does not depend on its batch.
+    Here `options.start` may also be a `Posterior` for each item. All items share the noise, so an item's
+    answer does not depend on its batch. Those that have settled leave the batch.
     """
+    learning_rate, limit = options.learning_rate, options.max_steps
+    assert learning_rate is not None and limit is not None
     if options.kl_weight is not None:
         objective = replace(objective, kl_weight=options.kl_weight)
+    bound = bound_for(decode, objective, x, observed)
     generator = torch.Generator().manual_seed(int(options.seed))
-    start = options.first_mean(latent_size, generator).to(x).repeat(len(x), 1)  # [N, L]
-    settled = ~observed.any(dim=1)
-    table = PosteriorTable(start, MOMENTUM)
-    table.values[settled] = 0  # with nothing observed, the posterior is the prior
-    plateau = _Plateau(x, options.tolerance)
-    rows = torch.arange(len(x), device=x.device)  # the items still moving
-    loss = x.new_zeros(len(x))
-    noise = x.new_zeros(latent_size)
 
-    for step in range(options.max_steps + 1):
+    def normal() -> np.ndarray:
+        return torch.randn(latent_size, generator=generator, dtype=torch.float32).numpy()
+
+    settled = ~observed.any(dim=1).cpu().numpy()
+    values = np.broadcast_to(_first(options.start, normal()), (len(x), 2 * latent_size)).copy()
+    values[settled] = 0  # with nothing observed, the posterior is the prior
+    if objective.log_variance is not None:
+        values[:, latent_size:] = objective.log_variance / 2
+    adam, loss = _Adam(values), np.zeros(len(x), np.float32)
+    rows = np.arange(len(x))  # the items still moving
+
+    for step in range(limit + 1):
         # Each draw is followed by its negative, which cancels most of the gradient's noise.
-        noise = (
-            -noise if step % 2 else torch.randn(latent_size, generator=generator, dtype=torch.float32).to(x)
-        )
-        with torch.inference_mode(False), torch.enable_grad():
-            leaf, posterior = table.take(rows)
-            losses = objective.loss(
-                decode, posterior, x[rows], observed[rows], options.sampling_noise * noise
-            )
-            (gradient,) = torch.autograd.grad(losses.sum(), leaf)
-        loss = loss.index_copy(0, rows, losses.detach())
-
-        if options.tolerance and step % WINDOW == 0:
-            # Progress is judged at the posterior mean, where the loss has no sampling noise.
-            mean = posterior.mean.detach()
-            penalty = objective.kl_weight * 0.5 * mean.square().sum(dim=1)
-            plateau.record(rows, objective.misfit(decode(mean), x[rows], observed[rows]) + penalty)
-            settled = settled | (plateau.halvings >= HALVINGS)
-        yield State(step, objective.constrain(table.posterior()), loss, settled)
-
-        moving = ~settled[rows]
-        rows = rows[moving]
-        if not len(rows):
+        if step % 2 == 0:
+            noise = options.sampling_noise * normal()
+        values, loss = values.copy(), loss.copy()  # the earlier state keeps its own
+        values[rows] = adam.values
+        with np.errstate(all="ignore"):  # a run that diverges is reported where it is decoded
+            loss[rows], gradient = bound.gradient(adam.values, -noise if step % 2 else noise)
+            checked = step % WINDOW == 0
+            if checked and options.tolerance:
+                # Progress is judged at the posterior mean, where the loss has no sampling noise.
+                mean = adam.values[:, :latent_size]
+                penalty = objective.kl_weight * 0.5 * np.square(mean).sum(axis=1)
+                settled = settled.copy()
+                settled[rows] |= adam.on_plateau(bound.misfit(mean) + penalty, options.tolerance)
+            last = step == limit or (checked and bool(settled.all()))
+            if checked and not last and settled[rows].any():
+                moving = ~settled[rows]
+                rows, gradient = rows[moving], gradient[moving]
+                adam.keep(moving)
+                bound.keep(moving)
+            # A run that is cut short by the limit must also end on small steps.
+            adam.step(gradient, learning_rate, 2 * (1 - step / limit), step + 1)
+        yield State(step, values, loss, settled, last)
+        if last:
             return
-        # A run that is cut short by the limit must also end on small steps.
-        scale = (0.5 ** plateau.halvings[rows, None]).clamp(max=2 * (1 - step / options.max_steps))
-        table.step(rows, gradient[moving], options.learning_rate * scale)
 
 
-class _Plateau:
-    def __init__(self, x: Tensor, tolerance: float) -> None:
-        self.tolerance = tolerance
-        self.previous = x.new_full((len(x),), torch.inf)
-        self.halvings = x.new_zeros(len(x))
+def _first(start: Any, noise: np.ndarray) -> np.ndarray:
+    if isinstance(start, Posterior):
+        return torch.cat(start, dim=1).detach().cpu().numpy()
+    if isinstance(start, str):
+        if start == ENCODER:
+            raise ValueError("start='encoder' needs a method with an encoder, such as method='vae'.")
+        start = STARTS[start] * noise
+    mean = np.asarray(start, dtype=np.float32)
+    if mean.shape != noise.shape or not np.isfinite(mean).all():
+        raise ValueError(
+            f"start must be 'zero', 'prior' or {len(noise)} finite numbers; got shape {mean.shape}."
+        )
+    return np.concatenate([mean, np.full_like(mean, START_LOG_STD)])
 
-    def record(self, rows: Tensor, loss: Tensor) -> None:
-        improved = loss < self.previous[rows] * (1 - self.tolerance)
-        self.halvings[rows] += ~improved
-        self.previous[rows] = loss
+
+class _Adam:
+    """Adam on rows that each halve their own learning rate when they stall."""
+
+    def __init__(self, values: np.ndarray) -> None:
+        self.values, self.first, self.second = values, np.zeros_like(values), np.zeros_like(values)
+        self.scale = np.ones((len(values), 1), np.float32)
+        self.previous = np.full(len(values), np.inf, np.float32)
+
+    def step(self, gradient: np.ndarray, learning_rate: float, most: float, count: int) -> None:
+        self.first += (1 - MOMENTUM) * (gradient - self.first)
+        self.second += (1 - SECOND_MOMENT) * (gradient * gradient - self.second)
+        rate = np.minimum(self.scale, most) * (learning_rate / (1 - MOMENTUM**count))
+        spread = np.sqrt(self.second / (1 - SECOND_MOMENT**count)) + 1e-8
+        self.values = self.values - rate * self.first / spread
+
+    def on_plateau(self, loss: np.ndarray, tolerance: float) -> np.ndarray:
+        self.scale[~(loss < self.previous * (1 - tolerance))] /= 2
+        self.previous = loss
+        return self.scale[:, 0] <= 0.5**HALVINGS
+
+    def keep(self, rows: np.ndarray) -> None:
+        vars(self).update({name: array[rows] for name, array in vars(self).items()})

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 START_SPREAD = 0.01  # of a mean that starts "near zero"
 START_LOG_STD = -2.0
+SECOND_MOMENT = 0.99  # Adam's second beta, wherever it moves a posterior
 
 
 class Posterior(NamedTuple):
@@ -35,7 +36,7 @@ class PosteriorTable(nn.Module):
 
     def __init__(self, mean: Tensor, momentum: float) -> None:
         super().__init__()
-        self.betas = (momentum, 0.99)
+        self.betas = (momentum, SECOND_MOMENT)
         values = torch.cat([mean, torch.full_like(mean, START_LOG_STD)], dim=1)
         self.register_buffer("values", values)
         self.register_buffer("first_moment", torch.zeros_like(values))

@@ -1,0 +1,126 @@
+"""The bound and its gradient for fixed items under a frozen decoder, by autograd or by hand.
+
+Autograd is the reference, and serves any decoder on any device. On one item most of its time is overhead,
+so there NumPy runs a backward pass that is written out, over the observed outputs alone.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from vadviz.models.networks import Decoder
+from vadviz.models.objective import Decode, Objective
+from vadviz.models.posterior import Posterior
+
+Layers = list[tuple[np.ndarray, np.ndarray]]  # weights [out, in] and biases
+
+
+class Bound(Protocol):
+    def gradient(self, values: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The negative bound [N] and its gradient, for means and log standard deviations [N, 2L]."""
+
+    def misfit(self, latent: np.ndarray) -> np.ndarray: ...
+
+    def keep(self, rows: np.ndarray) -> None:
+        """Drop the items where `rows` is false. At least one stays."""
+
+
+class Autograd:
+    def __init__(self, decode: Decode, objective: Objective, x: Tensor, observed: Tensor) -> None:
+        self.decode, self.objective = decode, objective
+        with torch.inference_mode(False):
+            self.x, self.observed = x.clone(), observed.clone()
+
+    def gradient(self, values: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        with torch.inference_mode(False), torch.enable_grad():
+            leaf = self._tensor(values).requires_grad_()
+            posterior = Posterior(*leaf.chunk(2, dim=1))
+            losses = self.objective.loss(self.decode, posterior, self.x, self.observed, self._tensor(noise))
+            (gradient,) = torch.autograd.grad(losses.sum(), leaf)
+        return losses.detach().cpu().numpy(), gradient.cpu().numpy()
+
+    @torch.no_grad()
+    def misfit(self, latent: np.ndarray) -> np.ndarray:
+        return self.objective.misfit(self.decode(self._tensor(latent)), self.x, self.observed).cpu().numpy()
+
+    def keep(self, rows: np.ndarray) -> None:
+        with torch.inference_mode(False):
+            self.x, self.observed = self.x[rows], self.observed[rows]
+
+    def _tensor(self, values: np.ndarray) -> Tensor:
+        return torch.from_numpy(values).to(self.x.device)
+
+
+class ByHand:
+    """For one item."""
+
+    def __init__(self, decoder: Decoder, objective: Objective, x: Tensor, observed: Tensor) -> None:
+        known = observed[0].numpy()
+        *hidden, (weight, bias) = _layers(decoder)
+        self.layers, self.bounded = [*hidden, (weight[known], bias[known])], decoder.bounded
+        self.objective, self.x = objective, x[0].numpy()[known]
+
+    def gradient(self, values: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        objective, size = self.objective, len(noise)
+        mean, log_std = values[0, :size], values[0, size:]
+        if objective.log_variance is not None:
+            log_std = np.full_like(mean, objective.log_variance / 2)
+        std = np.exp(log_std)
+        shift = std * noise
+        *hidden, decoded = _activations(self.layers, self.bounded, mean + shift)
+        residual = decoded - self.x
+        slope = residual * objective.noise**-2
+        kl = 0.5 * (mean @ mean + std @ std - size) - log_std.sum()
+        loss = 0.5 * (slope @ residual) + objective.kl_weight * kl
+
+        if self.bounded:
+            slope *= decoded * (1 - decoded)
+        for (weight, _), below in zip(self.layers[:0:-1], reversed(hidden), strict=True):
+            slope = (slope @ weight) * (below > 0)
+        slope = slope @ self.layers[0][0]
+        gradient = np.zeros_like(values)
+        gradient[0, :size] = slope + objective.kl_weight * mean
+        if objective.log_variance is None:
+            gradient[0, size:] = slope * shift + objective.kl_weight * (std * std - 1)
+        return np.array([loss]), gradient
+
+    def misfit(self, latent: np.ndarray) -> np.ndarray:
+        residual = _activations(self.layers, self.bounded, latent[0])[-1] - self.x
+        return np.array([residual @ residual / (2 * self.objective.noise**2)])
+
+    def keep(self, rows: np.ndarray) -> None:
+        """The one item stays."""
+
+
+def bound_for(decode: Decode, objective: Objective, x: Tensor, observed: Tensor) -> Bound:
+    if isinstance(decode, Decoder) and x.is_cpu and len(x) == 1:
+        return ByHand(decode, objective, x, observed)
+    return Autograd(decode, objective, x, observed)
+
+
+def one_at_a_time(decode: Decode, device: torch.device) -> Callable[[np.ndarray], Tensor]:
+    """The quickest way to decode single latents, [L] -> [1, D]."""
+    if isinstance(decode, Decoder) and device.type == "cpu":
+        layers, bounded = _layers(decode), decode.bounded
+        return lambda latent: torch.from_numpy(_activations(layers, bounded, latent)[-1][None])
+    return torch.no_grad()(lambda latent: decode(torch.tensor(latent[None], device=device)))
+
+
+def _layers(decoder: Decoder) -> Layers:
+    values = [value.detach().numpy() for value in decoder.parameters()]
+    return list(zip(values[::2], values[1::2], strict=True))
+
+
+def _activations(layers: Layers, bounded: bool, values: np.ndarray) -> list[np.ndarray]:
+    """Each hidden layer's output, and then the decoder's."""
+    outputs = []
+    for weight, bias in layers[:-1]:
+        values = np.maximum(weight @ values + bias, 0)
+        outputs.append(values)
+    weight, bias = layers[-1]
+    values = weight @ values + bias
+    # A sigmoid, in the form that cannot overflow.
+    return [*outputs, 0.5 + 0.5 * np.tanh(0.5 * values) if bounded else values]
