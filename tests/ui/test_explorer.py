@@ -8,41 +8,7 @@ import pytest
 from ipywidgets.widgets.widget import _instances
 
 import vadviz
-
-
-@pytest.fixture
-def explorer(fashion):
-    explorer = vadviz.explore(fashion)
-    yield explorer
-    explorer.close()
-
-
-def descendants(widget):
-    yield widget
-    for child in getattr(widget, "children", ()):
-        yield from descendants(child)
-
-
-def control(explorer, description):
-    return next(
-        widget for widget in descendants(explorer) if getattr(widget, "description", "") == description
-    )
-
-
-def stage(explorer):
-    return next(widget for widget in descendants(explorer) if widget.has_trait("frame"))
-
-
-def send(explorer, message, buffers=()):
-    stage(explorer)._handle_custom_msg(message, list(buffers))
-    return settle(explorer)
-
-
-def settle(explorer):
-    """A call waits for the commands before it, and a second for the frame that they led to."""
-    for _ in range(2):
-        assert explorer.bundle
-    return stage(explorer).frame
+from tests.ui.widgets import control, open_view, send, settle, uncertainty
 
 
 def test_python_sets_the_scene_and_gets_the_librarys_answers(explorer, fashion):
@@ -168,10 +134,12 @@ def test_two_explorers_are_independent(explorer, fashion):
     assert (explorer.index, explorer.step, explorer.observed is before) == (0, 3, True)
 
 
-def test_closing_frees_the_widgets_the_thread_and_the_bundle():
+def test_closing_frees_the_widgets_the_threads_and_the_bundle():
     widgets, threads = set(_instances), set(threading.enumerate())
     explorer = vadviz.explore()
     send(explorer, {"type": "shown", "number": 1})
+    open_view(explorer, "Uncertainty")
+    uncertainty(explorer)
     references = [weakref.ref(explorer), weakref.ref(explorer.bundle)]
     explorer.close()
     explorer.close()

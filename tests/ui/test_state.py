@@ -88,7 +88,7 @@ def test_the_pair_switch_swaps_both_models_and_the_map(player):
         return plots.figures(player.run)[1]["data"][0]["x"]
 
     before = first_class()
-    player.scene.set_pair("-incomplete")
+    player.scene.set_pair("incomplete")
     player.sync()
     shown = frames.frame(player, 0, "")["panels"]
     assert [panel["trained"] for panel in shown] == [f"trained with {rate}% missing" for rate in (50, 50, 0)]

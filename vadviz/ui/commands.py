@@ -33,6 +33,7 @@ def obey(player: Player, message: dict[str, Any], content: bytes, reply: Callabl
         "shown": lambda: None,
         "paint": paint,
         "drag": drag,
+        "reveal": lambda: scene.reveal(value),
         "undo": scene.undo,
         "redo": scene.redo,
         "select": lambda: scene.select(value),

@@ -6,14 +6,23 @@ from typing import Any
 
 import ipywidgets as w
 
+from vadviz.ui.lineup import AMORTISATION, PAIRS, Lineup
 from vadviz.ui.player import SPEEDS, Player
 from vadviz.ui.plots import paper_figures
+from vadviz.ui.scene import Scene
 from vadviz.ui.shelf import Shelf
 from vadviz.ui.stage import Stage
 
 Command = Callable[[Player], object]
-VIEWS = ("Filled", "Decoder output", "Error")  # in the order of VIEWS in panels.js
+VIEWS = ("Filled", "Decoder output", "Error", "Uncertainty")  # in the order of VIEWS in panels.js
 MASK_LABELS = {"random": "Scattered"}
+START_LABELS = {"zero": "Near zero", "prior": "A draw from the prior", "encoder": "The encoder's answer"}
+PAIR_LABELS = {  # each with its tooltip
+    "complete": ("Complete data", "The paper's VAD and VAE, trained on complete data"),
+    "incomplete": ("Incomplete data", "The paper's VAD and VAE, trained on data with values missing"),
+    "plus": ("VAD+", "The best fill that optimises, beside the strongest encoder"),
+    AMORTISATION: ("Amortisation gap", "Optimise on the VAE's own decoder, from its encoder's answer"),
+}
 
 
 def box(css: str, *children: w.Widget) -> w.Box:
@@ -37,6 +46,7 @@ class Controls:
         self._post = post
         self._showing: threading.Thread | None = None  # set while `show` writes to the controls
         self._shown: tuple = ()
+        self._lined_up: tuple = ()
         self.tool, view = w.ToggleButtons(options=["Brush"]), w.ToggleButtons(options=VIEWS)
         self.sets = self._on(w.ToggleButtons(), lambda p, value: p.shelf.open(value))
         self.parts = box("parts")
@@ -53,9 +63,7 @@ class Controls:
             self._button("Clear", lambda p: p.scene.clear()),
             self._button("Invert", lambda p: p.scene.invert()),
         )
-        self.pair = self._on(
-            w.ToggleButtons(description="Trained on"), lambda p, value: p.scene.set_pair(value)
-        )
+        self.pair = self._on(w.ToggleButtons(description="Pair"), lambda p, value: p.scene.set_pair(value))
         self.baseline = self._on(
             w.Dropdown(description="Baseline"), lambda p, value: p.scene.set_baseline(value)
         )
@@ -64,6 +72,11 @@ class Controls:
         charts = self._on(
             w.Dropdown(options=papers, description="Charts"), lambda p, value: setattr(p, "paper", value)
         )
+
+        def open_view(player: Player, name: str) -> None:
+            player.uncertain = charts.disabled = name == "Uncertainty"  # its draws take the charts' place
+
+        self._on(view, open_view)
         self.boxes = [
             box("sets", self.sets),
             box("browse", self.classes, self._button("Shuffle", lambda p: p.scene.shuffle())),
@@ -75,8 +88,8 @@ class Controls:
                 *self._randomizer(),
                 self._optimiser(),
             ),
-            box("compare", view, self.pair, self.baseline, charts),
-            box("speed", speed),
+            box("compare", view, self.pair, self.baseline),
+            box("speed", speed, charts),
         ]
 
     def _randomizer(self) -> list[w.Widget]:
@@ -98,10 +111,8 @@ class Controls:
             "learning_rate": w.FloatLogSlider(
                 min=-3, max=1, step=0.1, description="Learning rate", readout_format=".2g"
             ),
-            "max_steps": w.IntSlider(300, min=10, max=1000, step=10, description="Step limit"),
-            "start": w.Dropdown(
-                options=[("Near zero", "zero"), ("A draw from the prior", "prior")], description="Start"
-            ),
+            "max_steps": w.IntSlider(min=1, max=1000, description="Step limit"),
+            "start": w.Dropdown(description="Start"),
             "kl_weight": w.FloatSlider(
                 1, min=0, max=10, step=0.1, description="KL weight", readout_format=".1f"
             ),
@@ -117,32 +128,40 @@ class Controls:
         """Make the controls agree with the scene, without their taking that for the user's doing."""
         scene = shelf.scene
         self.undo.disabled, self.redo.disabled = not scene.history, not scene.undone
-        if (scene, scene.gallery) == self._shown:
-            return
-        self._shown, self._showing = (scene, scene.gallery), threading.current_thread()
+        self._showing = threading.current_thread()
         try:
-            self._show_parts(scene.kind.parts)
-            if self.tool.options != scene.kind.tools:
-                self.tool.options, self.tool.index = scene.kind.tools, 0
-            _offer(self.sets, [(title, name) for name, title in shelf.titles.items()], shelf.name)
-            models = scene.bundle.models
-            classes = [("All", None), *((name, label) for label, name in scene.gallery.classes.items())]
-            pairs = [(_data_label(models[f"vad{pair}"].missing_rate), pair) for pair in scene.pairs]
-            masks = [(MASK_LABELS.get(kind, kind.capitalize()), kind) for kind in scene.kind.mask_kinds]
-            _offer(self.classes, classes, scene.gallery.label)
-            _offer(self.pair, pairs, scene.pair)
-            _offer(self.baseline, [(models[name].label, name) for name in scene.baselines], scene.baseline)
-            _offer(self.mask_kind, masks, masks[0][1])
-            trained = models["vad"].config()["objective"]["kl_weight"]
-            for name, control in self.options.items():
-                value = getattr(scene.options, name)
-                control.value = trained if value is None else value
+            if self._shown != (scene, scene.gallery):
+                self._shown = (scene, scene.gallery)
+                _offer(self.sets, [(title, name) for name, title in shelf.titles.items()], shelf.name)
+                self._show_scene(scene)
+            if self._lined_up != (scene, scene.lineup.pair):
+                self._lined_up = (scene, scene.lineup.pair)
+                self._show_lineup(scene.lineup)
         finally:
             self._showing = None
 
     def close(self) -> None:
         for link in self.links:
             link.close()
+
+    def _show_scene(self, scene: Scene) -> None:
+        self._show_parts(scene.kind.parts)
+        if self.tool.options != scene.kind.tools:
+            self.tool.options, self.tool.index = scene.kind.tools, 0
+        classes = [("All", None), *((name, label) for label, name in scene.gallery.classes.items())]
+        masks = [(MASK_LABELS.get(kind, kind.capitalize()), kind) for kind in scene.kind.mask_kinds]
+        _offer(self.classes, classes, scene.gallery.label)
+        _offer(self.mask_kind, masks, masks[0][1])
+
+    def _show_lineup(self, lineup: Lineup) -> None:
+        models = lineup.bundle.models
+        self.pair.tooltips = [PAIR_LABELS[pair][1] for pair in lineup.pairs]
+        _offer(self.pair, [(_pair_label(lineup, pair), pair) for pair in lineup.pairs], lineup.pair)
+        _offer(self.baseline, [(models[name].label, name) for name in lineup.baselines], lineup.baseline)
+        starts = [(START_LABELS[start], start) for start in lineup.starts]
+        _offer(self.options["start"], starts, lineup.options.start)
+        for name, control in self.options.items():
+            control.value = getattr(lineup.options, name)
 
     def _show_parts(self, names: tuple[str, ...]) -> None:
         """Buttons that still apply are kept: a click on one that is being replaced would be lost."""
@@ -176,5 +195,6 @@ def _offer(control: w.Widget, options: list[tuple[str, Any]], value: Any) -> Non
     control.disabled = len(options) < 2
 
 
-def _data_label(missing_rate: float) -> str:
-    return f"{missing_rate:.0%} missing" if missing_rate else "Complete data"
+def _pair_label(lineup: Lineup, pair: str) -> str:
+    rate = lineup.bundle.model(PAIRS[pair][0]).missing_rate
+    return f"{rate:.0%} missing" if rate and pair in ("complete", "incomplete") else PAIR_LABELS[pair][0]

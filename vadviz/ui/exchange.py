@@ -41,7 +41,7 @@ def upload(scene: Scene, listing: Any, content: bytes) -> str:
 
 
 def download(scene: Scene, run: Run | None) -> tuple[str, bytes]:
-    """A file's name and content: the face on show and the user's others, completed by the VAD."""
+    """A file's name and content: the face on show and the user's others, completed by the first method."""
     shown = scene.kind.hide(scene.item, scene.observed)
     if run:
         run.finish()
@@ -53,8 +53,9 @@ def download(scene: Scene, run: Run | None) -> tuple[str, bytes]:
     )
     rows = np.isnan(faces.points).any(axis=(1, 2))
     rows[scene.index] = False
+    lead = scene.lineup.entries[0]
     fill = scene.bundle.inpaint(
-        faces.points[rows], None, scene.methods[0], std=False, warn=False, **vars(scene.options)
+        faces.points[rows], None, lead.method, std=False, warn=False, **vars(lead.options)
     )
     faces.points[rows], faces.points[scene.index] = fill.filled, shown
     source = PurePath(scene.gallery.note)

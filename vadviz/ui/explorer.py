@@ -11,6 +11,7 @@ import traitlets
 
 from vadviz.bundle import Bundle, Result
 from vadviz.ui import assets
+from vadviz.ui.assessor import Assessor
 from vadviz.ui.controls import Controls, box, close_tree
 from vadviz.ui.player import Player
 from vadviz.ui.presenter import Presenter
@@ -39,13 +40,15 @@ class Explorer(w.Box):
     item = _Live(lambda player, value: player.scene.set_item(value))
     index = _Live(lambda player, value: player.scene.select(value))  # None for an item that was assigned
     observed = _Live(lambda player, value: player.scene.set_mask(value))
+    pair = _Live(lambda player, value: player.scene.set_pair(value))  # a name in lineup.PAIRS
     step = _Live(Player.seek)  # the play position; assigning pauses there
 
     def __init__(self, shelf: Shelf) -> None:
         self.failures: deque[Exception] = deque(maxlen=20)  # the latest that the widget has shown
         self._worker = Worker(self._tick, self._fail)
         stage = Stage(plotly=assets.plotly_js()).add_class("vv-stage")
-        self._presenter = Presenter(Player(shelf), stage, self._fail)
+        self._assessor = Assessor(lambda: self._worker.post(lambda: None))
+        self._presenter = Presenter(Player(shelf), stage, self._assessor, self._fail)
         self._controls = Controls(stage, self._post)
         self._mirrored: tuple[Scene, int] | None = None
         stage.on_msg(
@@ -62,14 +65,11 @@ class Explorer(w.Box):
     def results(self) -> dict[str, Result]:
         """The final answer of each method on show, by name."""
         run = self._call(_run)
-        return {
-            name: run.bundle.inpaint(run.truth, run.observed, name, **vars(run.options))
-            for name in run.methods
-        }
+        return {entry.name: run.result(entry) for entry in run.entries}
 
     @property
     def trajectory(self) -> Trajectory:
-        """The VAD's whole run, wherever the play position is."""
+        """The first method's whole run, wherever the play position is."""
 
         def whole(player: Player) -> Trajectory:
             (run := _run(player)).finish()
@@ -78,15 +78,16 @@ class Explorer(w.Box):
         return self._call(whole)
 
     def close(self) -> None:
-        """Stop the explorer's thread and close every widget in it."""
+        """Stop the explorer's threads and close every widget in it."""
         if self.comm is not None:
             self._worker.close()
+            self._assessor.close()
             self._controls.close()
             close_tree(self.children[0])
             self.layout.close()
             self.unobserve_all()
             # A notebook's output history keeps the explorer itself, so let go of all that is large.
-            del self._presenter, self._controls, self._mirrored
+            del self._presenter, self._assessor, self._controls, self._mirrored
             self._trait_values["children"] = ()
         super().close()
 
@@ -126,6 +127,7 @@ class Explorer(w.Box):
             **changes,
             "dataset": player.shelf.name,
             "index": scene.index,
+            "pair": scene.lineup.pair,
             "step": 0 if player.stale else player.position,
         }
         before = {name: getattr(self, name) for name in values}

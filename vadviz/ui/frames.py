@@ -7,6 +7,9 @@ import numpy as np
 
 from vadviz.plotting import COLOURS
 from vadviz.training.evaluation import SQUARED
+from vadviz.ui import spread
+from vadviz.ui.assessor import Assessment
+from vadviz.ui.lineup import Entry
 from vadviz.ui.player import Player
 from vadviz.ui.run import Answer
 from vadviz.ui.scene import Scene
@@ -38,8 +41,8 @@ def gallery_page(scene: Scene) -> dict[str, Any]:
 
 def frame(player: Player, acknowledged: int, message: str) -> dict[str, Any]:
     scene, run = player.scene, player.run
-    answers: list[Answer | None] = [run.answers[player.position], *run.others.values()] if run else [None] * 3
-    panels = [_panel(scene, name, answer) for name, answer in zip(scene.methods, answers, strict=True)]
+    answers: list[Answer | None] = [run.answers[player.position], *run.others] if run else [None] * 3
+    panels = [_panel(scene, *shown) for shown in zip(scene.lineup.entries, answers, strict=True)]
     if run:
         panels[0]["cost"] = f"{player.position} steps · {_duration(run.answers[player.position].seconds)}"
     if scored := [panel for panel in panels if panel["error"] is not None]:
@@ -68,13 +71,34 @@ def frame(player: Player, acknowledged: int, message: str) -> dict[str, Any]:
     }
 
 
-def _panel(scene: Scene, name: str, answer: Answer | None) -> dict[str, Any]:
-    method = scene.bundle.model(name)
+def uncertainty(assessment: Assessment, number: int) -> dict[str, Any]:
+    """As much as is known so far. `number` is the run's, which tells the browser when this is out of date."""
+    run, spreads = assessment.run, assessment.spreads
+    return {
+        "run": number,
+        "spreads": [
+            {
+                "centre": pack(found.centre),
+                "std": pack(found.std),
+                "reach": spread.reach(run),
+                "held": found.held if math.isfinite(found.held) else None,
+            }
+            for found in spreads
+        ],
+        "spot": spread.least_certain(run, spreads[0]) if spreads else None,
+        "draws": [] if assessment.draws is None else list(map(pack, assessment.draws)),
+        "finished": assessment.finished,
+    }
+
+
+def _panel(scene: Scene, entry: Entry, answer: Answer | None) -> dict[str, Any]:
+    method = scene.bundle.model(entry.method)
     error = answer.errors["missing"] if answer else math.nan
     shares = answer.errors.items() if answer else ()
     return {
-        "label": method.label,
-        "colour": COLOURS[method.label],
+        "label": entry.label,
+        "colour": COLOURS[entry.label],
+        "calibrated": entry.method in spread.CALIBRATED,
         "trained": method.trained_on,
         "decoded": pack(answer.decoded) if answer else None,
         "error": error if math.isfinite(error) else None,

@@ -25,6 +25,7 @@ class Player:
         self.playing = True
         self.speed = "1×"
         self.paper = ""  # any data set whose reproduced results replace the run's charts
+        self.uncertain = False  # whether the uncertainty view is open
         self._seen: tuple[Scene, int] | None = None
         self._clock: float | None = None
         self._owed = 0.0  # a fraction of a step
@@ -60,7 +61,7 @@ class Player:
         elif self.run.steps[-1].converged:
             state = "converged"
         else:
-            state = "at the step limit" if self.position == self.run.options.max_steps else "stopped"
+            state = "at the step limit" if self.run.steps[-1].last else "stopped"
         return f"step {self.position}, {state}"
 
     def sync(self) -> None:

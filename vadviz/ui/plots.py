@@ -10,18 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from vadviz.bundle import Bundle
-from vadviz.data.kind import Data
 from vadviz.experiments import figures as paper
 from vadviz.experiments import results
 from vadviz.plotting import CLASS_COLOURS, COLOURS, LEGEND, NEUTRAL, Figure, layout, log_axis, numbers
-from vadviz.ui.projection import map_plane
+from vadviz.ui import amortisation
+from vadviz.ui.projection import atlas
 from vadviz.ui.run import Run, Trajectory
 
 
 def figures(run: Run) -> list[Figure]:
     trajectory = run.trajectory()
-    return [_error_chart(run, trajectory), _path_chart(run.bundle, run.methods[0], trajectory.latent)]
+    against_step = _bound_chart if run.from_encoder else _error_chart
+    return [against_step(run, trajectory), _path_chart(run, trajectory.latent)]
 
 
 @cache
@@ -37,35 +37,35 @@ def paper_figures() -> dict[str, list[Figure]]:
 
 
 def _error_chart(run: Run, trajectory: Trajectory) -> Figure:
-    steps, colour = list(range(len(run.steps))), COLOURS["VAD"]
+    steps, lead = list(range(len(run.steps))), run.entries[0].label
+    colour = COLOURS[lead]
     span = [0, max(steps[-1], 1)]
     hidden = numbers(trajectory.hidden_error)
     traces: list[Figure] = [
         {
-            "name": "VAD, gap",
+            "name": f"{lead}, gap",
             "meta": "path",
             "x": steps,
             "y": hidden,
             "line": {"color": colour, "width": 2.5},
         },
         {
-            "name": "VAD, observed",
+            "name": f"{lead}, observed",
             "meta": "path",
             "x": steps,
             "y": numbers(trajectory.observed_error),
             "line": {"color": colour, "width": 1.5, "dash": "dot"},
         },
     ]
-    for name, answer in run.others.items():
-        label = run.bundle.model(name).label
-        line = {"color": COLOURS[label], "width": 2, "dash": "dash" if label == "VAE" else "solid"}
+    for entry, answer, dash in zip(run.entries[1:], run.others, ("dash", "solid"), strict=True):
+        label, line = entry.label, {"color": COLOURS[entry.label], "width": 2, "dash": dash}
         traces.append(
             {"name": f"{label}, gap", "x": span, "y": numbers([answer.errors["missing"]] * 2), "line": line}
         )
     traces = [trace | {"mode": "lines"} for trace in traces if any(trace["y"])]
     y_axis = log_axis(value for trace in traces for value in trace["y"])
     return {
-        "data": [*traces, _now(steps, traces[0]["y"] if traces else hidden)],
+        "data": [*traces, _now(steps, traces[0]["y"] if traces else hidden, colour)],
         "layout": layout(
             "Mean squared error against step",
             {"range": [0, span[1] * 1.02]},
@@ -75,27 +75,62 @@ def _error_chart(run: Run, trajectory: Trajectory) -> Figure:
     }
 
 
-def _path_chart(bundle: Bundle, method: str, path: np.ndarray) -> Figure:
-    """Only this VAD's latents: another model's would not share the axes."""
-    samples, points = bundle.samples or Data(np.empty(0)), np.empty((0, 2))
-    if method in bundle.sample_latents:
-        plane = map_plane(bundle, method)
-        points, path = bundle.sample_latents[method].numpy() @ plane, path @ plane
-    path = np.pad(path, ((0, 0), (0, 1)))  # a latent of one dimension still gets two axes
-    xs, ys = numbers(path[:, 0]), numbers(path[:, 1])
-    line = {"color": COLOURS["VAD"], "width": 2.5}
-    trace = {
-        "name": "VAD",
-        "meta": "path",
-        "x": xs,
-        "y": ys,
-        "mode": "lines",
-        "line": line,
-        "hoverinfo": "skip",
-        "showlegend": False,
-    }
-    title = "The VAD's path among sample latents"
-    return latent_map(title, points, samples.labels, samples.classes, [trace, _now(xs, ys)])
+def _bound_chart(run: Run, trajectory: Trajectory) -> Figure:
+    steps, losses = list(range(len(run.steps))), numbers(trajectory.loss)
+    lead, encoder = (COLOURS[entry.label] for entry in run.entries[:2])
+    end, (before, after) = max(steps[-1], 1), amortisation.bounds(run)
+    traces: list[Figure] = [
+        {
+            "name": "Optimised, one draw a step",
+            "meta": "path",
+            "x": steps,
+            "y": losses,
+            "mode": "lines",
+            "line": {"color": lead, "width": 2},
+        },
+        {
+            "name": "The encoder's one pass",
+            "x": [0, end],
+            "y": numbers([before] * 2),
+            "mode": "lines",
+            "line": {"color": encoder, "width": 2, "dash": "dash"},
+        },
+        _now(steps, losses, lead),
+    ]
+    low, high = _span([*losses, *numbers([before])])
+    marks = []
+    if np.isfinite([before, after]).all():
+        # The first steps can overshoot by far more than the gap, which must stay readable.
+        high = min(high, _span([low, max(before, after) + 0.5 * abs(before - after)])[1])
+        arrow = {"x": end, "ax": end, "axref": "x", "y": after, "ay": before, "ayref": "y", "arrowhead": 2}
+        label = {"x": end, "y": (before + after) / 2, "xanchor": "right", "xshift": -6, "showarrow": False}
+        marks = [
+            arrow | {"text": "", "arrowside": "end+start", "arrowcolor": NEUTRAL, "arrowwidth": 1.5},
+            label | {"text": f"amortisation gap ≈ {before - after:,.0f} nats", "font": {"size": 13}},
+        ]
+    title = "Negative bound against step: lower is better"
+    axes = {"range": [0, end * 1.02]}, {"range": [low, high]}
+    return {"data": traces, "layout": layout(title, *axes, legend=LEGEND, annotations=marks)}
+
+
+def _path_chart(run: Run, path: np.ndarray) -> Figure:
+    """Only the first method's latents: another model's would not share the axes."""
+    lead, samples = run.entries[0], run.bundle.samples
+    plane, points = atlas(run.bundle, lead.method)
+    xs, ys = map(numbers, (path @ plane).T)
+    colour, quiet = COLOURS[lead.label], {"hoverinfo": "skip", "showlegend": False}
+    line = {"color": colour, "width": 2.5}
+    above = [{"name": lead.label, "meta": "path", "x": xs, "y": ys, "mode": "lines", "line": line, **quiet}]
+    title = f"The {lead.label} path among its own sample latents"
+    if run.from_encoder:
+        outline = {"color": "white", "width": 1.5}
+        marker = {"color": COLOURS[run.entries[1].label], "symbol": "diamond", "size": 14, "line": outline}
+        above.append(
+            {"name": "encoder", "x": xs[:1], "y": ys[:1], "mode": "markers", "marker": marker, **quiet}
+        )
+        title = "The VAE's latents: from the encoder's ◆ to the optimised ●"
+    labels, classes = (samples.labels, samples.classes) if samples and len(points) else (None, ())
+    return latent_map(title, points, labels, classes, [*above, _now(xs, ys, colour)])
 
 
 def latent_map(
@@ -146,8 +181,8 @@ def _spread_out(names: list[Figure], x_range: Any, y_range: Any) -> None:
                 name["y"] = lower["y"] + height
 
 
-def _now(x: list, y: list) -> Figure:
-    marker = {"color": COLOURS["VAD"], "size": 11, "line": {"color": "white", "width": 2}}
+def _now(x: list, y: list, colour: str) -> Figure:
+    marker = {"color": colour, "size": 11, "line": {"color": "white", "width": 2}}
     return {
         "name": "now",
         "meta": "now",

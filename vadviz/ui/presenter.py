@@ -6,6 +6,7 @@ from typing import Any
 
 from vadviz.checks import check_count
 from vadviz.ui import frames, plots
+from vadviz.ui.assessor import Assessment, Assessor
 from vadviz.ui.commands import obey
 from vadviz.ui.player import Player
 from vadviz.ui.stage import Stage
@@ -14,8 +15,10 @@ FRAME_SECONDS = 1 / 60
 
 
 class Presenter:
-    def __init__(self, player: Player, stage: Stage, on_error: Callable[[Exception], None]) -> None:
-        self.player, self.stage, self._on_error = player, stage, on_error
+    def __init__(
+        self, player: Player, stage: Stage, assessor: Assessor, on_error: Callable[[Exception], None]
+    ) -> None:
+        self.player, self.stage, self._assessor, self._on_error = player, stage, assessor, on_error
         self._watched = False  # playback waits for a view, or a preheated page would open on its last step
         self._acknowledged = 0  # the number of the browser's latest command
         self._message = ""
@@ -23,6 +26,7 @@ class Presenter:
         self._next_frame = 0.0
         self._page: tuple = ()
         self._charted: int | str = 0
+        self._assessed: Assessment | None = None
 
     def receive(self, message: Any, buffers: list[Any]) -> None:
         if not isinstance(message, dict):
@@ -47,6 +51,7 @@ class Presenter:
         player = self.player
         if player.stale:
             self._next_frame = 0
+            self._assessor.want(None)
             self._try(player.sync)
         now = time.perf_counter()
         if now >= self._next_frame:
@@ -59,6 +64,7 @@ class Presenter:
             self._try(player.work)
             return 0.0005  # a pause in which other threads get the interpreter
         self._send_charts()
+        self._send_uncertainty()
         if (self._watched and player.playing) or self._sent != self._state():
             return max(0, self._next_frame - time.perf_counter())
         return None
@@ -101,6 +107,16 @@ class Presenter:
                 "run": player.runs,
                 "figures": plots.figures(player.run) if player.run else [],
             }
+
+    def _send_uncertainty(self) -> None:
+        player = self.player
+        self._assessor.want(player.run if player.uncertain else None)
+        assessment = self._assessor.of(player.run)
+        if assessment and assessment is not self._assessed:
+            self._assessed = assessment
+            self.stage.uncertainty = frames.uncertainty(assessment, player.runs)
+            if assessment.error:
+                self._on_error(assessment.error)
 
     def _send_gallery(self) -> None:
         scene = self.player.scene

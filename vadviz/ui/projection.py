@@ -1,25 +1,40 @@
 """A plane through a latent space, for drawing it as a map."""
 
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
 
 from vadviz.bundle import Bundle
+from vadviz.methods.base import LatentMethod
+from vadviz.models.inference import Options
 
-_planes: WeakKeyDictionary[Bundle, dict[str, np.ndarray]] = WeakKeyDictionary()
+
+class Atlas(NamedTuple):
+    plane: np.ndarray  # [L, 2]
+    points: np.ndarray  # [N, 2]: the bundle's sample items on it
 
 
-def map_plane(bundle: Bundle, method: str) -> np.ndarray:
-    """The plane for one of a bundle's VADs, found from its sample items once."""
-    planes = _planes.setdefault(bundle, {})
-    if method not in planes:
-        model = bundle.model(method)
-        latents = bundle.sample_latents[method]
-        planes[method] = plane(
-            latents, components(model.get_submodule("decoder")(latents.to(model.device)).cpu())
-        )
-    return planes[method]
+_atlases: WeakKeyDictionary[LatentMethod, Atlas] = WeakKeyDictionary()
+
+
+def atlas(bundle: Bundle, method: str) -> Atlas:
+    """The map of one method's own latent space, found once. Without sample items, its first two axes."""
+    model = bundle.model(method)
+    assert isinstance(model, LatentMethod)
+    if model not in _atlases:
+        latents = bundle.sample_latents.get(method)
+        if latents is None and bundle.samples and not model.optimises(Options()):
+            batch = bundle.kind.encode(bundle.kind.read(bundle.samples.items).values)
+            posterior = model.infer(batch.x.to(model.device), batch.observed.to(model.device), Options())
+            latents = posterior.mean.cpu()
+        if latents is None:
+            _atlases[model] = Atlas(np.eye(model.architecture.latent_size, 2), np.empty((0, 2)))
+        else:
+            axes = plane(latents, components(model.decoder(latents.to(model.device)).cpu()))
+            _atlases[model] = Atlas(axes, latents.numpy() @ axes)
+    return _atlases[model]
 
 
 def components(items: torch.Tensor) -> torch.Tensor:

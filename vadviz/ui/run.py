@@ -1,13 +1,14 @@
-"""One scene's answers: the VAD's steps as they are computed, and the other methods beside them."""
+"""One scene's answers: the first method's steps as they are computed, and the other methods beside them."""
 
 import time
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vadviz.bundle import Step, unroll
-from vadviz.methods import VAD
+from vadviz.bundle import Result, Step, unroll
+from vadviz.models.inference import Options
 from vadviz.training.evaluation import Errors, errors
+from vadviz.ui.lineup import AMORTISATION, Entry
 from vadviz.ui.scene import Scene
 
 
@@ -20,7 +21,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Trajectory:
-    """The VAD's run, with one row per step."""
+    """The first method's run, with one row per step."""
 
     latent: np.ndarray
     decoded: np.ndarray
@@ -35,26 +36,32 @@ class Unfillable(ValueError):
 
 class Run:
     def __init__(self, scene: Scene, start: np.ndarray | None = None) -> None:
-        """`start` is a latent to begin from in place of the scene's own start."""
-        self.bundle, self.methods = scene.bundle, scene.methods
+        """`start` is a latent to begin from in place of the scene's own start, unless that is the encoder."""
+        self.bundle, self.model, self.entries = scene.bundle, scene.lineup.model, scene.lineup.entries
+        self.from_encoder = scene.lineup.pair == AMORTISATION
+        if start is not None and not self.from_encoder:
+            self.entries[0] = self.entries[0]._replace(options=replace(self.options, start=start))
         self.truth, self.observed = scene.truth, scene.observed
-        self.options = scene.options if start is None else replace(scene.options, start=start)
+        self.shown = scene.kind.hide(self.truth, self.observed)
         self.steps: list[Step] = []
-        self.answers: list[Answer] = []  # the VAD's, one per step
-        self.others: dict[str, Answer] = {}
+        self.answers: list[Answer] = []  # the first entry's, one per step
+        self.others: list[Answer] = []  # one for each later entry
         self.finished = False
-        batch = scene.kind.encode(scene.kind.hide(self.truth, self.observed)[None])
+        self.batch = batch = scene.kind.encode(self.shown[None])
         if batch.refused:
             raise Unfillable(f"{scene.name} {batch.refused[0]}. Reveal some, or undo.")
         self.doubt = f"{scene.name} {batch.doubts[0]}." if batch.doubts and scene.edit.moved is None else ""
-        for name in self.methods[1:]:
-            model, started = self.bundle.model(name), time.perf_counter()
-            fill = model.fill(batch.x.to(model.device), batch.observed.to(model.device), self.options)
-            self.others[name] = self._answer(batch.restore(fill.decoded)[0], time.perf_counter() - started)
-        vad = self.bundle.model(self.methods[0])
-        assert isinstance(vad, VAD)
-        self._source = unroll(vad, batch, self.options)
+        for entry in self.entries[1:]:
+            model, started = self.bundle.model(entry.method), time.perf_counter()
+            fill = model.fill(batch.x.to(model.device), batch.observed.to(model.device), entry.options)
+            self.others.append(self._answer(batch.restore(fill.decoded)[0], time.perf_counter() - started))
+        self._source = unroll(self.model, batch, self.options)
         self.advance()
+
+    @property
+    def options(self) -> Options:
+        """The optimiser's."""
+        return self.entries[0].options
 
     def advance(self) -> None:
         """Compute one more step. A step that fails ends the run, and the steps before it stay."""
@@ -64,11 +71,15 @@ class Run:
         earlier = self.answers[-1].seconds if self.answers else 0
         self.answers.append(self._answer(step.decoded, earlier + time.perf_counter() - started))
         self.steps.append(step)
-        self.finished = step.converged or step.index == self.options.max_steps
+        self.finished = step.last
 
     def finish(self) -> None:
         while not self.finished:
             self.advance()
+
+    def result(self, entry: Entry) -> Result:
+        """The library's own final answer, with its spread."""
+        return self.bundle.inpaint(self.shown, None, entry.method, warn=False, **vars(entry.options))
 
     def trajectory(self) -> Trajectory:
         """The steps so far."""

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vadviz.bundle import Bundle
-from vadviz.checks import changed, check_choice, check_count
+from vadviz.checks import check_count
 from vadviz.data.kind import Data
-from vadviz.methods.base import LatentMethod
-from vadviz.models.inference import Options
 from vadviz.ui.gallery import Gallery
+from vadviz.ui.lineup import Lineup
 
 UNDO_DEPTH = 100
 
@@ -26,14 +25,7 @@ class Scene:
     def __init__(self, bundle: Bundle, data: Data, own: bool = False) -> None:
         """`own` says that the data is the user's, and not a sample."""
         self.bundle, self.kind = bundle, bundle.kind
-        self.pairs = [
-            name.removeprefix("vad") for name in ("vad", "vad-incomplete") if name in bundle.methods
-        ]
-        self.baselines = sorted(
-            name for name, model in bundle.models.items() if not isinstance(model, LatentMethod)
-        )
-        self.pair, self.baseline = self.pairs[0], self.baselines[0]
-        self.options = Options()
+        self.lineup = Lineup(bundle)
         self.revision = 0
         self.dragged_at = -1  # the revision that the latest drag made
         self.home = self.gallery = Gallery(self.kind, data, own)
@@ -47,10 +39,6 @@ class Scene:
         # A method's first answer includes work that is done once, which is no part of the cost on show.
         for name in bundle.methods:
             bundle.inpaint(self.item, method=name, std=False, warn=False, max_steps=1)
-
-    @property
-    def methods(self) -> tuple[str, str, str]:
-        return f"vad{self.pair}", f"vae{self.pair}", self.baseline
 
     @property
     def mask(self) -> np.ndarray:
@@ -124,6 +112,15 @@ class Scene:
         )
         self.dragged_at = self.revision
 
+    def reveal(self, site: int) -> None:
+        """Show the methods the truth at one pixel or point."""
+        check_count(self.kind.unit, site, 0, self.mask.size - 1)
+        if not self.kind.observed(self.truth[None]).flat[site]:
+            raise ValueError(f"That {self.kind.unit} has no known truth to reveal.")
+        mask = self.mask.copy()
+        mask.flat[site] = True
+        self.set_mask(mask)
+
     def clear(self) -> None:
         self.set_mask(np.ones_like(self.mask))
 
@@ -140,19 +137,19 @@ class Scene:
         self._travel(self.undone, self.history)
 
     def set_pair(self, pair: str) -> None:
-        self.pair = check_choice("pair", pair, self.pairs)
+        self.lineup.set_pair(pair)
         self.revision += 1
 
     def set_baseline(self, baseline: str) -> None:
-        self.baseline = check_choice("baseline", baseline, self.baselines)
+        self.lineup.set_baseline(baseline)
         self.revision += 1
 
     def set_options(self, **options: Any) -> None:
-        self.options = changed(self.options, options)
+        self.lineup.set_options(**options)
         self.revision += 1
 
     def reseed(self) -> None:
-        self.set_options(seed=self.options.seed + 1)
+        self.set_options(seed=self.lineup.options.seed + 1)
 
     def _show(self, item: np.ndarray) -> None:
         """The masks carry over to another item. The drags belong to the old one."""

@@ -16,6 +16,7 @@ class Stage(anywidget.AnyWidget):
     frame = traitlets.Dict().tag(sync=True)
     gallery = traitlets.Dict().tag(sync=True)
     charts = traitlets.Dict().tag(sync=True)
+    uncertainty = traitlets.Dict().tag(sync=True)
     plotly = traitlets.Bytes().tag(sync=True)
     upload_limit = traitlets.Int(MAX_UPLOAD_BYTES).tag(sync=True)
     # Linked to their controls inside the browser, so they respond even while the kernel is busy.

@@ -11,6 +11,14 @@ const HEAT = [
   [249, 142, 9],
   [252, 255, 164],
 ]; // dark to bright
+const DOUBT = [
+  [68, 1, 84],
+  [59, 82, 139],
+  [33, 145, 140],
+  [94, 201, 98],
+  [253, 231, 37],
+]; // another ramp, so that a spread is not mistaken for an error
+const WIDEST = 0.3; // the standard deviation at the top of that ramp, for every method and mask
 const scratch = document.createElement("canvas");
 
 /**
@@ -45,11 +53,14 @@ function paint(canvas, kind, colour) {
 /** @param {number} value NaN has the colour of a gap. */
 const grey = (value) => (Number.isNaN(value) ? GAP : [255 * value, 255 * value, 255 * value]);
 
-/** @param {number} value */
-function heat(value) {
+/**
+ * @param {number} value
+ * @param {number[][]} ramp
+ */
+function heat(value, ramp) {
   if (Number.isNaN(value)) return [70, 74, 82];
-  const place = Math.min(value, 0.9999) * (HEAT.length - 1);
-  const [from, to] = HEAT.slice(Math.floor(place));
+  const place = Math.min(value, 0.9999) * (ramp.length - 1);
+  const [from, to] = ramp.slice(Math.floor(place));
   return from.map((channel, index) => channel + (to[index] - channel) * (place % 1));
 }
 
@@ -111,11 +122,29 @@ export const images = {
 
   answer(canvas, { kind, item, observed }, decoded, view) {
     const context = paint(canvas, kind, (index) => {
-      if (view === "error") return heat(Math.abs(decoded[index] - item[index]));
+      if (view === "error") return heat(Math.abs(decoded[index] - item[index]), HEAT);
       return grey(view === "filled" && observed[index] ? item[index] : decoded[index]);
     });
     outline(context, kind, observed);
   },
 
-  legend: (view) => (view === "error" ? "Error maps run from black at 0 to yellow at 1." : ""),
+  spread(canvas, { kind, item, observed }, _, { std }) {
+    paint(canvas, kind, (index) =>
+      observed[index] ? grey(0.6 * item[index]) : heat(std[index] / WIDEST, DOUBT),
+    );
+  },
+
+  alternative(canvas, subject, fill, colour) {
+    this.answer(canvas, subject, fill, "filled", colour);
+  },
+
+  legend(view) {
+    if (view === "error")
+      return { text: "Distance from the truth", scale: { colours: HEAT, low: "0", high: "1" } };
+    if (view !== "uncertainty") return { text: "" };
+    return {
+      text: "Standard deviation of the final fill",
+      scale: { colours: DOUBT, low: "0", high: `${WIDEST}+` },
+    };
+  },
 };

@@ -91,6 +91,34 @@ class Sketch {
     if (shape === "ring") context.stroke();
     else context.fill();
   }
+
+  /** @type {(centre: Point, radii: Point, colour: string) => void} */
+  ellipse(centre, radii, colour) {
+    const { context } = this;
+    context.beginPath();
+    context.ellipse(...centre, ...radii, 0, 0, 2 * Math.PI);
+    Object.assign(context, { fillStyle: colour, strokeStyle: colour, lineWidth: this.thinnest });
+    Object.assign(context, { globalAlpha: 0.1 }).fill();
+    Object.assign(context, { globalAlpha: 0.7 }).stroke();
+    context.globalAlpha = 1;
+  }
+}
+
+/**
+ * The observed points in ink, and the lines through the filled ones in a method's colour.
+ * @type {(sketch: Sketch, subject: Subject, decoded: Values, colour: string, alpha: number) => Point[]} Those filled.
+ */
+function completed(sketch, { item, observed, window }, decoded, colour, alpha) {
+  const given = onPicture(item, window);
+  const points = onPicture(decoded, window).map((point, index) => (observed[index] ? given[index] : point));
+  sketch.outline(points, (from, to) => observed[from] && observed[to], sketch.ink, 0.5);
+  sketch.outline(points, (from, to) => !(observed[from] && observed[to]), colour, alpha);
+  sketch.marks(
+    given.filter((_, index) => observed[index]),
+    "dot",
+    sketch.ink,
+  );
+  return points.filter((_, index) => !observed[index]);
 }
 
 /** @type {Drawing} */
@@ -180,8 +208,31 @@ export const landmarks = {
     );
   },
 
-  legend: (view) =>
-    view === "error"
-      ? "Lines join answers to the truth: red in the gap, grey elsewhere."
-      : "● observed  ○ hidden  ◆ predicted",
+  spread(canvas, subject, decoded, { centre, std, reach }, colour) {
+    const { item, observed, window } = subject;
+    const sketch = new Sketch(canvas, subject);
+    const radii = onPicture(std, [0, 0, window[2] / reach]);
+    onPicture(centre, window).forEach((point, index) => {
+      if (!observed[index]) sketch.ellipse(point, radii[index], colour);
+    });
+    completed(sketch, subject, decoded, colour, 0.8);
+    sketch.marks(
+      onPicture(item, window).filter((_, index) => !observed[index]),
+      "ring",
+      GAP,
+    );
+  },
+
+  alternative(canvas, subject, fill, colour) {
+    const sketch = new Sketch(canvas, subject);
+    sketch.marks(completed(sketch, subject, fill, colour, 1), "diamond", colour);
+  },
+
+  legend(view) {
+    if (view === "error") return { text: "Lines join answers to the truth: red in the gap, grey elsewhere." };
+    if (view !== "uncertainty") return { text: "● observed  ○ hidden  ◆ predicted" };
+    return {
+      text: "Each ellipse is the final fill's 90% range for one point, taking x and y as independent. ○ is the truth.",
+    };
+  },
 };

@@ -1,10 +1,13 @@
 /** The pictures side by side: each method's answer with its error and cost, and the truth. */
 
-/** @import { Drawing, Frame, Subject, View } from "./types" */
+/** @import { Drawing, Frame, Legend, Subject, Uncertainty, View } from "./types" */
 import { blank, element, setText, unpack } from "./dom.js";
 
 /** @type {View[]} */
-export const VIEWS = ["filled", "decoded", "error"];
+export const VIEWS = ["filled", "decoded", "error", "uncertainty"];
+
+const ERROR_HELP = "Mean squared error of the hidden values. A star marks the lowest.";
+const HELD_HELP = "For this one item. A calibrated method holds about 90% over many.";
 
 function card() {
   const parts = {
@@ -37,43 +40,60 @@ export class Panels {
    * @param {Subject} subject
    * @param {Frame} frame
    * @param {View} view
+   * @param {Uncertainty | null} known Null while nothing is known about the mask on show.
    * @param {number} epoch Rises when every picture must be drawn again, as after a resize.
    */
-  show(drawing, subject, frame, view, epoch) {
+  show(drawing, subject, frame, view, known, epoch) {
+    const uncertain = view === "uncertainty";
     const look = `${frame.run} ${view} ${epoch}`;
-    this.#cards.forEach((card, index) => {
+    frame.panels.forEach((panel, index) => {
+      const card = this.#cards[index];
+      const spread = uncertain ? known?.spreads.at(index) : undefined;
       // Only the first card changes during a run.
-      const picture = index ? look : `${look} ${frame.position}`;
-      const panel = frame.panels.at(index);
+      const picture = `${look} ${Boolean(spread)} ${index ? "" : frame.position}`;
       if (card.drawn !== picture) {
         card.drawn = picture;
-        if (!panel) drawing.item(card.canvas, subject);
-        else if (panel.decoded)
-          drawing.answer(card.canvas, subject, unpack(panel.decoded), view, panel.colour);
-        else blank(card.canvas);
-        card.canvas.setAttribute("aria-label", panel ? `${panel.label} answer` : "Truth");
-        card.root.style.setProperty("--vv-method", panel?.colour ?? "var(--vv-line)");
+        const decoded = panel.decoded && unpack(panel.decoded);
+        if (!decoded) blank(card.canvas);
+        else if (spread) {
+          const values = { centre: unpack(spread.centre), std: unpack(spread.std), reach: spread.reach };
+          drawing.spread(card.canvas, subject, decoded, values, panel.colour);
+        } else drawing.answer(card.canvas, subject, decoded, uncertain ? "filled" : view, panel.colour);
+        card.canvas.setAttribute("aria-label", `${panel.label} ${spread ? "uncertainty" : "answer"}`);
+        card.root.style.setProperty("--vv-method", panel.colour);
       }
-    });
-    frame.panels.forEach((panel, index) => {
-      const { root, label, cost, error, field, note } = this.#cards[index];
-      setText(label, panel.label);
-      setText(cost, panel.cost);
-      setText(
-        error,
-        panel.error === null ? frame.unscored : `gap error ${format(panel.error)}${panel.best ? " ★" : ""}`,
-      );
-      error.title = "Mean squared error of the hidden values. A star marks the lowest.";
-      setText(field, panel.field);
-      setText(note, panel.trained);
-      root.classList.toggle("vv-best", panel.best);
+      const calibration = panel.calibrated ? "trained to be calibrated" : "not calibrated";
+      const held = spread?.held ?? null;
+      let score = frame.unscored;
+      if (held !== null) score = `90% range holds ${Math.round(100 * held)}% of the truth`;
+      else if (panel.error !== null) score = `gap error ${format(panel.error)}${panel.best ? " ★" : ""}`;
+      setText(card.label, panel.label);
+      setText(card.cost, uncertain ? calibration : panel.cost);
+      setText(card.error, score);
+      card.error.title = held === null ? ERROR_HELP : HELD_HELP;
+      setText(card.field, panel.field);
+      setText(card.note, panel.trained);
+      card.root.classList.toggle("vv-best", panel.best && held === null);
     });
     const truth = this.#cards[frame.panels.length];
+    if (truth.drawn === look) return;
+    truth.drawn = look;
+    drawing.item(truth.canvas, subject);
+    truth.canvas.setAttribute("aria-label", "Truth");
+    truth.root.style.setProperty("--vv-method", "var(--vv-line)");
     setText(truth.label, "Truth");
     setText(truth.cost, frame.name);
     truth.cost.title = frame.name;
-    setText(truth.note, drawing.legend(view));
+    truth.note.replaceChildren(...key(drawing.legend(view)));
   }
+}
+
+/** @param {Legend} legend */
+function key({ text, scale }) {
+  if (!scale) return [text];
+  const ramp = element("span");
+  ramp.style.background = `linear-gradient(to right, ${scale.colours.map((colour) => `rgb(${colour})`)})`;
+  return [element("div", { class: "vv-scale" }, scale.low, ramp, scale.high), text];
 }
 
 /** @param {number} error */

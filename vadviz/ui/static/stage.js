@@ -1,12 +1,14 @@
 /** The stage's entry point: it joins the parts of the page to the widget's model. */
 
-/** @import { Frame, GalleryPage, Model } from "./types" */
+/** @import { Drawing, Frame, GalleryPage, Model, Subject, Uncertainty } from "./types" */
 import { Channel } from "./channel.js";
 import { Charts } from "./charts.js";
 import { element, setText, unpack } from "./dom.js";
+import { Draws } from "./draws.js";
 import { Files, save } from "./files.js";
 import { Gallery } from "./gallery.js";
 import { drawings } from "./kinds.js";
+import { Marker } from "./marker.js";
 import { Panels, VIEWS } from "./panels.js";
 import { Surface } from "./surface.js";
 import { Transport } from "./transport.js";
@@ -24,26 +26,36 @@ function render({ model, el }) {
     // plotly would hold up the first fill, with a run that is already out of date.
     if (model.get("charts").run !== null) charts.show([]);
     channel.send(...command);
+    edited = true;
+    schedule();
   };
   const surface = new Surface(edit, () => ({
     tool: frame.kind.tools[model.get("tool")] ?? "Brush",
     size: model.get("brush"),
   }));
+  const marker = new Marker(edit, surface);
   const panels = new Panels();
+  const draws = new Draws();
   const transport = new Transport(channel.send);
   const charts = new Charts(model.get("plotly"));
   const gap = element("span", { class: "vv-soft" });
   const caption = element("figcaption", {}, element("strong", {}, "Paint a gap"), gap);
   const message = element("div", { class: "vv-message", role: "alert" });
-  const input = element("figure", { class: "vv-input" }, caption, surface.canvas);
+  const input = element(
+    "figure",
+    { class: "vv-input" },
+    caption,
+    element("div", {}, surface.canvas, marker.root),
+  );
   gallery.root.append(files.root);
-  el.append(gallery.root, input, panels.root, transport.root, message, charts.root);
+  el.append(gallery.root, input, panels.root, transport.root, message, draws.root, charts.root);
 
   /** @type {Frame} */
   let frame = model.get("frame");
   let request = 0;
   let epoch = 0;
   let surfaceLook = "";
+  let edited = false; // from an edit here until the frame that answers it
   let complaint = ""; // found in the browser; it lasts until the user does something else
 
   function draw() {
@@ -61,16 +73,32 @@ function render({ model, el }) {
     const look = `${frame.run} ${epoch} ${settled} ${guess && frame.position}`;
     if (look !== surfaceLook) surface.show(drawing, subject, settled, guess);
     surfaceLook = look;
-    panels.show(drawing, { ...subject, item: unpack(frame.truth) }, frame, VIEWS[model.get("view")], epoch);
+    edited &&= !settled;
+    showAnswers(drawing, { ...subject, item: unpack(frame.truth) });
     files.show(frame);
     transport.show(frame, settled);
     const { run, figures } = model.get("charts");
     if (run === null)
       charts.show(figures); // they belong to no run
-    else charts.show(run === frame.run ? figures : [], frame.position);
+    else charts.show(run === frame.run && !edited ? figures : [], frame.position);
     setText(gap, frame.gap);
     setText(message, complaint || frame.message);
     panels.root.dataset.run = String(frame.run);
+  }
+
+  /** @type {(drawing: Drawing, subject: Subject) => void} */
+  function showAnswers(drawing, subject) {
+    const view = VIEWS[model.get("view")];
+    /** @type {Uncertainty} */
+    const latest = model.get("uncertainty");
+    const known = latest.run === frame.run && !edited ? latest : null;
+    panels.show(drawing, subject, frame, view, known, epoch);
+    draws.root.hidden = view !== "uncertainty";
+    charts.root.hidden = !draws.root.hidden; // a laptop has room for one of the two
+    if (!draws.root.hidden) draws.show(drawing, subject, frame.panels[0], known, epoch);
+    if (draws.root.hidden || known?.spot === null) marker.hide();
+    else if (known) marker.show(drawing, subject, known.spot);
+    else marker.wait();
   }
 
   /** Frames that arrive faster than the display can show them replace each other. */
@@ -105,6 +133,7 @@ function render({ model, el }) {
     },
     "change:gallery": drawGallery,
     "change:charts": schedule,
+    "change:uncertainty": schedule,
     "change:view": schedule,
   });
   for (const [event, listener] of listeners) model.on(event, listener);

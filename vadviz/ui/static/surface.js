@@ -13,6 +13,13 @@ const ROUND = ["Brush", "Eraser"];
 
 /** @typedef {Gesture & {id: string, tool: string, pointer: number | null}} Stroke */
 
+/** @param {KeyboardEvent} event */
+export function historyCommand({ key, ctrlKey, metaKey, shiftKey }) {
+  const letter = key.toLowerCase();
+  if (!(ctrlKey || metaKey) || (letter !== "z" && letter !== "y")) return null;
+  return letter === "y" || shiftKey ? "redo" : "undo";
+}
+
 export class Surface {
   canvas = element("canvas", {
     class: "vv-surface",
@@ -42,8 +49,8 @@ export class Surface {
     this.#send = send;
     this.#settings = settings;
     const { canvas } = this;
-    canvas.addEventListener("pointerdown", (event) => this.#press(event));
-    canvas.addEventListener("pointermove", (event) => this.#hover(event));
+    canvas.addEventListener("pointerdown", (event) => this.press(event));
+    canvas.addEventListener("pointermove", (event) => this.hover(event));
     canvas.addEventListener("lostpointercapture", (event) => {
       if (this.#gesture?.pointer === event.pointerId) this.#end();
     });
@@ -60,7 +67,7 @@ export class Surface {
    * @param {Drawing} drawing
    * @param {Subject} subject
    * @param {boolean} settled Whether the kernel has heard of all that was painted here.
-   * @param {Guess} [guess] The VAD's answer so far.
+   * @param {Guess} [guess] The first method's answer so far.
    */
   show(drawing, subject, settled, guess) {
     this.#guess = guess;
@@ -71,7 +78,7 @@ export class Surface {
   }
 
   /** @param {PointerEvent} event */
-  #press(event) {
+  press(event) {
     if (this.#gesture?.pointer != null || (event.button !== 0 && event.button !== 5)) return;
     event.preventDefault();
     this.canvas.focus({ preventScroll: true });
@@ -81,7 +88,7 @@ export class Surface {
   }
 
   /** @param {PointerEvent} event */
-  #hover(event) {
+  hover(event) {
     if (this.#gesture && this.#gesture.pointer !== event.pointerId) return;
     this.#cursorVisible = event.pointerType !== "touch";
     const moves = event.getCoalescedEvents?.() ?? [];
@@ -93,9 +100,10 @@ export class Surface {
     const key = event.key.toLowerCase();
     if (!this.#shown || this.#gesture?.pointer != null) return;
     if (event.ctrlKey || event.metaKey) {
-      if (key !== "z" && key !== "y") return;
+      const command = historyCommand(event);
+      if (!command) return;
       this.#end();
-      this.#send(key === "y" || event.shiftKey ? "redo" : "undo");
+      this.#send(command);
     } else if (event.key in ARROWS || key === " " || key === "enter") {
       const cell = this.#shown.drawing.cell(this.#shown.subject.kind);
       const arrow = ARROWS[event.key] ?? [0, 0];

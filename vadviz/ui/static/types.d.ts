@@ -8,7 +8,7 @@ export interface Packed {
 
 export type Values = Float32Array | Float64Array | Uint8Array;
 export type Point = [x: number, y: number]; // on a square picture, from 0 to 1
-export type View = "filled" | "decoded" | "error";
+export type View = "filled" | "decoded" | "error" | "uncertainty";
 
 export interface Kind {
   name: string;
@@ -22,6 +22,7 @@ export interface Panel {
   label: string;
   colour: string;
   trained: string;
+  calibrated: boolean; // whether it was trained so that its spread matches its errors
   decoded: Packed | null;
   error: number | null;
   field: string; // the error in the field's own terms
@@ -47,6 +48,25 @@ export interface Frame {
   playing: boolean;
   status: string;
   message: string;
+}
+
+export interface Spread<Array = Packed> {
+  centre: Array; // the final answer
+  std: Array;
+  reach: number; // the standard deviations that hold 90% of a Gaussian
+}
+
+export interface Uncertainty {
+  run: number;
+  spreads: (Spread & { held: number | null })[]; // of the panels that are done so far
+  spot: number | null;
+  draws: Packed[];
+  finished: boolean;
+}
+
+export interface Legend {
+  text: string;
+  scale?: { colours: number[][]; low: string; high: string };
 }
 
 export interface GalleryPage {
@@ -81,7 +101,7 @@ export interface Guess {
 }
 
 export interface Drawing {
-  /** Whether `input` draws the VAD's answer too, and so changes with every step. */
+  /** Whether `input` draws the first method's answer too, and so changes with every step. */
   showsGuess: boolean;
   /** Where each value of the mask lies on the picture. */
   sites(subject: Subject): Point[];
@@ -90,8 +110,18 @@ export interface Drawing {
   item(canvas: HTMLCanvasElement, subject: Omit<Subject, "observed">): void;
   input(canvas: HTMLCanvasElement, subject: Subject, guess?: Guess): void;
   answer(canvas: HTMLCanvasElement, subject: Subject, decoded: Values, view: View, colour: string): void;
+  /** The answer at the step on show, and the spread of the final one. */
+  spread(
+    canvas: HTMLCanvasElement,
+    subject: Subject,
+    decoded: Values,
+    spread: Spread<Values>,
+    colour: string,
+  ): void;
+  /** One plausible fill, whole. */
+  alternative(canvas: HTMLCanvasElement, subject: Subject, fill: Values, colour: string): void;
   /** What the colours of a view mean. */
-  legend(view: View): string;
+  legend(view: View): Legend;
 }
 
 export type Send = (type: string, value?: unknown, buffer?: Values) => void;
