@@ -13,7 +13,7 @@ COLOURS = {
     "VAD+": "#22b8e6",
     "VAE": "#e0690f",
     "Robust VAE": "#d9a400",
-    "Optimised VAE": "#a8431f",
+    "Optimised VAE": "#b5654a",
     "Gaussian": "#00a077",
     "Mean": "#cc79a7",
 }

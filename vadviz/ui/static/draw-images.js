@@ -143,7 +143,7 @@ export const images = {
       return { text: "Distance from the truth", scale: { colours: HEAT, low: "0", high: "1" } };
     if (view !== "uncertainty") return { text: "" };
     return {
-      text: "Standard deviation of the final fill",
+      text: "Standard deviation",
       scale: { colours: DOUBT, low: "0", high: `${WIDEST}+` },
     };
   },

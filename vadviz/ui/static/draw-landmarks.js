@@ -232,7 +232,7 @@ export const landmarks = {
     if (view === "error") return { text: "Lines join answers to the truth: red in the gap, grey elsewhere." };
     if (view !== "uncertainty") return { text: "● observed  ○ hidden  ◆ predicted" };
     return {
-      text: "Each ellipse is the final fill's 90% range for one point, taking x and y as independent. ○ is the truth.",
+      text: "Each ellipse is a point's 90% range, with x and y independent. ○ is the truth.",
     };
   },
 };

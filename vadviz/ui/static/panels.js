@@ -7,7 +7,7 @@ import { blank, element, setText, unpack } from "./dom.js";
 export const VIEWS = ["filled", "decoded", "error", "uncertainty"];
 
 const ERROR_HELP = "Mean squared error of the hidden values. A star marks the lowest.";
-const HELD_HELP = "For this one item. A calibrated method holds about 90% over many.";
+const HELD_HELP = "Of this one item’s hidden truth. A calibrated method holds about 90% over many.";
 
 function card() {
   const parts = {
@@ -65,7 +65,7 @@ export class Panels {
       const calibration = panel.calibrated ? "trained to be calibrated" : "not calibrated";
       const held = spread?.held ?? null;
       let score = frame.unscored;
-      if (held !== null) score = `90% range holds ${Math.round(100 * held)}% of the truth`;
+      if (held !== null) score = `90% range holds ${Math.round(100 * held)}%`;
       else if (panel.error !== null) score = `gap error ${format(panel.error)}${panel.best ? " ★" : ""}`;
       setText(card.label, panel.label);
       setText(card.cost, uncertain ? calibration : panel.cost);
