@@ -1,5 +1,6 @@
 """The explorer's latency, frame rate and memory in Voila: `python -m benchmarks.browser`."""
 
+import argparse
 import re
 import statistics
 import tempfile
@@ -11,6 +12,11 @@ from playwright.sync_api import expect
 from tests.browser import harness
 from tests.browser.screen import Screen
 
+SETUPS = {  # the buttons that lead to each
+    "vad": ("Complete data", "Filled"),
+    "vad-plus": ("VAD+", "Filled"),
+    "vad-plus-uncertainty": ("VAD+", "Uncertainty"),
+}
 NOTEBOOK = """
 import os, ipywidgets, vadviz
 button = ipywidgets.Button(description="Bare 0")
@@ -58,7 +64,7 @@ def scribble(screen: Screen, number: int) -> None:
 
 def strokes(screen: Screen, count: int, pause: int) -> list[float]:
     page, delays = screen.page, []
-    handles = screen.surface.element_handle(), screen.root.locator(".vv-panels").element_handle()
+    handles = [screen.root.locator(part).element_handle() for part in (".vv-input", ".vv-panels")]
     for number in range(count):
         screen.press("Eraser" if number % 2 else "Brush")
         page.wait_for_timeout(pause * (1 + number % 7) / 4)  # so strokes land at every stage of a run
@@ -88,6 +94,7 @@ def settle(screen: Screen) -> None:
 def measure(screen: Screen) -> None:
     page = screen.page
     kernel = psutil.Process(int(page.get_by_text(re.compile(r"kernel \d+")).inner_text().split()[1]))
+    screen.choose("Speed", "1×")
     screen.clear()
     settle(screen)
     display, bare = page.evaluate(DISPLAY), statistics.median(round_trips(screen, 30))
@@ -121,6 +128,9 @@ def measure(screen: Screen) -> None:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", dest="setups", action="append", choices=SETUPS, help="default: all")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, harness.chromium() as browser:
         folder = Path(scratch)
         harness.write_notebook(folder / "benchmark.ipynb", NOTEBOOK)
@@ -130,7 +140,12 @@ def main() -> None:
             harness.watched_page(browser, viewport={"width": 1366, "height": 900}) as (page, _),
         ):
             page.goto(address)
-            measure(Screen(page))
+            screen = Screen(page)
+            for name in arguments.setups or SETUPS:
+                print(f"== {name}")
+                for button in SETUPS[name]:
+                    screen.press(button)
+                measure(screen)
 
 
 if __name__ == "__main__":

@@ -51,8 +51,9 @@ class Assessor:
                 self._worker.post(lambda: None)
 
     def of(self, run: Run | None) -> Assessment | None:
+        """None until there is something to show."""
         latest = self._latest
-        return latest if latest and latest.run is run else None
+        return latest if latest and latest.run is run and (latest.spreads or latest.error) else None
 
     def close(self) -> None:
         self._worker.close()

@@ -43,7 +43,7 @@ def _error_chart(run: Run, trajectory: Trajectory) -> Figure:
     hidden = numbers(trajectory.hidden_error)
     traces: list[Figure] = [
         {
-            "name": f"{lead}, gap",
+            "name": lead,
             "meta": "path",
             "x": steps,
             "y": hidden,
@@ -59,15 +59,13 @@ def _error_chart(run: Run, trajectory: Trajectory) -> Figure:
     ]
     for entry, answer, dash in zip(run.entries[1:], run.others, ("dash", "solid"), strict=True):
         label, line = entry.label, {"color": COLOURS[entry.label], "width": 2, "dash": dash}
-        traces.append(
-            {"name": f"{label}, gap", "x": span, "y": numbers([answer.errors["missing"]] * 2), "line": line}
-        )
+        traces.append({"name": label, "x": span, "y": numbers([answer.errors["missing"]] * 2), "line": line})
     traces = [trace | {"mode": "lines"} for trace in traces if any(trace["y"])]
     y_axis = log_axis(value for trace in traces for value in trace["y"])
     return {
         "data": [*traces, _now(steps, traces[0]["y"] if traces else hidden, colour)],
         "layout": layout(
-            "Mean squared error against step",
+            "Mean squared error against step, in the gap",
             {"range": [0, span[1] * 1.02]},
             y_axis,
             legend=LEGEND,

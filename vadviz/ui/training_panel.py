@@ -90,16 +90,20 @@ class TrainingPanel(anywidget.AnyWidget):
             self._finished.set()
 
     def _watch(self, progress: Progress) -> bool:
+        if progress.epoch == 1:  # each stage has its own pace
+            self._times.clear()
         self._times.append(time.monotonic())
         self._done, stop = progress.epoch / progress.epochs, self._stopping.is_set()
         last = stop or progress.epoch == progress.epochs
         if last or time.monotonic() - self._drawn > REDRAW_SECONDS:
-            view = self._view = self._view or TrainingView(progress)
-            self.pictures, self.figures = view.pictures(progress), view.figures(progress)
+            if not progress.practising:
+                view = self._view = self._view or TrainingView(progress)
+                self.pictures, self.figures = view.pictures(progress), view.figures(progress)
             self._drawn = time.monotonic()
-            text = f"Epoch {progress.epoch} of {progress.epochs}"
+            text = "VAD+ and the robust VAE: round" if progress.practising else "Epoch"
+            text += f" {progress.epoch} of {progress.epochs}"
             if last:
-                text += ", fitting the baselines"
+                text += ", fitting the other methods"
             elif len(self._times) > 1:
                 pace = (self._times[-1] - self._times[0]) / (len(self._times) - 1)
                 text += f", about {tqdm.format_interval(pace * (progress.epochs - progress.epoch))} left"

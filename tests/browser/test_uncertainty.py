@@ -1,0 +1,137 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+MARKER = "Reveal the least certain spot"
+# With the page's messages held back, whatever changes on the page is the browser's own doing.
+HOLD_BACK = """() => {
+    const { send } = WebSocket.prototype, held = [];
+    WebSocket.prototype.send = function (data) { held.push([this, data]); };
+    window.release = () => {
+        WebSocket.prototype.send = send;
+        for (const [socket, data] of held) socket.send(data);
+    };
+}"""
+CUT_OFF = "spans => spans.filter(span => span.scrollWidth > span.clientWidth).map(span => span.innerText)"
+INKED = "canvas => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"
+
+
+def assessed(screen):
+    expect(screen.root.locator(".vv-draws")).to_have_attribute("aria-busy", "false")
+
+
+def test_heat_draws_and_revealing_by_mouse_and_keyboard(screen):
+    marker, keyboard = screen.button(MARKER), screen.page.keyboard
+    expect(marker).to_be_hidden()
+    screen.press("Uncertainty")
+    assessed(screen)
+    expect(screen.root.get_by_text("not calibrated")).to_have_count(3)
+    run = screen.run
+    screen.press("VAD+")
+    screen.restarted(run)
+    assessed(screen)
+    expect(screen.root.get_by_text("trained to be calibrated")).to_have_count(2)
+    expect(screen.root.get_by_text(re.compile(r"90% range holds \d+%"))).to_have_count(3)
+    expect(screen.root.get_by_text("Standard deviation")).to_be_visible()
+    assert len({screen.picture(f"{label} uncertainty") for label in ("VAD+", "Robust VAE", "Gaussian")}) == 3
+    assert len({screen.picture(f"Alternative fill {number}") for number in range(1, 7)}) == 6
+
+    marker.dblclick()  # the second click must not paint
+    screen.hides(143)
+    expect(marker).to_be_enabled()
+    keyboard.press("Enter")
+    screen.hides(142)
+    keyboard.press("Control+z")
+    screen.hides(143)
+    screen.press("Undo")
+    screen.hides(144)
+    expect(marker).to_be_enabled()
+    screen.surface.focus()
+    keyboard.press("Tab")
+    keyboard.press("Space")
+    screen.hides(143)
+
+    screen.clear()
+    assessed(screen)
+    expect(marker).to_be_hidden()
+    screen.press("Filled")
+    expect(screen.root.get_by_text("Mean squared error against step")).to_be_visible()
+
+
+def test_a_stroke_wipes_the_old_uncertainty_before_the_kernel_hears_of_it(dashboard):
+    screen = dashboard()
+    screen.press("Uncertainty")
+    assessed(screen)
+    heat, draw = screen.picture("VAD uncertainty"), screen.root.get_by_label("Alternative fill 1")
+    assert draw.evaluate(INKED)
+    screen.page.evaluate(HOLD_BACK)
+    screen.stroke((0.1, 0.1), (0.9, 0.1))
+    expect(screen.root.get_by_label("VAD answer")).to_be_visible()
+    expect(screen.button(MARKER)).to_be_hidden()
+    assert not draw.evaluate(INKED)
+    screen.hides(144)
+    screen.page.evaluate("release()")
+    assessed(screen)
+    assert screen.picture("VAD uncertainty") != heat
+
+
+def test_a_stroke_that_begins_on_the_marker_is_a_stroke(dashboard):
+    screen = dashboard()
+    screen.press("Uncertainty")
+    screen.press("Rectangle")
+    screen.button(MARKER).hover()
+    mouse = screen.page.mouse
+    mouse.down()
+    mouse.move(*screen.at(0.01, 0.01))
+    mouse.up()
+    expect(screen.gap).not_to_have_text(re.compile("^14[34] "))
+    screen.press("Undo")
+    screen.hides(144)
+    expect(screen.button("Undo")).to_be_disabled()  # so it revealed nothing
+
+
+def test_the_marker_lies_on_the_point_that_it_reveals(dashboard):
+    screen = dashboard()
+    screen.press("68-point faces")
+    screen.hides(38)
+    screen.press("Uncertainty")
+    assessed(screen)
+    expect(screen.root.get_by_text("Each ellipse is")).to_be_visible()
+    box = screen.button(MARKER).bounding_box()
+    screen.press(MARKER)
+    screen.hides(37)
+    screen.press("Filled")
+    screen.press("Click")
+    screen.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    screen.hides(38)  # a click on any point that was still hidden would have made it 36
+
+
+def test_the_amortisation_gap_has_a_plot_of_the_bound_and_one_map(screen):
+    screen.press("Amortisation gap")
+    expect(screen.root.get_by_text(re.compile(r"amortisation gap ≈ \d+ nats"))).to_be_visible()
+    expect(screen.root.get_by_text("The VAE's latents")).to_be_visible()
+    expect(screen.root.locator(".js-plotly-plot")).to_have_count(2)
+    screen.root.get_by_label("Scrub through the run").fill("0")
+    expect(screen.status).to_have_text("step 0, paused")
+    errors = screen.root.locator(".vv-error").all_inner_texts()
+    assert errors[0] == errors[1]
+    screen.root.get_by_text("Optimiser", exact=True).click()
+    expect(screen.root.get_by_label("Start", exact=True)).to_be_disabled()
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_every_pair_and_view_fits_a_laptop_without_moving_the_controls(dashboard, theme):
+    screen = dashboard(color_scheme=theme)
+    for title, hidden in (("FashionMNIST", 144), ("68-point faces", 38)):
+        screen.press(title)
+        screen.hides(hidden)
+        place = screen.status.bounding_box()
+        for pair, label in (("VAD+", "VAD+"), ("Amortisation gap", "Optimised VAE")):
+            screen.press("Uncertainty")
+            screen.press(pair)
+            expect(screen.root.get_by_label(f"{label} uncertainty")).to_be_visible()
+            assert screen.status.bounding_box() == place
+            box = screen.root.bounding_box()
+            assert box["y"] + box["height"] <= 768
+            assert not screen.root.locator("figcaption span").evaluate_all(CUT_OFF)
