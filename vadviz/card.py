@@ -21,7 +21,7 @@ def model_card(bundle: Contents) -> str:
             f"VAD and VAE share one decoder shape and budget: {settings}.",
         ]
         if training["stopped"]:
-            parts += [f"Stopped by hand before the last epoch: {', '.join(training['stopped'])}."]
+            parts += [f"Stopped before these were fully trained, or begun: {', '.join(training['stopped'])}."]
     if scores := about.get("scores"):
         parts += ["## Held-out errors", f"    {scores['command']}", score_tables(bundle, scores)]
     if bundle.samples:

@@ -20,6 +20,8 @@ SETTINGS = {
     "noise": (float, "standard deviation of the likelihood"),
     "kl_weight": (float, "1 is the full bound, 0 the paper's setting"),
     "log_variance": (float, "fix every posterior's variance, as the paper does"),
+    "puzzles": (int, "the most masked items that vae-robust and vad-plus learn from; 0 leaves both out"),
+    "corrector_width": (int, "of the network in vae-robust and vad-plus"),
 }
 
 

@@ -161,7 +161,9 @@ def _read_parts(manifest: dict[str, Any], folder: Path) -> Contents:
         weights = _read_tensors(folder, name)
         if not all(value.isfinite().all() for value in weights.values()):
             raise ValueError(f"the weights of {name} are not finite")
-        method = TYPES[check_choice("type of method", entry["type"], TYPES)].from_config(entry["config"])
+        method = TYPES[check_choice("type of method", entry["type"], TYPES)].from_config(
+            entry["config"], kind
+        )
         method.load_state_dict(weights)
         method.missing_rate = float(entry["missing_rate"])
         contents.models[name] = method.requires_grad_(False)

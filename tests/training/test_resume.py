@@ -7,6 +7,7 @@ import pytest
 import vadviz
 from vadviz.training.build import Diverged
 from vadviz.training.checkpoint import exclusive
+from vadviz.training import practice
 from vadviz.training.loop import Trainer
 
 # Dies with no chance to clean up, after the VAD's third epoch is saved and before the VAE's is in place.
@@ -31,7 +32,7 @@ def test_a_killed_run_resumes_to_the_same_weights(blobs, train_tiny, same_weight
     assert killed.returncode == -9
     epochs = []
     resumed = train_tiny(blobs, out=tmp_path / "out", watch=lambda progress: epochs.append(progress.epoch))
-    assert epochs == list(range(3, 13))
+    assert epochs == [*range(3, 13), 1]  # and one round of the second stage
     assert same_weights(resumed, train_tiny(blobs))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["blobs.npy", "out"]
 
@@ -51,10 +52,24 @@ def test_an_interrupt_in_mid_epoch_and_a_stop_both_resume(
         patch.setattr(Trainer, "step", interrupted)
         train_tiny(blobs, out=tmp_path / "out")
     stopped = train_tiny(blobs, out=tmp_path / "out", watch=lambda progress: progress.epoch == 5)
-    assert stopped.about["training"]["stopped"] == ["vad", "vae"]
+    assert stopped.about["training"]["stopped"] == ["vad", "vae", "vae-robust", "vad-plus"]
     whole = train_tiny(blobs)
     assert not same_weights(stopped, whole)
     assert same_weights(train_tiny(blobs, out=tmp_path / "out"), whole)
+
+
+def test_a_stop_in_the_second_stage_keeps_all_methods_and_resumes(
+    blobs, train_tiny, same_weights, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(practice, "ROUND", 300)
+    out = tmp_path / "out"
+    stopped = train_tiny(blobs, out=out, watch=lambda progress: progress.practising and progress.epoch == 2)
+    assert stopped.about["training"]["stopped"] == ["vae-robust", "vad-plus"]
+    whole = train_tiny(blobs)
+    assert stopped.methods == whole.methods
+    assert not same_weights(stopped, whole, ["vad-plus"])
+    assert same_weights(train_tiny(blobs, out=out), whole)
+    assert same_weights(vadviz.load(out), whole)
 
 
 def test_resuming_something_else_is_refused_with_the_reason(blobs, train_tiny, tmp_path):

@@ -9,7 +9,7 @@ from vadviz.training.evaluation import errors
 def test_both_models_learn_to_fill_from_incomplete_data(blobs, train_tiny):
     bundle = train_tiny(blobs[:350], missing_rate=0.5, epochs=40, learning_rate=0.01)
     scores = vadviz.evaluate(bundle, blobs[350:], vadviz.random_mask("random", blobs[350:].shape, seed=9))
-    for name in ("vad", "vae", "gaussian"):
+    for name in ("vad", "vae", "gaussian", "vae-robust", "vad-plus"):
         assert scores[name]["missing"] < scores["mean"]["missing"] / 3
         assert bundle.model(name).missing_rate == 0.5
     assert bundle.model("vad").architecture == bundle.model("vae").architecture
@@ -21,6 +21,12 @@ def test_training_is_seeded_and_leaves_global_randomness_alone(blobs, train_tiny
     assert torch.equal(state, torch.get_rng_state())
     assert same_weights(first, train_tiny(blobs, epochs=2))
     assert not same_weights(first, train_tiny(blobs, epochs=2, seed=1))
+
+
+def test_the_second_stage_can_be_left_out(blobs, train_tiny):
+    bundle = train_tiny(blobs, epochs=1, puzzles=0)
+    assert bundle.methods == ("vad", "vae", "mean", "gaussian")
+    assert not bundle.about["training"]["stopped"]
 
 
 def test_the_three_errors(tiny):

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from vadviz.checks import check_count
 from vadviz.data.kind import Encoded, Kind, MaskMaker
-from vadviz.data.masks import IMAGE_MASKS, random_mask
+from vadviz.data.masks import IMAGE_MASKS, mixed_masks, random_mask
 
 MAX_SIDE = 64  # the Gaussian's covariance grows with the fourth power of the side
 
@@ -18,6 +18,7 @@ class Images(Kind):
     name = "images"
     unit = "pixel"
     bounded = True
+    grid = True
     tools = ("Brush", "Eraser", "Rectangle")
     mask_kinds = tuple(IMAGE_MASKS)
 
@@ -49,15 +50,21 @@ class Images(Kind):
             )
 
     def encode(self, items: np.ndarray) -> Encoded:
-        x = torch.tensor(items.reshape(len(items), self.size), dtype=torch.float32)
+        x = self._flat(items)
         observed = ~x.isnan()
-        return Encoded(x.nan_to_num_(0), observed, self.generated, self.generated)
+        return Encoded(x.nan_to_num_(0), observed, self.generated, self.generated, self._flat)
+
+    def _flat(self, items: np.ndarray) -> Tensor:
+        return torch.tensor(items.reshape(len(items), self.size), dtype=torch.float32)
 
     def generated(self, decoded: Tensor) -> np.ndarray:
         return decoded.cpu().numpy().reshape(-1, *self.item_shape)
 
     def draw_mask(self, kind: str, items: np.ndarray, rate: float, seed: int) -> np.ndarray:
         return random_mask(kind, items.shape, rate, seed)
+
+    def practice_masks(self, items: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return mixed_masks(len(items), self.mask_shape, rng)
 
     def test_masks(self) -> dict[str, MaskMaker]:
         def bottom_half(items: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ import torch
 from torch import Tensor
 
 MaskMaker = Callable[[np.ndarray], np.ndarray]  # items -> observed
+Hedge = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]  # a fill and its spread -> the same
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Encoded:
     observed: Tensor  # [N, D]
     restore: Callable[[Tensor], np.ndarray]  # [N, D] -> [N, *item_shape]; one item broadcasts
     restore_std: Callable[[Tensor], np.ndarray]
+    project: Callable[[np.ndarray], Tensor]  # the inverse of `restore`, which keeps NaN
     refused: Mapping[int, str] = field(default_factory=dict)  # items that cannot be filled, and why
     doubts: Mapping[int, str] = field(default_factory=dict)  # items whose fill may be poor, and why
 
@@ -83,6 +85,7 @@ class Kind(ABC):
     name: ClassVar[str]
     unit: ClassVar[str]  # what a mask hides: a pixel, a point
     bounded: ClassVar[bool]  # whether the models' values lie in [0, 1]
+    grid: ClassVar[bool] = False  # whether convolutions apply to an item
     files: ClassVar[bool] = False  # whether the explorer takes and gives landmark files
     error_note: ClassVar[str] = ""  # says what `error_unit` is
     tools: ClassVar[tuple[str, ...]]  # of the painting surface
@@ -155,6 +158,14 @@ class Kind(ABC):
         """What `fitted` learned. The constructor takes it back, with `config()`."""
         return {}
 
+    def slack(self) -> Tensor:
+        """[S, D]: directions in which `encode` may misplace an item with gaps, each one deviation long."""
+        return torch.zeros(0, self.size, dtype=torch.float32)
+
+    def hedge(self, x: Tensor, observed: Tensor) -> Hedge:
+        """Allows, in a fill, for the chance that `encode` has misread these items altogether."""
+        return lambda mean, std: (mean, std)
+
     def error_unit(self, truth: np.ndarray) -> np.ndarray:
         """[N]: the length that counts as 1 when each item's errors are measured."""
         return np.ones(len(truth))
@@ -184,6 +195,10 @@ class Kind(ABC):
     @abstractmethod
     def draw_mask(self, kind: str, items: np.ndarray, rate: float, seed: int) -> np.ndarray:
         """`observed` for these items, by one of `mask_kinds` or `parts`."""
+
+    @abstractmethod
+    def practice_masks(self, items: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """`observed` for these items, of every sort and rate, for a method to learn from."""
 
     @abstractmethod
     def opening_mask(self) -> np.ndarray:

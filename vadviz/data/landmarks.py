@@ -8,7 +8,7 @@ from torch import Tensor
 
 from vadviz.checks import check_count
 from vadviz.data import pose
-from vadviz.data.kind import Data, Encoded, Kind, MaskMaker, mean_of_known
+from vadviz.data.kind import Data, Encoded, Hedge, Kind, MaskMaker, mean_of_known
 from vadviz.data.layouts import LAYOUTS, MIN_POINTS, Layout
 from vadviz.data.masks import point_mask
 from vadviz.data.pose import ShapeModel, to_complex, to_real
@@ -16,6 +16,7 @@ from vadviz.data.stand_ins import draw_from_mixture
 
 MAX_POINTS = 128
 MAX_COORDINATE = 1e9
+DOUBTFUL_POINTS = 12  # with more, which way a face looks is never in doubt
 POOR_FIT = 8.0  # a misfit beyond nearly all real faces
 
 
@@ -64,8 +65,9 @@ class Landmarks(Kind):
         usable = (counts >= MIN_POINTS)[:, None]
         # The mean face stands in for one that is refused, so that the batch keeps its shape.
         found = pose.place(np.where(usable, faces, self.model.mean), self.model, self.layout.swapped)
-        placed = np.where(usable, found.apply(faces), np.nan * 1j)
-        x = torch.from_numpy(to_real(placed - self.model.mean) / self.spread).float()
+
+        def project(points: np.ndarray) -> Tensor:
+            return self._values(np.where(usable, found.apply(to_complex(points)), np.nan * 1j))
 
         def restore(decoded: Tensor) -> np.ndarray:
             return self._items(np.where(usable, found.undo(self._placed(decoded)), np.nan * 1j))
@@ -84,7 +86,29 @@ class Landmarks(Kind):
         }
         doubt = "fits the model badly: its points may follow another layout, or some may be misplaced"
         doubts = dict.fromkeys(np.flatnonzero(found.misfit > POOR_FIT).tolist(), doubt)
-        return Encoded(x.nan_to_num(0), ~x.isnan(), restore, restore_std, refused, doubts)
+        x = project(items)
+        return Encoded(x.nan_to_num(0), ~x.isnan(), restore, restore_std, project, refused, doubts)
+
+    def slack(self) -> Tensor:
+        return torch.from_numpy(3 * pose.moves(self.model.mean).T).float()
+
+    def hedge(self, x: Tensor, observed: Tensor) -> Hedge:
+        """A few points may fit a face that looks the other way nearly as well."""
+        counts = observed.sum(dim=1) // 2
+        rows = ((counts >= MIN_POINTS) & (counts <= DOUBTFUL_POINTS)).nonzero()[:, 0]
+        if not len(rows):
+            return super().hedge(x, observed)
+        faces = self._placed(torch.where(observed, x, torch.nan)[rows])
+        fills, chances = pose.rivals(faces, self.model, self.layout.swapped)
+        rivals, weights = self._values(fills).to(x), torch.from_numpy(chances[..., None]).to(x)
+
+        def hedged(mean: Tensor, std: Tensor) -> tuple[Tensor, Tensor]:
+            shifts = torch.where(observed[rows], 0, rivals - mean[rows])
+            shift = (weights * shifts).sum(dim=0)
+            variance = std[rows].square() + (weights * shifts.square()).sum(dim=0) - shift.square()
+            return mean.index_add(0, rows, shift), std.index_copy(0, rows, variance.sqrt())
+
+        return hedged
 
     def generated(self, decoded: Tensor) -> np.ndarray:
         """Upright, in a picture of 256 pixels."""
@@ -119,6 +143,22 @@ class Landmarks(Kind):
     def draw_mask(self, kind: str, items: np.ndarray, rate: float, seed: int) -> np.ndarray:
         return point_mask(kind, self.observed(items), rate, seed)
 
+    def practice_masks(self, items: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Scattered points, a named part, or the points nearest to some spot."""
+        known, count = self.observed(items), len(items)
+        sort, rate = rng.random((2, count, 1))
+        spots = rng.choice(self.model.mean, (count, 1)) + 0.1 * to_complex(rng.normal(size=(count, 2)))
+        order = np.where(sort < 0.6, rng.random(known.shape), np.abs(self.model.mean - spots))
+        rank = np.where(known, order, np.inf).argsort(axis=1).argsort(axis=1)
+        available = known.sum(axis=1, keepdims=True)
+        observed = rank >= np.minimum(
+            np.where(sort < 0.6, rate, 0.6 * rate) * available, available - MIN_POINTS
+        )
+        if self.parts:
+            parts = np.concatenate([self.draw_mask(part, items[:1], 0, 0) for part in self.parts])
+            observed = np.where(sort > 0.8, rng.choice(parts, count), observed)
+        return observed
+
     def test_masks(self) -> dict[str, MaskMaker]:
         masks = super().test_masks()
         if self.parts:
@@ -141,6 +181,9 @@ class Landmarks(Kind):
         low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(2), np.ones(2))
         side = 1.25 * float((high - low).max()) or 1.0
         return [*((low + high - side) / 2).tolist(), side]
+
+    def _values(self, placed: np.ndarray) -> Tensor:
+        return torch.from_numpy(to_real(placed - self.model.mean) / self.spread).float()
 
     def _placed(self, decoded: Tensor) -> np.ndarray:
         return self.model.mean + self.spread * to_complex(decoded.cpu().numpy())

@@ -40,6 +40,22 @@ def random_mask(kind: str, shape: Sequence[int], rate: float = 0.5, seed: int = 
     return ~hidden
 
 
+def mixed_masks(count: int, shape: tuple[int, ...], rng: Generator) -> np.ndarray:
+    """`observed` for images: scattered pixels and shapes at all rates, some joined or turned inside out."""
+    shapes = np.zeros(
+        (count // 8 + 8, *shape), bool
+    )  # strokes are slow to draw, so each serves several times
+    for hidden in shapes:
+        kind = rng.choice(["block", "half", "stripes", "strokes"], p=[0.33, 0.33, 0.07, 0.27])
+        IMAGE_MASKS[kind](hidden, rng.uniform(0.05, 0.75), rng)
+    shapes = np.concatenate([shapes, shapes[:, ::-1], shapes[:, :, ::-1], shapes[:, ::-1, ::-1]])
+    first, second = shapes[rng.integers(len(shapes), size=(2, count))]
+    sort, rate = rng.random((2, count, 1, 1))
+    scattered = rng.random((count, *shape), np.float32) < 0.97 * rate
+    choices = [scattered, first, ~first, first | second]
+    return ~np.select([sort < 0.38, sort < 0.87, sort < 0.91, sort < 0.97], choices, first | scattered)
+
+
 def point_mask(kind: str, known: np.ndarray, rate: float, seed: int) -> np.ndarray:
     """`observed` [N, P] for faces that have the points `known`. The rate is a share of those."""
     parts = LAYOUTS.get(known.shape[1], Layout()).parts

@@ -82,6 +82,32 @@ def place(faces: np.ndarray, model: ShapeModel, swapped: tuple[int, ...] | None)
 
 
 def _place(faces: np.ndarray, model: ShapeModel, swapped: tuple[int, ...] | None) -> Pose:
+    poses, evidence = _readings(faces, model, swapped)
+    best = np.argmax(evidence, axis=0)
+    return Pose(*(np.stack(field)[best, np.arange(len(faces))] for field in zip(*poses, strict=True)))
+
+
+def rivals(
+    faces: np.ndarray, model: ShapeModel, swapped: tuple[int, ...] | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each face filled under each way that it may look, [ways, N, P], and the probabilities [ways, N].
+
+    The likeliest way, which `place` has chosen, gets 0.
+    """
+    poses, evidence = _readings(faces, model, swapped)
+    chances = torch.from_numpy(evidence).softmax(dim=0).numpy()
+    chances[evidence.argmax(axis=0), np.arange(len(faces))] = 0
+    mean = torch.from_numpy(to_real(model.mean))
+    precision = gaussian.Moments(mean, torch.from_numpy(model.covariance)).precision(RIDGE)
+    placed = (torch.from_numpy(to_real(found.apply(faces))) for found in poses)
+    fills = (gaussian.conditional_mean(mean, precision, x, ~x.isnan()).numpy() for x in placed)
+    return np.stack([found.undo(to_complex(fill)) for found, fill in zip(poses, fills, strict=True)]), chances
+
+
+def _readings(
+    faces: np.ndarray, model: ShapeModel, swapped: tuple[int, ...] | None
+) -> tuple[list[Pose], np.ndarray]:
+    """The best pose for each way that the faces may look, and its log evidence [ways, N]."""
     centre = np.nanmean(faces, axis=1, keepdims=True)
     radius = np.nanmax(np.abs(faces - centre), axis=1, keepdims=True)
     size = len(model.covariance)
@@ -114,8 +140,7 @@ def _place(faces: np.ndarray, model: ShapeModel, swapped: tuple[int, ...] | None
                 )
             )
             evidence.append(log_density - log_volume)
-    best = np.argmax(evidence, axis=0)
-    return Pose(*(np.stack(field)[best, np.arange(len(faces))] for field in zip(*poses, strict=True)))
+    return poses, np.stack(evidence)
 
 
 def _solve(gram: np.ndarray, freedom: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -193,12 +218,17 @@ def _model(placed: np.ndarray) -> ShapeModel:
     x = torch.from_numpy(to_real(placed))
     moments = gaussian.fit(x, ~x.isnan(), passes=15)
     mean = to_complex(moments.mean.numpy()[None])[0]
-    ones = np.ones_like(mean)
-    moves = np.linalg.qr(to_real(np.stack([mean, 1j * mean, ones, 1j * ones])).T)[0]  # [2P, 4]
-    without = np.eye(len(moves)) - moves @ moves.T
+    directions = moves(mean)
+    without = np.eye(len(directions)) - directions @ directions.T
     side = longer_side(mean[None])[0]
     covariance = without @ moments.covariance.numpy() @ without / side**2
-    return ShapeModel((mean - mean.mean()) / side, covariance + 1e-12 * np.eye(len(moves)))
+    return ShapeModel((mean - mean.mean()) / side, covariance + 1e-12 * np.eye(len(without)))
+
+
+def moves(face: np.ndarray) -> np.ndarray:
+    """[2P, 4]: orthonormal directions in which a change of size, tilt or place moves the points."""
+    ones = np.ones_like(face)
+    return np.linalg.qr(to_real(np.stack([face, 1j * face, ones, 1j * ones])).T)[0]
 
 
 def extent(faces: np.ndarray) -> np.ndarray:

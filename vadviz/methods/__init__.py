@@ -4,6 +4,15 @@ from vadviz.methods.base import Method
 from vadviz.methods.gaussian import Gaussian
 from vadviz.methods.mean import Mean
 from vadviz.methods.vad import VAD
+from vadviz.methods.vad_plus import VADPlus
 from vadviz.methods.vae import VAE
+from vadviz.methods.vae_robust import RobustVAE
 
-TYPES: dict[str, type[Method]] = {"vad": VAD, "vae": VAE, "mean": Mean, "gaussian": Gaussian}
+TYPES: dict[str, type[Method]] = {
+    "vad": VAD,
+    "vae": VAE,
+    "mean": Mean,
+    "gaussian": Gaussian,
+    "vae-robust": RobustVAE,
+    "vad-plus": VADPlus,
+}

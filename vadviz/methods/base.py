@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from vadviz.data.kind import Kind
 from vadviz.models.gradients import one_at_a_time
 from vadviz.models.inference import Options, State, optimise
 from vadviz.models.networks import Architecture, Decoder
@@ -29,6 +30,7 @@ def normal(shape: tuple[int, ...], seed: int, device: torch.device) -> Tensor:
 class Fill(NamedTuple):
     decoded: Tensor  # [N, D]
     posterior: Posterior | None = None
+    std: Tensor | None = None  # where it comes with the answer, at no further cost
 
 
 class Method(nn.Module, ABC):
@@ -51,7 +53,7 @@ class Method(nn.Module, ABC):
         """JSON from which `from_config` builds this method again, without its weights."""
 
     @classmethod
-    def from_config(cls, config: dict[str, Any]) -> Self:
+    def from_config(cls, config: dict[str, Any], kind: Kind) -> Self:
         return cls(**config)
 
     @abstractmethod
@@ -79,7 +81,7 @@ class LatentMethod(Method):
         return {"architecture": asdict(self.architecture), "objective": asdict(self.objective)}
 
     @classmethod
-    def from_config(cls, config: dict[str, Any]) -> Self:
+    def from_config(cls, config: dict[str, Any], kind: Kind) -> Self:
         return cls(Architecture(**config["architecture"]), Objective(**config["objective"]))
 
     def resolve(self, options: Options) -> Options:

@@ -29,14 +29,22 @@ class Gaussian(Method):
 
     @classmethod
     def fit(
-        cls, x: Tensor, observed: Tensor, bounded: bool, puzzles: Sequence[tuple[Tensor, Tensor, Tensor]]
+        cls,
+        x: Tensor,
+        observed: Tensor,
+        bounded: bool,
+        puzzles: Sequence[tuple[Tensor, Tensor, Tensor]],
+        slack: Tensor | None = None,
     ) -> Self:
-        """Fit, and choose the ridge on validation `puzzles`: (x, values to show, values to predict)."""
-        moments = gaussian.fit(x, observed)
+        """Fit, and choose the ridge on validation `puzzles`: (x, values to show, values to predict).
 
+        `slack` is the kind's. Without it, a face's hidden points must make up for any error in its pose.
+        """
+        moments = gaussian.fit(x, observed)
+        covariance = moments.covariance if slack is None else moments.covariance + slack.T @ slack
         candidates = [cls(x.shape[1], bounded, ridge) for ridge in RIDGES]
         for method in candidates:
-            method.mean, method.covariance = moments.mean.float(), moments.covariance.float()
+            method.mean, method.covariance = moments.mean.float(), covariance.float()
 
         def error(method: Self) -> float:
             # A sum of logarithms gives easy and hard masks the same say.

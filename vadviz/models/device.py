@@ -13,3 +13,12 @@ def resolve_device(name: str | torch.device) -> torch.device:
     if kind == "cuda" and (index or "0") in map(str, range(torch.cuda.device_count())):
         return torch.device(name)
     raise ValueError(f"The device {str(name)!r} is not available here. Use 'auto', 'cpu' or a CUDA device.")
+
+
+def quick_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware has it, which about triples the speed of training a network."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:  # torch has no public test that tells native support from emulation
+        native = device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+    return torch.bfloat16 if native else torch.float32

@@ -18,7 +18,7 @@ class Architecture:
     bounded: bool  # whether a sigmoid holds the output in [0, 1]
 
 
-class _Linear(nn.Linear):
+class Linear(nn.Linear):
     def reset_parameters(self) -> None:
         """Draw nothing from torch's global generator: `initialise` or a file supplies the weights."""
 
@@ -26,15 +26,15 @@ class _Linear(nn.Linear):
 def _perceptron(inputs: int, shape: Architecture, outputs: int) -> nn.Sequential:
     layers: list[nn.Module] = []
     for fan_in, fan_out in pairwise([inputs, *[shape.width] * shape.depth, outputs]):
-        layers += [_Linear(fan_in, fan_out, dtype=torch.float32), nn.ReLU()]
+        layers += [Linear(fan_in, fan_out, dtype=torch.float32), nn.ReLU()]
     return nn.Sequential(*layers[:-1])
 
 
 @torch.no_grad()
 def initialise(network: nn.Module, generator: torch.Generator) -> None:
     for layer in network.modules():
-        if isinstance(layer, nn.Linear):
-            limit = layer.in_features**-0.5
+        if isinstance(layer, nn.Linear | nn.Conv2d) and layer.bias is not None:
+            limit = layer.weight[0].numel() ** -0.5
             layer.weight.uniform_(-limit, limit, generator=generator)
             layer.bias.uniform_(-limit, limit, generator=generator)
 

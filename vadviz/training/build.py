@@ -1,7 +1,7 @@
 """`vadviz.train`: from data to a bundle."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -15,14 +15,15 @@ from vadviz.checks import changed, check_choice, check_seed
 from vadviz.data.arrays import read_npy
 from vadviz.data.datasets import SOURCES, load_data
 from vadviz.data.kind import Data, Kind
-from vadviz.methods import VAD, VAE, Gaussian, Mean, Method
+from vadviz.methods import VAD, VAE, Gaussian, Mean, Method, VADPlus
 from vadviz.models.device import resolve_device
 from vadviz.models.inference import Options
 from vadviz.storage import check_target
 from vadviz.training.checkpoint import Checkpoint, discard, exclusive
 from vadviz.training.loop import MONITORED, Split, Trainer
 from vadviz.training.material import Material, View, kind_for, prepare
-from vadviz.training.settings import DEFAULTS, PRESETS, Settings
+from vadviz.training.practice import CorrectorTrainer, Practice
+from vadviz.training.settings import DEFAULTS, PRESETS, RECIPES, Settings
 
 SAMPLES = 500
 
@@ -35,6 +36,7 @@ class Progress:
     epochs: int
     trainers: dict[str, Trainer]
     material: Material
+    practising: bool = False  # in the second stage, whose epochs are rounds of `vae-robust` and `vad-plus`
 
 
 class Diverged(FloatingPointError):
@@ -60,7 +62,7 @@ def train(
     watch: Callable[[Progress], bool | None] | None = None,
     **settings: Any,
 ) -> Bundle:
-    """Train a VAD, a VAE and the baselines on a named data set, or on an array with NaN in its gaps.
+    """Train every method on a named data set, or on an array with NaN in its gaps.
 
     `missing_rate` hides that share of each item for good, under masks of the kind `mask`, and every
     method then learns from what is left. Without it, a named set trains all that its shipped bundle holds.
@@ -93,14 +95,25 @@ def train(
     material = prepare(data, missing_rate, mask, check_seed(seed), folder, limit if items is None else items)
     chosen = changed(DEFAULTS[material.kind.name], {**reduced, **settings, "seed": seed})
     trainers = _trainers(material, chosen, target)
-    saves = (
-        {name: Checkpoint(store / f"{name}.safetensors", trainers[name]) for name in trainers}
-        if store
-        else {}
-    )
+    correctors: dict[str, CorrectorTrainer] = {}
+    saves: dict[str, Checkpoint] = {}
+
+    def stage(learners: Mapping[str, Trainer | CorrectorTrainer], epochs: int, practising: bool) -> bool:
+        if store:
+            saves.update(
+                {name: Checkpoint(store / f"{name}.safetensors", learners[name]) for name in learners}
+            )
+
+        def stops(epoch: int) -> bool:
+            return bool(watch and watch(Progress(epoch, epochs, trainers, material, practising)))
+
+        return _run(learners, epochs, saves, progress, stops)
 
     def assemble() -> Bundle:
-        bundle = _assemble(material, trainers, data, folder, target)
+        bundle = _assemble(material, trainers | correctors, data, folder, target)
+        unfinished = [name for name, trainer in trainers.items() if len(trainer.history) < chosen.epochs]
+        if chosen.puzzles and not (correctors and all(trainer.done for trainer in correctors.values())):
+            unfinished += ["vae-robust", "vad-plus"]
         flags = {
             "preset": None if preset == "full" else preset,
             "missing_rate": missing_rate,
@@ -112,14 +125,22 @@ def train(
             "settings": asdict(chosen),
             "items": len(material.baselines.training.x),
             "validation_items": len(material.held_out.items),
-            "stopped": [name for name, trainer in trainers.items() if len(trainer.history) < chosen.epochs],
+            "stopped": unfinished,
         }
         return bundle
 
     try:
         with exclusive(store):
-            _run(trainers, saves, material, progress, watch)
+            if stage(trainers, chosen.epochs, practising=False) and chosen.puzzles:
+                view = material.baselines
+                vad = next(trainers[f"vad{pair}"] for pair in material.pairs if material.pairs[pair] is view)
+                practice = Practice(
+                    material.kind, view, vad.finish(), chosen, RECIPES[material.kind.name], target
+                )
+                correctors |= practice.trainers
+                stage(correctors, practice.rounds, practising=True)
     except FloatingPointError as error:
+        correctors.clear()
         advice = f" To try other settings, first delete {store}." if store else ""
         rescued = assemble() if all(trainer.best for trainer in trainers.values()) else None
         if rescued and out and not (beside := out.with_name(f"{out.name}-before-divergence")).exists():
@@ -150,18 +171,22 @@ def _trainers(material: Material, settings: Settings, device: torch.device) -> d
 
 
 def _run(
-    trainers: dict[str, Trainer],
+    trainers: Mapping[str, Trainer | CorrectorTrainer],
+    epochs: int,
     saves: dict[str, Checkpoint],
-    material: Material,
     progress: bool,
-    watch: Callable[[Progress], bool | None] | None,
-) -> None:
-    """The models take turns, so that they have had the same budget whenever training is stopped."""
-    for checkpoint in saves.values():
-        checkpoint.resume()
-    epochs = trainers["vad"].settings.epochs
+    stops: Callable[[int], bool],
+) -> bool:
+    """The models take turns, so that they have had the same budget whenever training is stopped.
+
+    Returns whether to go on.
+    """
+    for name in saves.keys() & trainers.keys():
+        saves[name].resume()
     done = min(len(trainer.history) for trainer in trainers.values())
-    with tqdm(desc="Training", total=epochs, initial=done, unit="epoch", disable=not progress) as bar:
+    with tqdm(
+        desc=", ".join(trainers), total=epochs, initial=done, unit="epoch", disable=not progress
+    ) as bar:
         for epoch in range(done + 1, epochs + 1):
             for name, trainer in trainers.items():
                 if len(trainer.history) < epoch:
@@ -169,13 +194,14 @@ def _run(
                     if name in saves:
                         saves[name].save()
             bar.update()
-            if watch and watch(Progress(epoch, epochs, trainers, material)):
-                return
+            if stops(epoch):
+                return False
+    return True
 
 
 def _assemble(
     material: Material,
-    trainers: dict[str, Trainer],
+    trainers: Mapping[str, Trainer | CorrectorTrainer],
     data: Any,
     folder: str | Path | None,
     device: torch.device,
@@ -192,7 +218,7 @@ def _assemble(
     bundle.samples = examples.take(slice(SAMPLES))
     batch = kind.encode(kind.read(bundle.samples.items).values)
     for name, method in models.items():
-        if isinstance(method, VAD):
+        if isinstance(method, VAD | VADPlus):
             posterior = method.infer(batch.x.to(device), batch.observed.to(device), Options(max_steps=100))
             bundle.sample_latents[name] = posterior.mean.half().float().cpu()
     return bundle
@@ -207,7 +233,7 @@ def _baselines(kind: Kind, view: View) -> dict[str, Method]:
         puzzles.append((known.x, known.observed & shown, known.observed & ~shown))
     methods = {
         "mean": Mean.fit(*view.training),
-        "gaussian": Gaussian.fit(*view.training, kind.bounded, puzzles),
+        "gaussian": Gaussian.fit(*view.training, kind.bounded, puzzles, kind.slack()),
     }
     for method in methods.values():
         method.missing_rate = view.missing_rate

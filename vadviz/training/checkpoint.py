@@ -14,13 +14,14 @@ from torch import Tensor
 
 from vadviz.files import replace_file
 from vadviz.training.loop import Epoch, Trainer
+from vadviz.training.practice import CorrectorTrainer
 
 VERSION = 1
 LOCK = ".lock"
 
 
 class Checkpoint:
-    def __init__(self, file: Path, trainer: Trainer) -> None:
+    def __init__(self, file: Path, trainer: Trainer | CorrectorTrainer) -> None:
         self.file, self.trainer = file, trainer
         digest = hashlib.sha256()
         for tensor in (*trainer.training, *trainer.validation):

@@ -46,7 +46,7 @@ class Trainer:
     ) -> None:
         self.settings = settings
         self.training, self.validation = training.to(device), validation.to(device)
-        generator = self._generator(0)
+        generator = generator_for(settings.seed, 0)
         initialise(method, generator)
         self.method = method.to(device)
         self.optimiser = torch.optim.Adam(method.parameters(), fused=True)
@@ -76,7 +76,7 @@ class Trainer:
 
     def run_epoch(self) -> float:
         settings, device, done = self.settings, self.method.device, len(self.history)
-        generator = self._generator(done + 1)
+        generator = generator_for(settings.seed, done + 1)
         batches = torch.randperm(len(self.training.x), generator=generator).split(settings.batch_size)
         total = torch.zeros((), device=device)
         for position, rows in enumerate(batches):
@@ -131,7 +131,7 @@ class Trainer:
         largest = torch.stack([value.detach().abs().max() for value in self.method.parameters()]).max()
         return not (loss < 1000 * untrained and largest < torch.finfo(torch.half).max)
 
-    def _generator(self, epoch: int) -> torch.Generator:
-        """Each epoch has a stream of its own, so a resumed run needs no saved random state."""
-        seed = np.random.SeedSequence([self.settings.seed, epoch]).generate_state(1)[0]
-        return torch.Generator().manual_seed(int(seed))
+
+def generator_for(seed: int, epoch: int) -> torch.Generator:
+    """Each epoch has a stream of its own, so a resumed run needs no saved random state."""
+    return torch.Generator().manual_seed(int(np.random.SeedSequence([seed, epoch]).generate_state(1)[0]))

@@ -20,6 +20,8 @@ class Settings:
     noise: float = 0.08
     kl_weight: float = 1.0
     log_variance: float | None = None
+    puzzles: int = 440_000  # the most that `vae-robust` and `vad-plus` learn from; 0 leaves both out
+    corrector_width: int = 64
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -34,6 +36,8 @@ class Settings:
         check_number("kl_weight", self.kl_weight, 0, 1000)
         if self.log_variance is not None:
             check_number("log_variance", self.log_variance, -30, 5)
+        check_count("puzzles", self.puzzles, 0)
+        check_count("corrector_width", self.corrector_width, 8, 2048)
         check_seed(self.seed)
 
     def architecture(self, size: int, bounded: bool) -> Architecture:
@@ -43,22 +47,60 @@ class Settings:
         return Objective(self.noise, self.kl_weight, self.log_variance)
 
 
+@dataclass(frozen=True)
+class Recipe:
+    """What else shapes `vae-robust` and `vad-plus`. It was chosen on validation masks."""
+
+    components: int  # of the mixture, at most
+    items_per_component: int  # at least
+    rank: int
+    shortlist: int
+    tempering: float
+    floor: float  # under each value's noise variance, as a share of the data's mean variance
+    shrinkage: float  # the weight, in items, that all the data's covariance has in each component's
+    share: float  # puzzles for each item and epoch of the VAD's training
+    batch_size: int
+    learning_rate: float
+    weight_decay: float
+
+
 DEFAULTS = {  # by kind of item
     "images": Settings(),
     "landmarks": Settings(
-        latent_size=48, width=200, epochs=120, batch_size=64, posterior_rate=0.2, noise=0.17
+        latent_size=48, width=200, epochs=120, batch_size=64, posterior_rate=0.2, noise=0.17,
+        puzzles=200_000, corrector_width=256,
     ),
+}  # fmt: skip
+RECIPES = {
+    "images": Recipe(96, 400, 32, 10, 0.1, 0.15, 5, 0.3, 64, 5e-3, 0.03),
+    "landmarks": Recipe(12, 300, 72, 6, 0.02, 1e-4, 300, 0.3, 128, 3e-3, 0.1),
 }
 
 # What a preset changes, by kind of item. `items` is how many are used.
 PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "full": {"images": {}, "landmarks": {}},
     "quick": {
-        "images": {"items": 6000, "epochs": 20, "batch_size": 64, "latent_size": 32, "width": 200},
-        "landmarks": {"items": 3000, "epochs": 60},
+        "images": {
+            "items": 6000,
+            "epochs": 20,
+            "batch_size": 64,
+            "latent_size": 32,
+            "width": 200,
+            "puzzles": 8000,
+            "corrector_width": 32,
+        },
+        "landmarks": {"items": 3000, "epochs": 60, "puzzles": 16_000},
     },
     "tiny": {
-        "images": {"items": 1000, "epochs": 10, "batch_size": 32, "latent_size": 16, "width": 100},
-        "landmarks": {"items": 600, "epochs": 20, "batch_size": 32},
+        "images": {
+            "items": 1000,
+            "epochs": 10,
+            "batch_size": 32,
+            "latent_size": 16,
+            "width": 100,
+            "puzzles": 1000,
+            "corrector_width": 16,
+        },
+        "landmarks": {"items": 600, "epochs": 20, "batch_size": 32, "puzzles": 1000},
     },
 }

@@ -1,0 +1,92 @@
+"""The best fill: a VAD that starts from a mixture's guess, and whose decode a network then corrects."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from vadviz.data.kind import Kind
+from vadviz.methods.base import Fill, LatentMethod
+from vadviz.methods.corrected import Corrected
+from vadviz.models.inference import ENCODER, Options, State
+from vadviz.models.mixture import Guess, MixtureShape
+from vadviz.models.networks import Architecture
+from vadviz.models.objective import Objective
+from vadviz.models.posterior import START_LOG_STD, Posterior
+
+
+class VADPlus(LatentMethod):
+    label = "VAD+"
+    cost = "a few steps"
+    encoding: Tensor  # [D + 1, L]: an affine map from a filled item to the first latent
+
+    def __init__(
+        self, architecture: Architecture, objective: Objective, kind: Kind, mixture: MixtureShape, width: int
+    ) -> None:
+        super().__init__(architecture, objective)
+        self.corrected = Corrected(kind, mixture, width, decodes=True)
+        self.register_buffer(
+            "encoding", torch.zeros(kind.size + 1, architecture.latent_size, dtype=torch.float32)
+        )
+
+    def config(self) -> dict[str, Any]:
+        return super().config() | self.corrected.config()
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], kind: Kind) -> Self:
+        vad = Architecture(**config["architecture"]), Objective(**config["objective"])
+        return cls(*vad, kind, MixtureShape(**config["mixture"]), config["width"])
+
+    def resolve(self, options: Options) -> Options:
+        """The network learned to correct runs of this length, so a longer one gains nothing."""
+        return super().resolve(options.completed(learning_rate=0.15, max_steps=24, start=ENCODER))
+
+    def steps(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[State]:
+        return self._steps(x, observed, self.corrected.mixture(x, observed), options)
+
+    def viewer(self, x: Tensor, observed: Tensor) -> Callable[[np.ndarray], Tensor]:
+        decode, guess = super().viewer(x, observed), self.corrected.mixture(x, observed)
+        hedge = self.corrected.kind.hedge(x, observed)
+        return lambda latent: hedge(*self._correct(x, observed, guess, decode(latent)))[0]
+
+    @torch.no_grad()
+    def settle(self, x: Tensor, observed: Tensor, guess: Guess, options: Options) -> tuple[Posterior, Tensor]:
+        """The optimised posterior, and its decoded mean."""
+        (last,) = deque(self._steps(x, observed, guess, options), maxlen=1)
+        posterior = last.posterior(self.device)
+        return posterior, self.decoder(posterior.mean).float()
+
+    def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill:
+        posterior, answer = self._answer(x, observed, options)
+        mean, std = self.corrected.kind.hedge(x, observed)(*answer)
+        return Fill(mean, posterior, std)
+
+    def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
+        assert fill.std is not None
+        return fill.std
+
+    def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
+        return self.corrected.draws(
+            lambda fills, known: self._answer(fills, known, options)[1], x, observed, count, options.seed
+        )
+
+    def _steps(self, x: Tensor, observed: Tensor, guess: Guess, options: Options) -> Iterator[State]:
+        options = self.resolve(options)
+        if options.from_encoder:
+            mean = (torch.where(observed, x, guess.mean) @ self.encoding[:-1]).float() + self.encoding[-1]
+            options = replace(options, start=Posterior(mean, torch.full_like(mean, START_LOG_STD)))
+        return super().steps(x, observed, options)
+
+    def _answer(self, x: Tensor, observed: Tensor, options: Options) -> tuple[Posterior, Guess]:
+        guess = self.corrected.mixture(x, observed)
+        posterior, decoded = self.settle(x, observed, guess, options)
+        return posterior, self._correct(x, observed, guess, decoded)
+
+    def _correct(self, x: Tensor, observed: Tensor, guess: Guess, decoded: Tensor) -> Guess:
+        """Where observed, the answer is the decode itself: the fit that the steps improve."""
+        mean, std = self.corrected.answer(x, observed, guess, decoded)
+        return Guess(torch.where(observed, decoded, mean), std)

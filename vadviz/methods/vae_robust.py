@@ -1,0 +1,41 @@
+"""The strongest one-pass answer: all of `vad-plus` but its optimisation."""
+
+from typing import Any, Self
+
+from torch import Tensor
+
+from vadviz.data.kind import Kind
+from vadviz.methods.base import Fill, Method
+from vadviz.methods.corrected import Corrected
+from vadviz.models.inference import Options
+from vadviz.models.mixture import Guess, MixtureShape
+
+
+class RobustVAE(Method):
+    label = "Robust VAE"
+    cost = "1 pass"
+
+    def __init__(self, kind: Kind, mixture: MixtureShape, width: int) -> None:
+        super().__init__()
+        self.corrected = Corrected(kind, mixture, width, decodes=False)
+
+    def config(self) -> dict[str, Any]:
+        return self.corrected.config()
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], kind: Kind) -> Self:
+        return cls(kind, MixtureShape(**config["mixture"]), config["width"])
+
+    def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill:
+        mean, std = self.corrected.kind.hedge(x, observed)(*self._answer(x, observed))
+        return Fill(mean, std=std)
+
+    def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
+        assert fill.std is not None
+        return fill.std
+
+    def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
+        return self.corrected.draws(self._answer, x, observed, count, options.seed)
+
+    def _answer(self, x: Tensor, observed: Tensor) -> Guess:
+        return self.corrected.answer(x, observed, self.corrected.mixture(x, observed), None)

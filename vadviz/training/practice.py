@@ -1,0 +1,196 @@
+"""Training `vae-robust` and `vad-plus`: both predict known values that are hidden from them.
+
+They get the same puzzles, in the same order, under masks that are drawn afresh each round.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from vadviz.data.kind import Kind
+from vadviz.methods import RobustVAE, VADPlus
+from vadviz.methods.base import LatentMethod
+from vadviz.models.device import quick_dtype
+from vadviz.models.inference import Options
+from vadviz.models.mixture import Guess
+from vadviz.models.networks import initialise
+from vadviz.training import clusters
+from vadviz.training.loop import Epoch, Split, generator_for
+from vadviz.training.material import View
+from vadviz.training.muon import Muon
+from vadviz.training.settings import Recipe, Settings
+
+ROUND = 4000  # puzzles between two checkpoints
+CHUNK = 500
+COVERED, HALF_WIDTH = 0.9, 1.645  # the spread is learned so that mean ± HALF_WIDTH std holds this share
+ENCODING_ITEMS = 12_000
+
+
+class Puzzles(NamedTuple):
+    truth: Tensor  # [N, D], zero where it is not known
+    observed: Tensor
+    weight: Tensor  # of each value's error: zero unless it is known and hidden
+    mean: Tensor  # the mixture's guess
+    std: Tensor
+
+
+class Practice:
+    def __init__(
+        self,
+        kind: Kind,
+        view: View,
+        vad: LatentMethod,
+        settings: Settings,
+        recipe: Recipe,
+        device: torch.device,
+    ) -> None:
+        self.kind, self.view, self.settings, self.recipe = kind, view, settings, recipe
+        total = min(settings.puzzles, math.ceil(recipe.share * settings.epochs * len(view.training.x)))
+        self.rounds = math.ceil(total / ROUND)
+        self.round_size = math.ceil(total / self.rounds)
+        mixture, folds = clusters.fit(*view.training, kind, recipe, settings.seed)
+        self.folds = [fold.to(device) for fold in folds]
+        plus = VADPlus(vad.architecture, vad.objective, kind, mixture.shape, settings.corrector_width)
+        plus.decoder.requires_grad_(False).load_state_dict(vad.decoder.state_dict())
+        plus.encoding = _encoding(vad, view.training)
+        self.trainers = {}
+        robust = RobustVAE(kind, mixture.shape, settings.corrector_width)
+        for name, method in (("vae-robust", robust), ("vad-plus", plus)):
+            method.corrected.mixture.load_state_dict(mixture.state_dict())
+            method.missing_rate = view.missing_rate
+            self.trainers[name] = CorrectorTrainer(method, self, device)
+        self.puzzles = lru_cache(1)(self._puzzles)
+
+    def _puzzles(self, number: int) -> Puzzles:
+        """Each round takes the next items in turn, and has a random stream of its own."""
+        rng = np.random.default_rng([self.settings.seed, number])
+        rows = (number * self.round_size + np.arange(self.round_size)) % len(self.view.training.x)
+        x, observed = (part[rows] for part in self.view.training)
+        # Hidden before they are encoded, so that a face is placed from what is left of it.
+        items = self.kind.generated(torch.where(observed, x, torch.nan))
+        shown = self.kind.encode(self.kind.hide(items, self.kind.practice_masks(items, rng)))
+        truth = shown.project(items)
+        asked = ~truth.isnan() & ~shown.observed
+        # An error counts as it will be scored, and a small gap nearly as much as a large one.
+        unit = shown.restore_std(torch.ones_like(truth)).reshape(len(items), -1)[:, 0] / self.kind.error_unit(
+            items
+        )
+        scale = torch.from_numpy(np.nan_to_num(unit / np.nanmedian(unit)).clip(0, 2) ** 2).float()
+        weight = asked * (scale / (asked.sum(dim=1) + self.kind.size / 16))[:, None]
+        device = self.folds[0].means.device
+        x, observed = shown.x.to(device), shown.observed.to(device)
+        mean, std = torch.empty_like(x), torch.empty_like(x)
+        for held, mixture in enumerate(self.folds):
+            for part in torch.from_numpy(np.flatnonzero(rows % len(self.folds) == held)).split(2 * CHUNK):
+                mean[part], std[part] = mixture(x[part], observed[part])
+        return Puzzles(truth.nan_to_num(0).to(device), observed, weight.to(device), mean, std)
+
+
+class CorrectorTrainer:
+    """Has the parts of a `Trainer` that a checkpoint saves. Its epochs are the rounds."""
+
+    table = None
+
+    def __init__(self, method: RobustVAE | VADPlus, practice: Practice, device: torch.device) -> None:
+        self.practice, self.settings, self.training = practice, practice.settings, practice.view.training
+        self.validation: tuple[Tensor, ...] = ()
+        network = method.corrected.network
+        initialise(network, generator_for(self.settings.seed, 0))
+        for value in network.last.parameters():
+            value.detach().zero_()  # so that training starts from the mixture's guess
+        self.method, self.dtype = method.to(device), quick_dtype(device)
+        self.optimiser = Muon(network.parameters(), practice.recipe.weight_decay, self.dtype)
+        self.history: list[Epoch] = []
+        self.best: dict[str, Tensor] = {}
+
+    @property
+    def done(self) -> bool:
+        return len(self.history) == self.practice.rounds
+
+    def epochs(self) -> Iterator[Epoch]:
+        for number in range(len(self.history), self.practice.rounds):
+            self.history.append(Epoch(number + 1, self._run_round(number), None))
+            yield self.history[-1]
+
+    def finish(self) -> RobustVAE | VADPlus:
+        self.method.load_state_dict({name: value.half() for name, value in self.method.state_dict().items()})
+        self.method.zero_grad()
+        return self.method.requires_grad_(False)
+
+    def _run_round(self, number: int) -> float:
+        puzzles, recipe, corrected = (
+            self.practice.puzzles(number),
+            self.practice.recipe,
+            self.method.corrected,
+        )
+        x = torch.where(puzzles.observed, puzzles.truth, 0)
+        decoded = self._decode(x, puzzles, number)
+        order = torch.randperm(len(x), generator=generator_for(self.settings.seed, number + 1))
+        batches, total = order.split(recipe.batch_size), 0.0
+        for position, rows in enumerate(batches):
+            progress = (number + (position + 0.5) / len(batches)) / self.practice.rounds
+            self.optimiser.param_groups[0]["lr"] = recipe.learning_rate * min(
+                progress / 0.02, 1, (1 - progress) / 0.8
+            )
+            guess = Guess(puzzles.mean[rows], puzzles.std[rows])
+            with torch.enable_grad():
+                with self._quickly():
+                    answer = corrected(
+                        x[rows], puzzles.observed[rows], guess, None if decoded is None else decoded[rows]
+                    )
+                loss = (puzzles.weight[rows] * self._losses(answer, guess, puzzles.truth[rows])).sum()
+                self.optimiser.zero_grad()
+                (loss / recipe.batch_size).backward()
+            torch.nn.utils.clip_grad_norm_(corrected.network.parameters(), 1, foreach=True)
+            self.optimiser.step()
+            total += float(loss.detach())
+        if not math.isfinite(total):
+            raise FloatingPointError(f"{self.method.label} diverged. Train without it, with puzzles=0.")
+        return total / len(x)
+
+    def _losses(self, answer: Guess, guess: Guess, truth: Tensor) -> Tensor:
+        """The mean's squared error, and a quantile loss for the spread that leaves the mean alone."""
+        error = answer.mean - truth
+        if self.practice.kind.bounded:
+            fit, error = 50 * error.square(), answer.mean.clamp(0, 1) - truth
+        else:  # hard and easy gaps differ a hundredfold here, and real labels have outliers
+            fit = functional.huber_loss(error / guess.std, torch.zeros_like(error), reduction="none", delta=3)
+        excess = ((error.detach().abs() + 0.01 * guess.std) / (HALF_WIDTH * answer.std)).log()
+        return fit + 0.2 * torch.maximum(COVERED * excess, (COVERED - 1) * excess)
+
+    def _decode(self, x: Tensor, puzzles: Puzzles, number: int) -> Tensor | None:
+        if not isinstance(self.method, VADPlus):
+            return None
+        decoded = torch.empty_like(x)
+        with self._quickly():
+            for first in range(0, len(x), CHUNK):
+                rows, options = slice(first, first + CHUNK), Options(seed=number * ROUND + first)
+                guess = Guess(puzzles.mean[rows], puzzles.std[rows])
+                decoded[rows] = self.method.settle(x[rows], puzzles.observed[rows], guess, options)[1]
+        return decoded
+
+    def _quickly(self) -> torch.autocast:
+        return torch.autocast(self.method.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
+
+
+def _encoding(vad: LatentMethod, training: Split) -> Tensor:
+    """Ridge regression from items, with their gaps filled by the VAD, to the latents that it finds."""
+    inputs, latents = [], []
+    for pair in zip(*(part[:ENCODING_ITEMS].split(CHUNK) for part in training), strict=True):
+        x, observed = Split(*pair).to(vad.device)
+        fill = vad.fill(x, observed, Options(learning_rate=0.2, max_steps=50))
+        assert fill.posterior is not None
+        inputs.append(torch.where(observed, x, fill.decoded).cpu().double())
+        latents.append(fill.posterior.mean.cpu().double())
+    items, wanted = torch.cat(inputs), torch.cat(latents)
+    centred = items - items.mean(dim=0)
+    gram = centred.T @ centred
+    ridge = (0.03 * gram.diagonal().mean() + 1e-6) * torch.eye(len(gram))
+    slopes = torch.linalg.solve(gram + ridge, centred.T @ wanted)
+    return torch.cat([slopes, (wanted - items @ slopes).mean(dim=0, keepdim=True)]).half().float()
