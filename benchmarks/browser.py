@@ -4,6 +4,7 @@ import argparse
 import re
 import statistics
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import psutil
@@ -127,10 +128,7 @@ def measure(screen: Screen) -> None:
     print(f"  after / before: {sizes[-1] / sizes[0]:.3f}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", dest="setups", action="append", choices=SETUPS, help="default: all")
-    arguments = parser.parse_args()
+def report(setups: Iterable[str] = SETUPS) -> None:
     with tempfile.TemporaryDirectory() as scratch, harness.chromium() as browser:
         folder = Path(scratch)
         harness.write_notebook(folder / "benchmark.ipynb", NOTEBOOK)
@@ -141,7 +139,7 @@ def main() -> None:
         ):
             page.goto(address)
             screen = Screen(page)
-            for name in arguments.setups or SETUPS:
+            for name in setups:
                 print(f"== {name}")
                 for button in SETUPS[name]:
                     screen.press(button)
@@ -149,4 +147,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", dest="setups", action="append", choices=SETUPS, help="default: all")
+    report(parser.parse_args().setups or SETUPS)

@@ -9,7 +9,7 @@ import torch
 import vadviz
 from vadviz import bundle as bundles
 
-METHODS = ("vad", "vae", "vad-incomplete", "vae-incomplete", "mean", "gaussian")
+METHODS = ("vad", "vae", "vad-incomplete", "vae-incomplete", "vae-robust", "vad-plus", "mean", "gaussian")
 pytestmark = pytest.mark.parametrize("method", METHODS)
 
 

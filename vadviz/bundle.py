@@ -126,6 +126,7 @@ class Bundle(storage.Contents):
         method: str = "vad",
         x: Any = None,
         observed: Any = None,
+        warn: bool = True,
         **options: Any,
     ) -> np.ndarray:
         """Decode `count` draws from the prior or, given one item `x`, draw plausible fills of its gaps."""
@@ -137,7 +138,7 @@ class Bundle(storage.Contents):
             if not isinstance(model, LatentMethod):
                 raise ValueError(f"{method!r} has no latent to draw from. Use a VAD or a VAE, or pass `x`.")
             return self.kind.generated(model.decoder(model.noise(count, seed)))
-        items, batch = self._one(x, observed, "sample")
+        items, batch = self._one(x, observed, "sample", warn)
         draws = _finite(
             model.draws(batch.x.to(model.device), batch.observed.to(model.device), count, settings)
         )
@@ -148,28 +149,21 @@ class Bundle(storage.Contents):
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         storage.write(self, model_card(self), Path(folder).expanduser(), overwrite)
 
-    def _one(self, x: Any, observed: Any, caller: str) -> tuple[Items, Encoded]:
+    def _one(self, x: Any, observed: Any, caller: str, warn: bool = True) -> tuple[Items, Encoded]:
         items = self.kind.read(x, observed)
         if len(items.values) != 1:
             raise ValueError(f"`{caller}` takes one item; got a batch of {len(items.values)}. Pass x[i].")
         batch = self.kind.encode(items.values)
-        _warn(batch.refused, batch.doubts)
+        if warn:
+            _warn(batch.refused, batch.doubts)
         return items, batch
 
 
 def unroll(model: LatentMethod, batch: Encoded, options: Options) -> Iterator[Step]:
     """The steps for a batch of one item."""
-    x, observed, size = (
-        batch.x.to(model.device),
-        batch.observed.to(model.device),
-        model.architecture.latent_size,
-    )
-    view = model.viewer(x, observed)
-    for step, values, loss, settled, last in model.steps(x, observed, options):
-        latent = values[0, :size]
-        with np.errstate(all="ignore"):
-            decoded = _finite(view(latent))
-        yield Step(step, latent, batch.restore(decoded)[0], float(loss[0]), bool(settled[0]), last)
+    for state, decoded in model.watch(batch.x.to(model.device), batch.observed.to(model.device), options):
+        answer, loss = batch.restore(_finite(decoded))[0], float(state.loss[0])
+        yield Step(state.step, state.means[0], answer, loss, bool(state.settled[0]), state.last)
 
 
 def _finite(decoded: torch.Tensor) -> torch.Tensor:

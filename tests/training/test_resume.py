@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import vadviz
+from vadviz.training import practice
 from vadviz.training.build import Diverged
 from vadviz.training.checkpoint import exclusive
-from vadviz.training import practice
 from vadviz.training.loop import Trainer
 
 # Dies with no chance to clean up, after the VAD's third epoch is saved and before the VAE's is in place.

@@ -1,5 +1,6 @@
 """Face landmarks: points in the user's own pixels, each hidden whole."""
 
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,10 +14,12 @@ from vadviz.data.layouts import LAYOUTS, MIN_POINTS, Layout
 from vadviz.data.masks import point_mask
 from vadviz.data.pose import ShapeModel, to_complex, to_real
 from vadviz.data.stand_ins import draw_from_mixture
+from vadviz.models import gaussian
 
 MAX_POINTS = 128
 MAX_COORDINATE = 1e9
 DOUBTFUL_POINTS = 12  # with more, which way a face looks is never in doubt
+SMOOTH_RIDGE = 0.08
 POOR_FIT = 8.0  # a misfit beyond nearly all real faces
 
 
@@ -93,22 +96,34 @@ class Landmarks(Kind):
         return torch.from_numpy(3 * pose.moves(self.model.mean).T).float()
 
     def hedge(self, x: Tensor, observed: Tensor) -> Hedge:
-        """A few points may fit a face that looks the other way nearly as well."""
+        """A face may be labelled in another style, and a few points may fit one that looks the other way."""
+        caution = self.layout.caution * ~observed
+        smooth = gaussian.conditional_mean(
+            x.new_zeros(self.size).double(), self._smooth.to(x.device), x, observed
+        )
         counts = observed.sum(dim=1) // 2
         rows = ((counts >= MIN_POINTS) & (counts <= DOUBTFUL_POINTS)).nonzero()[:, 0]
-        if not len(rows):
-            return super().hedge(x, observed)
-        faces = self._placed(torch.where(observed, x, torch.nan)[rows])
-        fills, chances = pose.rivals(faces, self.model, self.layout.swapped)
-        rivals, weights = self._values(fills).to(x), torch.from_numpy(chances[..., None]).to(x)
+        rivals = weights = x.new_zeros(1, 1, 1)
+        if len(rows):
+            faces = self._placed(torch.where(observed, x, torch.nan)[rows])
+            fills, chances = pose.rivals(faces, self.model, self.layout.swapped)
+            rivals, weights = self._values(fills).to(x), torch.from_numpy(chances[..., None]).to(x)
 
         def hedged(mean: Tensor, std: Tensor) -> tuple[Tensor, Tensor]:
+            mean = mean + caution * (smooth - mean)
             shifts = torch.where(observed[rows], 0, rivals - mean[rows])
             shift = (weights * shifts).sum(dim=0)
             variance = std[rows].square() + (weights * shifts.square()).sum(dim=0) - shift.square()
             return mean.index_add(0, rows, shift), std.index_copy(0, rows, variance.sqrt())
 
         return hedged
+
+    @cached_property
+    def _smooth(self) -> Tensor:
+        """The precision of a Gaussian that makes little of fine detail."""
+        slack = self.slack().double()
+        covariance = torch.from_numpy(self.model.covariance) / self.spread**2 + slack.T @ slack
+        return torch.linalg.inv(covariance + SMOOTH_RIDGE * torch.eye(self.size))
 
     def generated(self, decoded: Tensor) -> np.ndarray:
         """Upright, in a picture of 256 pixels."""

@@ -21,6 +21,7 @@ class Layout:
     swapped: tuple[int, ...] | None = None  # each point's twin on the other side of the face
     eye_corners: tuple[int, int] | None = None  # the outer ones
     inner_lips: tuple[int, int] | None = None
+    caution: float = 0  # a smooth Gaussian's share in a hedged fill, where each group labels in its own style
 
 
 LAYOUTS = {
@@ -58,5 +59,6 @@ LAYOUTS = {
         ),
         eye_corners=(36, 45),
         inner_lips=(62, 66),
+        caution=0.4,
     ),
 }

@@ -2,12 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Self
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -38,6 +37,7 @@ class Method(nn.Module, ABC):
 
     label: ClassVar[str]
     cost: ClassVar[str]  # of one answer, in a few words
+    calibrated: ClassVar[bool] = False  # whether it was trained so that its spread matches its errors
     missing_rate = 0.0  # of the data that it was trained on
 
     @property
@@ -98,9 +98,10 @@ class LatentMethod(Method):
         size = self.architecture.latent_size
         return optimise(self.decoder, self.objective, size, x, observed, self.resolve(options))
 
-    def viewer(self, x: Tensor, observed: Tensor) -> Callable[[np.ndarray], Tensor]:
-        """For one item: from a step's latent [L] to the answer that it stands for, [1, D]."""
-        return one_at_a_time(self.decoder, self.device)
+    def watch(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[tuple[State, Tensor]]:
+        """For one item: each step, and the answer [1, D] that it stands for."""
+        decode = one_at_a_time(self.decoder, self.device)
+        return ((state, decode(state.means[0])) for state in self.steps(x, observed, options))
 
     def infer(self, x: Tensor, observed: Tensor, options: Options) -> Posterior:
         (last,) = deque(self.steps(x, observed, options), maxlen=1)

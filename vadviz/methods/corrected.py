@@ -2,41 +2,61 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from itertools import product
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from vadviz.data.kind import Kind
-from vadviz.methods.base import normal
 from vadviz.models.correctors import FlatCorrector, GridCorrector
 from vadviz.models.mixture import Guess, Mixture, MixtureShape
 
 PASS_VALUES = 50_000  # that go through the network at once, which bounds its memory
+MAX_CORRECTION = 3  # deviations of the guess
 DRAW_CHUNK = 100
+KEPT = 0.25  # of a drawn gap, in each of two passes that redraw the rest
+
+
+def nearness(observed: Tensor) -> Tensor:
+    """[N, 3]: weights that interpolate between gaps of no, half and all values."""
+    hidden = (~observed).float().mean(dim=1, keepdim=True)
+    return (1 - (2 * hidden - torch.arange(3, device=hidden.device)).abs()).clamp(min=0)
 
 
 class Corrected(nn.Module):
+    # Set on validation items, for gaps of no, half and all values: how much of the network's correction is
+    # kept, and a factor on its spread. With few items to learn from, it is too sure of both.
+    calibration: Tensor  # [3, 2]
+
     def __init__(self, kind: Kind, mixture: MixtureShape, width: int, decodes: bool) -> None:
-        """`decodes` says that a VAD's decoded latent is a further input."""
+        """`decodes` adds a second network, which also reads a VAD's decoded latent."""
         super().__init__()
         self.kind, self.width = kind, width
         self.mixture = Mixture(mixture, kind.size, kind.bounded)
-        further = decodes + kind.grid  # each is another opinion on the gap: the decode, the mirror image
-        sizes = (5 + 2 * further, 2 + further, width)
-        self.network = (
-            GridCorrector(kind.item_shape, *sizes) if kind.grid else FlatCorrector(kind.size, *sizes)
-        )
+        self.register_buffer("calibration", torch.ones(3, 2, dtype=torch.float32))
+        self.networks = nn.ModuleList()
+        for reads_decode in range(1 + decodes):
+            further = reads_decode + kind.grid  # other opinions on the gap: the decode, the mirror image
+            sizes = (5 + 2 * further, 2 + further, width)
+            self.networks.append(
+                GridCorrector(kind.item_shape, *sizes) if kind.grid else FlatCorrector(kind.size, *sizes)
+            )
 
     def config(self) -> dict[str, Any]:
         return {"mixture": asdict(self.mixture.shape), "width": self.width}
 
-    def forward(self, x: Tensor, observed: Tensor, guess: Guess, decoded: Tensor | None) -> Guess:
-        """The corrected guess. It has no meaning where observed."""
+    def forward(
+        self, x: Tensor, observed: Tensor, guess: Guess, decoded: Tensor | None, jitter: Tensor | float = 0
+    ) -> Guess:
+        """The corrected guess, which has no meaning where observed.
+
+        In training, `jitter` blurs the item so that the network cannot learn it by heart.
+        """
         # Inputs of about unit size: pixels vary by a third, and other kinds come standardised.
         centre, gain = (0.3, 3) if self.kind.bounded else (0, 1)
         known, filled = observed.to(x.dtype), torch.where(observed, x, guess.mean)
-        features = [(filled - centre) * gain, known - 0.5, (guess.mean - centre) * gain]
+        features = [(filled - centre) * gain + jitter, known - 0.5, (guess.mean - centre) * gain]
         features += [(filled - guess.mean) * 8, (guess.std * gain).log() + 1]
         opinions = []
         if decoded is not None:
@@ -45,7 +65,8 @@ class Corrected(nn.Module):
         if self.kind.grid:
             opinions.append(self._mirrored(filled) - filled)
             features += [opinions[-1] * gain, self._mirrored(known) - 0.5]
-        shift, log_std, *shares = self.network(torch.stack(features, dim=2)).float().unbind(2)
+        network = self.networks[decoded is not None]
+        shift, log_std, *shares = network(torch.stack(features, dim=2)).float().unbind(2)
         mean = guess.mean + guess.std * shift
         for share, opinion in zip(shares, opinions, strict=True):
             mean = mean + share / 2 * opinion
@@ -54,38 +75,37 @@ class Corrected(nn.Module):
     @torch.no_grad()
     def answer(self, x: Tensor, observed: Tensor, guess: Guess, decoded: Tensor | None) -> Guess:
         """The observed values as they are, and the corrected guess in the gap."""
-        mean, std = torch.empty_like(x), torch.empty_like(x)
-        step = PASS_VALUES // x.shape[1] + 1
-        for rows in (slice(first, first + step) for first in range(0, len(x), step)):
+        mean, std = torch.zeros_like(x), torch.zeros_like(x)
+        step, inputs = PASS_VALUES // x.shape[1] + 1, [None] if decoded is None else [None, decoded]
+        for first, given in product(range(0, len(x), step), inputs):  # the networks' answers are averaged
+            rows = slice(first, first + step)
             part = Guess(guess.mean[rows], guess.std[rows])
-            mean[rows], std[rows] = self(
-                x[rows], observed[rows], part, None if decoded is None else decoded[rows]
-            )
-        return Guess(torch.where(observed, x, mean.clamp(0, 1) if self.kind.bounded else mean), std)
+            part = self(x[rows], observed[rows], part, None if given is None else given[rows])
+            mean[rows] += part.mean / len(inputs)
+            std[rows] += part.std / len(inputs)
+        trust, widening = (nearness(observed) @ self.calibration).split(1, dim=1)
+        mean = guess.mean.lerp(mean, trust)
+        reach = MAX_CORRECTION * guess.std  # a network's answer to an outlier can be anything
+        mean = mean.clamp(0, 1) if self.kind.bounded else mean.clamp(guess.mean - reach, guess.mean + reach)
+        return Guess(torch.where(observed, x, mean), std * widening)
 
     def draws(
         self, answer: Callable[[Tensor, Tensor], Guess], x: Tensor, observed: Tensor, count: int, seed: int
     ) -> Tensor:
-        """Draw a few hidden values, take them as observed, answer again, and draw twice as many.
+        """Draws from the mixture, moved to be centred on `answer`.
 
-        The first few settle what the gap holds, so each fill is of one piece, where the answer is a blur
-        of them all.
+        An image is then redrawn from a scattered share of its own gap, which makes its edges sharp.
         """
-        sites = observed.view(*self.kind.mask_shape, -1).flatten(0, -2)  # a point has two values
-        noise = normal((count, len(sites), 1 + sites.shape[1]), seed, x.device)
-        turn = noise[..., 0].masked_fill(sites[:, 0], torch.inf).argsort().argsort()
-        turns, shifts = turn.repeat_interleave(sites.shape[1], dim=1), noise[..., 1:].flatten(1)
-        fills = x.repeat(count, 1)
-        for first in range(0, count, DRAW_CHUNK):
-            rows, done = slice(first, first + DRAW_CHUNK), 0
-            while done < int((~sites[:, 0]).sum()):
-                known = observed | (turns[rows] < done)
-                mean, std = answer(torch.where(known, fills[rows], 0), known)
-                drawn = mean + std * shifts[rows]
-                fills[rows] = torch.where(
-                    known, fills[rows], drawn.clamp(0, 1) if self.kind.bounded else drawn
-                )
-                done = 2 * done + 1
+        generator = torch.Generator().manual_seed(int(seed))
+        shift, fills = answer(x, observed).mean - self.mixture(x, observed).mean, x.repeat(count, 1)
+        for part in fills.split(DRAW_CHUNK) if count else ():
+            known = observed.expand_as(part)
+            part += ~known * (self.mixture.draw(part, known, generator, grain=not self.kind.grid) + shift)
+            if self.kind.grid:
+                chance = torch.rand(part.shape, generator=generator, dtype=torch.float32).to(x)
+                for kept in (chance < KEPT, chance > 1 - KEPT):
+                    shown = known | kept
+                    part[:] = torch.where(shown, part, answer(part.clamp(0, 1) * shown, shown).mean)
         return fills
 
     def _mirrored(self, values: Tensor) -> Tensor:

@@ -1,17 +1,17 @@
 """The best fill: a VAD that starts from a mixture's guess, and whose decode a network then corrects."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Self
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from vadviz.data.kind import Kind
 from vadviz.methods.base import Fill, LatentMethod
 from vadviz.methods.corrected import Corrected
+from vadviz.models.gradients import one_at_a_time
 from vadviz.models.inference import ENCODER, Options, State
 from vadviz.models.mixture import Guess, MixtureShape
 from vadviz.models.networks import Architecture
@@ -22,6 +22,7 @@ from vadviz.models.posterior import START_LOG_STD, Posterior
 class VADPlus(LatentMethod):
     label = "VAD+"
     cost = "a few steps"
+    calibrated = True
     encoding: Tensor  # [D + 1, L]: an affine map from a filled item to the first latent
 
     def __init__(
@@ -48,10 +49,11 @@ class VADPlus(LatentMethod):
     def steps(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[State]:
         return self._steps(x, observed, self.corrected.mixture(x, observed), options)
 
-    def viewer(self, x: Tensor, observed: Tensor) -> Callable[[np.ndarray], Tensor]:
-        decode, guess = super().viewer(x, observed), self.corrected.mixture(x, observed)
+    def watch(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[tuple[State, Tensor]]:
+        decode, guess = one_at_a_time(self.decoder, self.device), self.corrected.mixture(x, observed)
         hedge = self.corrected.kind.hedge(x, observed)
-        return lambda latent: hedge(*self._correct(x, observed, guess, decode(latent)))[0]
+        for state in self._steps(x, observed, guess, options):
+            yield state, hedge(*self._correct(x, observed, guess, decode(state.means[0])))[0]
 
     @torch.no_grad()
     def settle(self, x: Tensor, observed: Tensor, guess: Guess, options: Options) -> tuple[Posterior, Tensor]:

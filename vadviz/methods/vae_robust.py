@@ -1,4 +1,4 @@
-"""The strongest one-pass answer: all of `vad-plus` but its optimisation."""
+"""The strongest one-pass answer: a mixture's guess, corrected by a network that has met every gap."""
 
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from vadviz.models.mixture import Guess, MixtureShape
 class RobustVAE(Method):
     label = "Robust VAE"
     cost = "1 pass"
+    calibrated = True
 
     def __init__(self, kind: Kind, mixture: MixtureShape, width: int) -> None:
         super().__init__()

@@ -105,7 +105,12 @@ def one_at_a_time(decode: Decode, device: torch.device) -> Callable[[np.ndarray]
     """The quickest way to decode single latents, [L] -> [1, D]."""
     if isinstance(decode, Decoder) and device.type == "cpu":
         layers, bounded = _layers(decode), decode.bounded
-        return lambda latent: torch.from_numpy(_activations(layers, bounded, latent)[-1][None])
+
+        def quickly(latent: np.ndarray) -> Tensor:
+            with np.errstate(all="ignore"):  # the caller checks the result
+                return torch.from_numpy(_activations(layers, bounded, latent)[-1][None])
+
+        return quickly
     return torch.no_grad()(lambda latent: decode(torch.tensor(latent[None], device=device)))
 
 

@@ -64,6 +64,10 @@ class State(NamedTuple):
     settled: np.ndarray  # [N], whether the item has reached its plateau
     last: bool
 
+    @property
+    def means(self) -> np.ndarray:
+        return self.values[:, : self.values.shape[1] // 2]
+
     def posterior(self, device: torch.device) -> Posterior:
         return Posterior(*torch.tensor(self.values, device=device).chunk(2, dim=1))
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 TAILS = 10  # degrees of freedom of the Student density that weighs the components
-_BLOCK_VALUES = 4_000_000  # bounds the memory of one product
+_BLOCK_VALUES = 3_000_000  # bounds the memory of one product or solve
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,11 @@ class Mixture(nn.Module):
         self.register_buffer("log_weights", torch.zeros(count, dtype=torch.float32))
 
     def forward(self, x: Tensor, observed: Tensor) -> Guess:
+        step = _BLOCK_VALUES // (self.shape.shortlist * self.shape.rank**2) + 1
+        parts = map(self._guess, x.split(step), observed.split(step))
+        return Guess(*map(torch.cat, zip(*parts, strict=True)))
+
+    def _guess(self, x: Tensor, observed: Tensor) -> Guess:
         chosen, weights, latents, roots = self.posterior(x, observed)
         mean, square = torch.zeros_like(x), torch.zeros_like(x)
         for component, rows, places in self._groups(chosen):
@@ -52,21 +57,26 @@ class Mixture(nn.Module):
         # The spread within a component comes from the likeliest one alone, which halves the work.
         best = weights.argmax(dim=1, keepdim=True)
         for component, rows, _ in self._groups(chosen.gather(1, best)):
-            spread = torch.linalg.inv(roots[rows, best[rows, 0]]) @ self.factors[component]
+            spread = torch.linalg.solve_triangular(
+                roots[rows, best[rows, 0]], self.factors[component], upper=False
+            )
             variance.index_add_(0, rows, spread.square_().sum(dim=1) + self.noise[component].square())
         return Guess(mean, variance.sqrt())
 
-    def draw(self, x: Tensor, observed: Tensor, generator: torch.Generator) -> Tensor:
-        """Each item with its gaps drawn from its likeliest component."""
+    def draw(self, x: Tensor, observed: Tensor, generator: torch.Generator, grain: bool = True) -> Tensor:
+        """Each item with its gaps drawn. `grain` includes each value's own noise."""
         chosen, weights, latents, roots = self.posterior(x, observed)
-        best, filled = weights.argmax(dim=1, keepdim=True), torch.empty_like(x)
+        best, filled = (
+            torch.multinomial(weights.cpu(), 1, generator=generator).to(x.device),
+            torch.empty_like(x),
+        )
         for component, rows, _ in self._groups(chosen.gather(1, best)):
             pair = rows, best[rows, 0]
             noise = torch.randn(len(rows), sum(self.factors.shape[1:]), generator=generator, dtype=x.dtype)
             common, own = noise.to(x).split(list(self.factors.shape[1:]), dim=1)
             shift = torch.linalg.solve_triangular(roots[pair], common[:, None], upper=False, left=False)
             fill = self.means[component] + (latents[pair] + shift[:, 0]) @ self.factors[component]
-            filled[rows] = fill + self.noise[component] * own
+            filled[rows] = fill + grain * self.noise[component] * own
         return torch.where(observed, x, filled.clamp(0, 1) if self.bounded else filled)
 
     def posterior(self, x: Tensor, observed: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:

@@ -225,7 +225,7 @@ def _assemble(
 
 
 def _baselines(kind: Kind, view: View) -> dict[str, Method]:
-    items = view.validation_items[: 50_000 // kind.size]  # a solve gets slow as items grow
+    items = view.validation_items[: max(10, 39_000_000 // kind.size**2)]  # a solve gets slow as items grow
     known = kind.encode(items)
     puzzles = []
     for make_mask in kind.test_masks().values():

@@ -13,7 +13,8 @@ from vadviz.training.settings import Recipe
 FOLDS = 4
 ROUNDS = 3  # of moving each item to the component that explains it best
 FILL_ROUNDS = 8  # of drawing the gaps afresh under one component, before there are several
-CHUNK = 1000
+PRIOR_ITEMS = 12_000
+CHUNK = 250
 
 Component = tuple[Tensor, Tensor, Tensor]  # mean [D], factors [R, D] and noise variances [D]
 
@@ -45,9 +46,13 @@ def fit(x: Tensor, observed: Tensor, kind: Kind, recipe: Recipe, seed: int) -> t
         pairs = zip(x.split(CHUNK), observed.split(CHUNK), strict=True)
         return torch.cat([mixture.draw(*pair, generator) for pair in pairs])
 
-    def clusters(labels: Tensor, rows: Tensor | bool = True) -> Mixture:
-        members = [(labels == label) & rows for label in labels.unique()]
-        parts = [_component(items[member], pooled, recipe.shrinkage, floor) for member in members]
+    def clusters(labels: Tensor, rows: Tensor | None = None) -> Mixture:
+        # A fold's prior must not have seen the items that it leaves out either.
+        prior = (
+            pooled if rows is None else _component(items[rows.nonzero()[:PRIOR_ITEMS, 0]], pooled, 0, floor)
+        )
+        members = [(labels == label) & (True if rows is None else rows) for label in labels.unique()]
+        parts = [_component(items[member], prior, recipe.shrinkage, floor) for member in members]
         return gather(parts, torch.stack([member.sum() + 1 for member in members]))
 
     start = torch.randn(rank, x.shape[1], generator=generator, dtype=torch.float32)

@@ -5,8 +5,7 @@ They get the same puzzles, in the same order, under masks that are drawn afresh 
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache
 
 import numpy as np
 import torch
@@ -24,20 +23,12 @@ from vadviz.training import clusters
 from vadviz.training.loop import Epoch, Split, generator_for
 from vadviz.training.material import View
 from vadviz.training.muon import Muon
+from vadviz.training.puzzles import COVERED, HALF_WIDTH, Puzzles, calibrate, make_puzzles
 from vadviz.training.settings import Recipe, Settings
 
 ROUND = 4000  # puzzles between two checkpoints
 CHUNK = 500
-COVERED, HALF_WIDTH = 0.9, 1.645  # the spread is learned so that mean ± HALF_WIDTH std holds this share
 ENCODING_ITEMS = 12_000
-
-
-class Puzzles(NamedTuple):
-    truth: Tensor  # [N, D], zero where it is not known
-    observed: Tensor
-    weight: Tensor  # of each value's error: zero unless it is known and hidden
-    mean: Tensor  # the mixture's guess
-    std: Tensor
 
 
 class Practice:
@@ -55,11 +46,11 @@ class Practice:
         self.rounds = math.ceil(total / ROUND)
         self.round_size = math.ceil(total / self.rounds)
         mixture, folds = clusters.fit(*view.training, kind, recipe, settings.seed)
-        self.folds = [fold.to(device) for fold in folds]
+        self.mixture, self.folds = mixture.to(device), [fold.to(device) for fold in folds]
         plus = VADPlus(vad.architecture, vad.objective, kind, mixture.shape, settings.corrector_width)
         plus.decoder.requires_grad_(False).load_state_dict(vad.decoder.state_dict())
         plus.encoding = _encoding(vad, view.training)
-        self.trainers = {}
+        self.trainers: dict[str, CorrectorTrainer] = {}
         robust = RobustVAE(kind, mixture.shape, settings.corrector_width)
         for name, method in (("vae-robust", robust), ("vad-plus", plus)):
             method.corrected.mixture.load_state_dict(mixture.state_dict())
@@ -72,24 +63,15 @@ class Practice:
         rng = np.random.default_rng([self.settings.seed, number])
         rows = (number * self.round_size + np.arange(self.round_size)) % len(self.view.training.x)
         x, observed = (part[rows] for part in self.view.training)
-        # Hidden before they are encoded, so that a face is placed from what is left of it.
         items = self.kind.generated(torch.where(observed, x, torch.nan))
-        shown = self.kind.encode(self.kind.hide(items, self.kind.practice_masks(items, rng)))
-        truth = shown.project(items)
-        asked = ~truth.isnan() & ~shown.observed
-        # An error counts as it will be scored, and a small gap nearly as much as a large one.
-        unit = shown.restore_std(torch.ones_like(truth)).reshape(len(items), -1)[:, 0] / self.kind.error_unit(
-            items
-        )
-        scale = torch.from_numpy(np.nan_to_num(unit / np.nanmedian(unit)).clip(0, 2) ** 2).float()
-        weight = asked * (scale / (asked.sum(dim=1) + self.kind.size / 16))[:, None]
-        device = self.folds[0].means.device
-        x, observed = shown.x.to(device), shown.observed.to(device)
-        mean, std = torch.empty_like(x), torch.empty_like(x)
-        for held, mixture in enumerate(self.folds):
-            for part in torch.from_numpy(np.flatnonzero(rows % len(self.folds) == held)).split(2 * CHUNK):
-                mean[part], std[part] = mixture(x[part], observed[part])
-        return Puzzles(truth.nan_to_num(0).to(device), observed, weight.to(device), mean, std)
+        return make_puzzles(self.kind, items, rng, self.folds, rows % len(self.folds))
+
+    @cached_property
+    def validation(self) -> Puzzles:
+        items = self.view.validation_items
+        rows = np.arange(min(self.round_size * self.rounds // 4 + 1, ROUND)) % len(items)
+        rng = np.random.default_rng([self.settings.seed, self.rounds])
+        return make_puzzles(self.kind, items[rows], rng, [self.mixture], 0 * rows)
 
 
 class CorrectorTrainer:
@@ -100,10 +82,10 @@ class CorrectorTrainer:
     def __init__(self, method: RobustVAE | VADPlus, practice: Practice, device: torch.device) -> None:
         self.practice, self.settings, self.training = practice, practice.settings, practice.view.training
         self.validation: tuple[Tensor, ...] = ()
-        network = method.corrected.network
-        initialise(network, generator_for(self.settings.seed, 0))
-        for value in network.last.parameters():
-            value.detach().zero_()  # so that training starts from the mixture's guess
+        for network in method.corrected.networks:  # the last is the one that this trainer moves
+            initialise(network, generator_for(self.settings.seed, 0))
+            for value in network.get_submodule("last").parameters():
+                value.detach().zero_()  # so that training starts from the mixture's guess
         self.method, self.dtype = method.to(device), quick_dtype(device)
         self.optimiser = Muon(network.parameters(), practice.recipe.weight_decay, self.dtype)
         self.history: list[Epoch] = []
@@ -119,6 +101,11 @@ class CorrectorTrainer:
             yield self.history[-1]
 
     def finish(self) -> RobustVAE | VADPlus:
+        """Calibrated, frozen, and rounded to float16."""
+        shared = self.practice.trainers["vae-robust"].method.corrected.networks[0]
+        self.method.corrected.networks[0].load_state_dict(shared.state_dict())
+        puzzles = self.practice.validation
+        calibrate(self.method.corrected, puzzles, self._decode(puzzles, self.practice.rounds))
         self.method.load_state_dict({name: value.half() for name, value in self.method.state_dict().items()})
         self.method.zero_grad()
         return self.method.requires_grad_(False)
@@ -129,9 +116,10 @@ class CorrectorTrainer:
             self.practice.recipe,
             self.method.corrected,
         )
-        x = torch.where(puzzles.observed, puzzles.truth, 0)
-        decoded = self._decode(x, puzzles, number)
-        order = torch.randperm(len(x), generator=generator_for(self.settings.seed, number + 1))
+        x, decoded = puzzles.x, self._decode(puzzles, number)
+        generator = generator_for(self.settings.seed, number + 1)
+        order = torch.randperm(len(x), generator=generator)
+        jitter = recipe.jitter * torch.randn(x.shape, generator=generator, dtype=torch.float32).to(x)
         batches, total = order.split(recipe.batch_size), 0.0
         for position, rows in enumerate(batches):
             progress = (number + (position + 0.5) / len(batches)) / self.practice.rounds
@@ -142,12 +130,16 @@ class CorrectorTrainer:
             with torch.enable_grad():
                 with self._quickly():
                     answer = corrected(
-                        x[rows], puzzles.observed[rows], guess, None if decoded is None else decoded[rows]
+                        x[rows],
+                        puzzles.observed[rows],
+                        guess,
+                        None if decoded is None else decoded[rows],
+                        jitter[rows],
                     )
                 loss = (puzzles.weight[rows] * self._losses(answer, guess, puzzles.truth[rows])).sum()
                 self.optimiser.zero_grad()
                 (loss / recipe.batch_size).backward()
-            torch.nn.utils.clip_grad_norm_(corrected.network.parameters(), 1, foreach=True)
+            torch.nn.utils.clip_grad_norm_(corrected.networks[-1].parameters(), 1, foreach=True)
             self.optimiser.step()
             total += float(loss.detach())
         if not math.isfinite(total):
@@ -164,9 +156,10 @@ class CorrectorTrainer:
         excess = ((error.detach().abs() + 0.01 * guess.std) / (HALF_WIDTH * answer.std)).log()
         return fit + 0.2 * torch.maximum(COVERED * excess, (COVERED - 1) * excess)
 
-    def _decode(self, x: Tensor, puzzles: Puzzles, number: int) -> Tensor | None:
+    def _decode(self, puzzles: Puzzles, number: int) -> Tensor | None:
         if not isinstance(self.method, VADPlus):
             return None
+        x = puzzles.x
         decoded = torch.empty_like(x)
         with self._quickly():
             for first in range(0, len(x), CHUNK):

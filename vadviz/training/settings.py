@@ -62,19 +62,26 @@ class Recipe:
     batch_size: int
     learning_rate: float
     weight_decay: float
+    jitter: float  # deviation of the noise on the network's view of the item
 
 
 DEFAULTS = {  # by kind of item
     "images": Settings(),
     "landmarks": Settings(
         latent_size=48, width=200, epochs=120, batch_size=64, posterior_rate=0.2, noise=0.17,
-        puzzles=200_000, corrector_width=256,
+        puzzles=140_000, corrector_width=256,
     ),
 }  # fmt: skip
 RECIPES = {
-    "images": Recipe(96, 400, 32, 10, 0.1, 0.15, 5, 0.3, 64, 5e-3, 0.03),
-    "landmarks": Recipe(12, 300, 72, 6, 0.02, 1e-4, 300, 0.3, 128, 3e-3, 0.1),
-}
+    "images": Recipe(
+        components=96, items_per_component=400, rank=32, shortlist=10, tempering=0.1, floor=0.15, shrinkage=5,
+        share=0.3, batch_size=64, learning_rate=5e-3, weight_decay=0.03, jitter=0,
+    ),
+    "landmarks": Recipe(
+        components=12, items_per_component=300, rank=80, shortlist=4, tempering=0.02, floor=1e-4,
+        shrinkage=300, share=0.3, batch_size=128, learning_rate=1.5e-3, weight_decay=0.1, jitter=0.3,
+    ),
+}  # fmt: skip
 
 # What a preset changes, by kind of item. `items` is how many are used.
 PRESETS: dict[str, dict[str, dict[str, Any]]] = {

@@ -98,7 +98,7 @@ def _panel(scene: Scene, entry: Entry, answer: Answer | None) -> dict[str, Any]:
     return {
         "label": entry.label,
         "colour": COLOURS[entry.label],
-        "calibrated": entry.method in spread.CALIBRATED,
+        "calibrated": method.calibrated,
         "trained": method.trained_on,
         "decoded": pack(answer.decoded) if answer else None,
         "error": error if math.isfinite(error) else None,

@@ -7,7 +7,6 @@ import numpy as np
 from vadviz.data.kind import mean_of_known
 from vadviz.ui.run import Run
 
-CALIBRATED = ("vad-plus", "vae-robust")  # trained so that their spread matches their errors
 DRAWS = 6
 # The standard deviations that hold 90% of a Gaussian, by the number of values in a pixel or point.
 REACH = {1: 1.645, 2: 2.146}
@@ -37,11 +36,8 @@ def measure(run: Run, panel: int) -> Spread:
 
 def draws(run: Run) -> np.ndarray:
     """[DRAWS, *item_shape]: whole fills by the first method."""
-    lead, batch = run.entries[0], run.batch
-    model = run.bundle.model(lead.method)
-    drawn = model.draws(batch.x.to(model.device), batch.observed.to(model.device), DRAWS, lead.options)
-    fills = batch.restore(drawn.clamp(0, 1) if run.bundle.kind.bounded else drawn)
-    return np.where(np.isnan(run.shown), fills, run.shown)
+    lead = run.entries[0]
+    return run.bundle.sample(DRAWS, method=lead.method, x=run.shown, warn=False, **vars(lead.options))
 
 
 def least_certain(run: Run, spread: Spread) -> int | None:

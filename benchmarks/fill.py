@@ -1,0 +1,130 @@
+"""Fill, calibration and speed against their peers, in one run: `python -m benchmarks.fill`."""
+
+import argparse
+import warnings
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+
+import vadviz
+from benchmarks import browser, speed
+from benchmarks.peers import Filler, peers
+from vadviz.bundle import Bundle
+from vadviz.data.kind import Kind, MaskMaker
+from vadviz.training.evaluation import errors
+from vadviz.training.material import prepare
+
+TEST_ITEMS = {"fashion-mnist": 1000, "menpo": 2000, "faces-68": 2000}
+VALIDATION_VALUES = 200_000
+OURS = ("vad", "vae-robust", "vad-plus")
+
+
+def masks(kind: Kind) -> dict[str, MaskMaker]:
+    if not kind.grid:
+        return kind.test_masks()
+
+    def drawn(name: str, rate: float) -> MaskMaker:
+        return lambda items: kind.draw_mask(name, items, rate, 0)
+
+    row, column = np.indices(kind.mask_shape)
+    radius = np.hypot(row - 13.5, column - 13.5)
+    unseen = {
+        "checks": (row // 4 + column // 4) % 2 == 0,
+        "triangle": row > column,
+        "ring": abs(radius - 8) > 3,
+    }
+    return {
+        **{f"MCAR {rate}": drawn("random", rate) for rate in (0.1, 0.5, 0.9)},
+        **{name: drawn(name, rate) for name, rate in (("block", 0.25), ("half", 0.5), ("strokes", 0.3))},
+        **{
+            f"{name}*": lambda items, mask=mask: kind.read_mask(mask, len(items))
+            for name, mask in unseen.items()
+        },
+    }
+
+
+def scorer(kind: Kind, items: np.ndarray, observed: np.ndarray) -> Callable[[Filler], float]:
+    shown = kind.encode(kind.hide(items, observed))
+    return lambda fill: errors(kind, shown.restore(fill(shown.x, shown.observed)), items, observed)["missing"]
+
+
+def coverage(bundle: Bundle, result: vadviz.bundle.Result, items: np.ndarray, observed: np.ndarray) -> float:
+    miss = np.abs(bundle.kind.hide(result.filled - items, ~observed))
+    counted = ~np.isnan(miss) & ((result.filled > 0.1) | (not bundle.kind.grid))
+    return float((miss <= 1.645 * result.std)[counted].mean())
+
+
+def compare(name: str) -> None:
+    bundle, material = vadviz.load(name, device="cpu"), prepare(name, None, "random", 0, None, None)
+    kind, validation = (
+        bundle.kind,
+        material.baselines.validation_items[: VALIDATION_VALUES // bundle.kind.size],
+    )
+    items = kind.read(vadviz.load_data(name, "test").items[: TEST_ITEMS[name]]).values
+    rivals, columns = peers(bundle, material.baselines.training), {}
+    for mask, make in masks(kind).items():
+        observed = make(items)
+        tune, score = scorer(kind, validation, make(validation)), scorer(kind, items, observed)
+        column = {peer: score(min(settings, key=tune)) for peer, settings in rivals.items()}
+        best, shown = min(column.values()), kind.hide(items, observed)
+        results = {
+            method: bundle.inpaint(shown, None, method, std=method != "vad", warn=False) for method in OURS
+        }
+        results["vad-plus, before its steps"] = bundle.inpaint(
+            shown, None, "vad-plus", warn=False, max_steps=1, learning_rate=1e-6
+        )
+        column |= {
+            way: errors(kind, result.filled, items, observed)["missing"] for way, result in results.items()
+        }
+        lowest = min(column.values())
+        columns[mask] = {
+            **{
+                way: f"**{error:.3g}**" if error == lowest else f"{error:.3g}"
+                for way, error in column.items()
+            },
+            "vad-plus / best peer": f"{column['vad-plus'] / best:.3f}",
+            "vad-plus / vae-robust": f"{column['vad-plus'] / column['vae-robust']:.3f}",
+            **{
+                f"held by {way}": f"{coverage(bundle, results[way], items, observed):.0%}" for way in OURS[1:]
+            },
+        }
+    table(f"{bundle.title}, {len(items):,} test items", columns)
+
+
+def carry_over(files: Iterable[Path]) -> None:
+    bundle = vadviz.load("faces-68", device="cpu")
+    faces = np.concatenate([vadviz.read_landmarks(file, 68).points for file in files])
+    items, columns = np.tile(faces, (20, 1, 1)), {}  # twenty masks for each face
+    for mask in ("MCAR 0.5", "mouth"):
+        scores = vadviz.evaluate(bundle, items, masks(bundle.kind)[mask](items), ["gaussian", *OURS])
+        columns[mask] = {method: f"{score['inter-ocular']:.2%}" for method, score in scores.items()}
+    table(f"{len(faces)} other faces, share of the inter-ocular distance", columns)
+
+
+def table(title: str, columns: dict[str, dict[str, str]]) -> None:
+    rows = [[way, *(column[way] for column in columns.values())] for way in next(iter(columns.values()))]
+    lines = [[title, *columns], ["---"] * (len(columns) + 1), *rows]
+    print("\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines), flush=True)
+
+
+def main() -> None:
+    parts = [*TEST_ITEMS, "speed", "browser"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="*", choices=parts, default=parts)
+    parser.add_argument("--faces", nargs="+", type=Path, help="68-point landmark files from another source")
+    args = parser.parse_args()
+    warnings.simplefilter("ignore")  # IterativeImputer's, about the tolerance that it is given
+    for name in TEST_ITEMS:
+        if name in args.only:
+            compare(name)
+    if args.faces:
+        carry_over(args.faces)
+    if "speed" in args.only:
+        speed.report()
+    if "browser" in args.only:
+        browser.report()
+
+
+if __name__ == "__main__":
+    main()

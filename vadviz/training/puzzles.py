@@ -1,0 +1,69 @@
+"""Items with known values hidden from a method, and calibrating a method on them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from vadviz.data.kind import Kind
+from vadviz.methods.corrected import Corrected, nearness
+from vadviz.models.mixture import Guess, Mixture
+
+COVERED, HALF_WIDTH = 0.9, 1.645  # mean ± HALF_WIDTH std should hold this share of the hidden values
+BACKGROUND = 0.1  # darker pixels are too easy to count
+
+
+class Puzzles(NamedTuple):
+    truth: Tensor  # [N, D], zero where it is not known
+    observed: Tensor
+    weight: Tensor  # of each value's error: zero unless it is known and hidden
+    mean: Tensor  # the mixture's guess
+    std: Tensor
+
+    @property
+    def x(self) -> Tensor:
+        return torch.where(self.observed, self.truth, 0)
+
+
+def make_puzzles(
+    kind: Kind, items: np.ndarray, rng: np.random.Generator, mixtures: Sequence[Mixture], which: np.ndarray
+) -> Puzzles:
+    """`which` picks each item's mixture, which must not have been fitted to it."""
+    # Values are hidden before they are encoded, so that a face is placed from what is left of it.
+    shown = kind.encode(kind.hide(items, kind.practice_masks(items, rng)))
+    truth = shown.project(items)
+    asked = ~truth.isnan() & ~shown.observed
+    # An error counts as it will be scored, and a small gap nearly as much as a large one.
+    unit = shown.restore_std(torch.ones_like(truth)).reshape(len(items), -1)[:, 0] / kind.error_unit(items)
+    scale = torch.from_numpy(
+        np.nan_to_num(unit / np.ma.median(np.ma.masked_invalid(unit))).clip(0, 2)
+    ).float()
+    weight = asked * (scale.square() / (asked.sum(dim=1) + kind.size / 16))[:, None]
+    device = mixtures[0].means.device
+    x, observed = shown.x.to(device), shown.observed.to(device)
+    mean, std = torch.empty_like(x), torch.empty_like(x)
+    for index, mixture in enumerate(mixtures):
+        rows = torch.from_numpy(which == index)
+        mean[rows], std[rows] = mixture(x[rows], observed[rows])
+    return Puzzles(truth.nan_to_num(0).to(device), observed, weight.to(device), mean, std)
+
+
+@torch.no_grad()
+def calibrate(model: Corrected, puzzles: Puzzles, decoded: Tensor | None) -> None:
+    guess, near = Guess(puzzles.mean, puzzles.std), nearness(puzzles.observed)
+    unit = torch.ones(()) if model.kind.bounded else guess.std
+    model.calibration.fill_(1)
+    correction = (model.answer(puzzles.x, puzzles.observed, guess, decoded).mean - guess.mean) / unit
+    wanted = ((puzzles.truth - guess.mean) / unit).clamp(-5, 5)
+    agreement, size = ((puzzles.weight * correction * part).sum(dim=1) for part in (wanted, correction))
+    model.calibration[:, 0] = (agreement @ near / (size @ near + 1e-9)).clamp(0, 1)
+
+    mean, std = model.answer(puzzles.x, puzzles.observed, guess, decoded)
+    counted = (puzzles.weight > 0) & ((mean > BACKGROUND) | (not model.kind.bounded))
+    ratios, order = ((puzzles.truth - mean).abs() / (HALF_WIDTH * std))[counted].sort()
+    for index, weights in enumerate(near.T):
+        below = (puzzles.weight * weights[:, None])[counted][order].double().cumsum(dim=0)
+        if len(below) and below[-1] > 0:
+            model.calibration[index, 1] = ratios[torch.searchsorted(below, COVERED * below[-1])].clamp(0.3, 3)
