@@ -115,15 +115,15 @@ def main() -> None:
     parser.add_argument("--faces", nargs="+", type=Path, help="68-point landmark files from another source")
     args = parser.parse_args()
     warnings.simplefilter("ignore")  # IterativeImputer's, about the tolerance that it is given
+    if "browser" in args.only:
+        browser.report()
+    if "speed" in args.only:
+        speed.report()
     for name in TEST_ITEMS:
         if name in args.only:
             compare(name)
     if args.faces:
         carry_over(args.faces)
-    if "speed" in args.only:
-        speed.report()
-    if "browser" in args.only:
-        browser.report()
 
 
 if __name__ == "__main__":

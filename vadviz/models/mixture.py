@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import torch
@@ -105,12 +106,16 @@ class Mixture(nn.Module):
         return chosen, weights, latents, roots
 
     def _shortlist(self, x: Tensor, known: Tensor) -> Tensor:
-        """The best components when each is taken for a diagonal Gaussian."""
+        cost = torch.cat([x.square(), x, known], dim=1) @ self._screen.to(x.device).T
+        return cost.topk(min(self.shape.shortlist, len(self.means)), largest=False).indices
+
+    @cached_property
+    def _screen(self) -> Tensor:
+        """[K, 3D]: a cheap stand-in for each component, the terms of a diagonal Gaussian's log density."""
         variance = self.noise.square() + torch.linalg.vecdot(self.factors, self.factors, dim=1)
         variance += variance.mean() / 2
-        cost = x.square() @ variance.reciprocal().T - 2 * x @ (self.means / variance).T
-        cost += known @ (self.means.square() / variance + variance.log()).T
-        return cost.topk(min(self.shape.shortlist, len(variance)), largest=False).indices
+        fixed = self.means.square() / variance + variance.log()
+        return torch.cat([1 / variance, -2 * self.means / variance, fixed], dim=1)
 
     def _groups(self, chosen: Tensor) -> Iterator[tuple[int, Tensor, Tensor]]:
         """Each component in `chosen`, with the rows and columns where it stands."""

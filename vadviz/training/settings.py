@@ -69,7 +69,7 @@ DEFAULTS = {  # by kind of item
     "images": Settings(),
     "landmarks": Settings(
         latent_size=48, width=200, epochs=120, batch_size=64, posterior_rate=0.2, noise=0.17,
-        puzzles=140_000, corrector_width=256,
+        puzzles=400_000, corrector_width=256,
     ),
 }  # fmt: skip
 RECIPES = {
