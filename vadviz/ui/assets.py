@@ -8,21 +8,23 @@ from importlib.resources import files
 from pathlib import Path
 
 STATIC = Path(__file__).parent / "static"
+IMPORT = re.compile(r'^(import .* from|\} from) "(\.[\w./-]+\.js)";$', re.MULTILINE)
 
 
 @cache
-def module(name: str) -> str:
+def module(name: str, folder: Path = STATIC) -> str:
     """A module with its imports inlined: anywidget loads it from a blob, where `./x.js` means nothing."""
 
     def inline(match: re.Match[str]) -> str:
-        encoded = base64.b64encode(module(match[2]).encode()).decode()
+        file = (folder / name).parent.joinpath(match[2]).resolve()
+        encoded = base64.b64encode(module(file.name, file.parent).encode()).decode()
         return f'{match[1]} "data:text/javascript;base64,{encoded}";'
 
-    return re.sub(r'^(import .* from) "\./([\w-]+\.js)";$', inline, text(name), flags=re.MULTILINE)
+    return IMPORT.sub(inline, text(name, folder))
 
 
-def text(name: str) -> str:
-    return (STATIC / name).read_text(encoding="utf-8")
+def text(name: str, folder: Path = STATIC) -> str:
+    return (folder / name).read_text(encoding="utf-8")
 
 
 @cache

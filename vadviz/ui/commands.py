@@ -30,7 +30,6 @@ def obey(player: Player, message: dict[str, Any], content: bytes, reply: Callabl
         reply({"number": message["number"], "name": name}, [file])
 
     commands: dict[str, Callable[[], str | None]] = {
-        "shown": lambda: None,
         "paint": paint,
         "drag": drag,
         "reveal": lambda: scene.reveal(value),

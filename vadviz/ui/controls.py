@@ -7,14 +7,13 @@ from typing import Any
 import ipywidgets as w
 
 from vadviz.ui.lineup import AMORTISATION, PAIRS, Lineup
-from vadviz.ui.player import SPEEDS, Player
+from vadviz.ui.player import SPEEDS, VIEWS, Player
 from vadviz.ui.plots import paper_figures
 from vadviz.ui.scene import Scene
-from vadviz.ui.shelf import Shelf
 from vadviz.ui.stage import Stage
 
 Command = Callable[[Player], object]
-VIEWS = ("Filled", "Decoder output", "Error", "Uncertainty")  # in the order of VIEWS in panels.js
+VIEW_LABELS = ("Filled", "Decoder output", "Error", "Uncertainty")  # in the order of VIEWS
 MASK_LABELS = {"random": "Scattered"}
 START_LABELS = {"zero": "Near zero", "prior": "A draw from the prior", "encoder": "The encoder's answer"}
 PAIR_LABELS = {  # each with its tooltip
@@ -43,11 +42,12 @@ def close_tree(widget: w.Widget) -> None:
 
 class Controls:
     def __init__(self, stage: Stage, post: Callable[[Command], object]) -> None:
-        self._post = post
+        self._stage, self._post = stage, post
         self._showing: threading.Thread | None = None  # set while `show` writes to the controls
         self._shown: tuple = ()
         self._lined_up: tuple = ()
-        self.tool, view = w.ToggleButtons(options=["Brush"]), w.ToggleButtons(options=VIEWS)
+        self.tool = w.ToggleButtons(options=["Brush"])
+        self.view = view = w.ToggleButtons(options=VIEW_LABELS)
         self.sets = self._on(w.ToggleButtons(), lambda p, value: p.shelf.open(value))
         self.parts = box("parts")
         brush = w.IntSlider(stage.brush, min=1, max=12, description="Size")
@@ -69,12 +69,12 @@ class Controls:
         )
         speed = self._on(w.Dropdown(options=list(SPEEDS), value="1×", description="Speed"), Player.set_speed)
         papers = [("This run", ""), *((f"Paper: {title}", title) for title in paper_figures())]
-        charts = self._on(
+        self.charts = charts = self._on(
             w.Dropdown(options=papers, description="Charts"), lambda p, value: setattr(p, "paper", value)
         )
 
-        def open_view(player: Player, name: str) -> None:
-            player.uncertain = charts.disabled = name == "Uncertainty"  # its draws take the charts' place
+        def open_view(player: Player, label: str) -> None:
+            player.view = VIEWS[VIEW_LABELS.index(label)]
 
         self._on(view, open_view)
         self.boxes = [
@@ -124,9 +124,10 @@ class Controls:
             self._on(control, lambda player, value, name=name: player.scene.set_options(**{name: value}))
         return w.Accordion([box("optimiser", *self.options.values())], titles=["Optimiser"])
 
-    def show(self, shelf: Shelf) -> None:
+    def show(self, player: Player) -> None:
         """Make the controls agree with the scene, without their taking that for the user's doing."""
-        scene = shelf.scene
+        shelf, scene = player.shelf, player.scene
+        self.charts.disabled = player.view == "uncertainty"  # its draws take the charts' place
         self.undo.disabled, self.redo.disabled = not scene.history, not scene.undone
         self._showing = threading.current_thread()
         try:
@@ -134,6 +135,7 @@ class Controls:
                 self._shown = (scene, scene.gallery)
                 _offer(self.sets, [(title, name) for name, title in shelf.titles.items()], shelf.name)
                 self._show_scene(scene)
+                self.view.index = self._stage.view = VIEWS.index(player.view)
             if self._lined_up != (scene, scene.lineup.pair):
                 self._lined_up = (scene, scene.lineup.pair)
                 self._show_lineup(scene.lineup)

@@ -32,6 +32,16 @@ class Gallery:
             return self.names[index]
         return f"Item {index}" if self.labels is None else f"{self.classes[self.labels[index]]}, item {index}"
 
+    def holds(self, index: int, item: np.ndarray) -> bool:
+        same = index < len(self.items) and self.items.dtype == item.dtype
+        return same and np.array_equal(self.items[index], item, equal_nan=True)
+
+    def find(self, index: int) -> None:
+        """Turn to an item's page, among all classes if the one on show is not its own."""
+        if index not in self._order:
+            self.filter(None)
+        self._page = int(np.argmax(self._order == index)) // PAGE
+
     def filter(self, label: int | None) -> None:
         if label is not None and label not in self.classes:
             raise ValueError(f"No item has the class {label!r}. Choose one of {list(self.classes)}.")

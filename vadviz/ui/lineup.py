@@ -76,9 +76,9 @@ class Lineup:
         self.baseline = check_choice("baseline", baseline, self.baselines)
 
     def set_options(self, **options: Any) -> None:
-        if "start" in options:
+        if options.get("start") is not None:
             check_choice("start", options["start"], self.starts)
-        self._tuned[type(self.model)] = changed(self._chosen, options)
+        self._tuned = self._tuned | {type(self.model): changed(self._chosen, options)}
 
     @property
     def _chosen(self) -> Options:

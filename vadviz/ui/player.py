@@ -2,12 +2,15 @@
 
 import time
 
+import numpy as np
+
 from vadviz.checks import check_choice, check_count
 from vadviz.ui.run import Run, Unfillable
 from vadviz.ui.scene import Scene
 from vadviz.ui.shelf import Shelf
 
 SPEEDS = {"¼×": 0.25, "½×": 0.5, "1×": 1.0, "2×": 2.0, "Full": None}
+VIEWS = ("filled", "decoded", "error", "uncertainty")  # as in panels.js
 FULL_PACE = 120  # steps per second
 DRAG_STEPS = 20  # taken before a dragged face is shown
 WORK_SLICE = 0.004  # seconds of optimising between two looks at the user's commands
@@ -25,7 +28,7 @@ class Player:
         self.playing = True
         self.speed = "1×"
         self.paper = ""  # any data set whose reproduced results replace the run's charts
-        self.uncertain = False  # whether the uncertainty view is open
+        self.view = VIEWS[0]
         self._seen: tuple[Scene, int] | None = None
         self._clock: float | None = None
         self._owed = 0.0  # a fraction of a step
@@ -37,6 +40,17 @@ class Player:
     @property
     def stale(self) -> bool:
         return self._seen != (self.scene, self.scene.revision)
+
+    @property
+    def warm_start(self) -> np.ndarray | None:
+        """The latent that this scene's run begins from, if not from its options' start."""
+        return self.run.steps[-1].latent if self.run and self._follows else self.scene.warm_start
+
+    @property
+    def _follows(self) -> bool:
+        """A dragged face must follow the hand, not fall back to the mean face at every move."""
+        scene, seen = self.scene, self._seen
+        return self.stale and scene.dragged_at == scene.revision and seen is not None and seen[0] is scene
 
     @property
     def last(self) -> int:
@@ -68,15 +82,13 @@ class Player:
         """Drop the run and start another if the scene has changed."""
         if not self.stale:
             return
-        scene, before = self.scene, self.run
-        # A dragged face must follow the hand, not fall back to the mean face at every move.
-        follows = scene.dragged_at == scene.revision and self._seen is not None and self._seen[0] is scene
-        start = before.steps[-1].latent if follows and before else None
+        scene, follows = self.scene, self._follows
+        scene.start_from(self.warm_start)
         self._seen = (scene, scene.revision)
         self.run, self.position, self.playing = None, 0, False
         self.runs += 1
         try:
-            self.run, self.obstacle = Run(scene, start), None
+            self.run, self.obstacle = Run(scene), None
         except Exception as error:
             self.obstacle = error
             if isinstance(error, Unfillable):

@@ -12,6 +12,7 @@ from vadviz.ui.player import Player
 from vadviz.ui.stage import Stage
 
 FRAME_SECONDS = 1 / 60
+MAX_MESSAGE = 600
 
 
 class Presenter:
@@ -35,15 +36,19 @@ class Presenter:
         self._acknowledged = max(self._acknowledged, check_count("number", message.get("number"), 0, 2**52))
         content = bytes(buffers[0]) if buffers else b""
         self._next_frame = 0
-        self._message = obey(self.player, message, content, self.stage.send) or ""
+        if message.get("type") != "shown":  # a new view must still see why its link did not open
+            self._message = obey(self.player, message, content, self.stage.send) or ""
 
     def apply(self, command: Callable[[Player], object]) -> None:
         """Do what the user asked. That dismisses any message, and is answered without waiting a frame."""
         self._next_frame, self._message = 0, ""
         command(self.player)
 
+    def tell(self, message: str) -> None:
+        self._message = message
+
     def report(self, error: Exception) -> None:
-        self._message = _explain(error)
+        self._message = explain(error)
         self._send_frame()
 
     def tick(self) -> float | None:
@@ -92,7 +97,7 @@ class Presenter:
     def _send_frame(self) -> None:
         if not self.player.stale and self._sent != self._state():
             self._sent = self._state()
-            message = self._message or (_explain(self.player.obstacle) if self.player.obstacle else "")
+            message = self._message or (explain(self.player.obstacle) if self.player.obstacle else "")
             self.stage.frame = frames.frame(self.player, self._acknowledged, message)
 
     def _send_charts(self) -> None:
@@ -110,7 +115,7 @@ class Presenter:
 
     def _send_uncertainty(self) -> None:
         player = self.player
-        self._assessor.want(player.run if player.uncertain else None)
+        self._assessor.want(player.run if player.view == "uncertainty" else None)
         assessment = self._assessor.of(player.run)
         if assessment and assessment is not self._assessed:
             self._assessed = assessment
@@ -126,6 +131,8 @@ class Presenter:
             self.stage.gallery = frames.gallery_page(scene)
 
 
-def _explain(error: Exception) -> str:
+def explain(error: Exception) -> str:
     expected = isinstance(error, ValueError | FloatingPointError | OSError)
-    return str(error) if expected else f"Something failed: {type(error).__name__}: {error}"
+    text = str(error) if expected else f"Something failed: {type(error).__name__}: {error}"
+    half = MAX_MESSAGE // 2  # the cause is at the start and the remedy at the end
+    return text if len(text) <= MAX_MESSAGE else f"{text[:half]} … {text[-half:]}"

@@ -35,11 +35,10 @@ class Unfillable(ValueError):
 
 
 class Run:
-    def __init__(self, scene: Scene, start: np.ndarray | None = None) -> None:
-        """`start` is a latent to begin from in place of the scene's own start, unless that is the encoder."""
+    def __init__(self, scene: Scene) -> None:
         self.bundle, self.model, self.entries = scene.bundle, scene.lineup.model, scene.lineup.entries
         self.from_encoder = scene.lineup.pair == AMORTISATION
-        if start is not None and not self.from_encoder:
+        if (start := scene.warm_start) is not None and not self.from_encoder:
             self.entries[0] = self.entries[0]._replace(options=replace(self.options, start=start))
         self.truth, self.observed = scene.truth, scene.observed
         self.shown = scene.kind.hide(self.truth, self.observed)

@@ -1,7 +1,9 @@
 """What the user has set up: the item, its mask and their history, the methods and the optimiser."""
 
+import copy
+import zlib
 from collections import deque
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -28,7 +30,14 @@ class Scene:
         self.lineup = Lineup(bundle)
         self.revision = 0
         self.dragged_at = -1  # the revision that the latest drag made
+        self._warm: tuple[int, np.ndarray | None] = (-1, None)
         self.home = self.gallery = Gallery(self.kind, data, own)
+        # A saved scene names these two, and must notice if it is opened with others.
+        weights = (value for model in bundle.models.values() for value in model.state_dict().values())
+        self.checksums = {
+            "bundle": _checksum(b"".join(value.flatten()[:256].cpu().numpy().tobytes() for value in weights)),
+            "gallery": _checksum(self.home.items[:100].tobytes()),
+        }
         has_gaps = own and np.isnan(self.gallery.items).any()  # then those are what the user came to fill
         self.edit = Edit(self.kind.opening_mask() | has_gaps)
         self.undone: list[Edit] = []
@@ -40,6 +49,12 @@ class Scene:
         for name in bundle.methods:
             bundle.inpaint(self.item, method=name, std=False, warn=False, max_steps=1)
 
+    def copy(self) -> Self:
+        """One to change on trial. The bundle and the galleries are shared."""
+        other = copy.copy(self)
+        other.lineup, other.history, other.undone = map(copy.copy, (self.lineup, self.history, self.undone))
+        return other
+
     @property
     def mask(self) -> np.ndarray:
         return self.edit.mask
@@ -47,7 +62,7 @@ class Scene:
     @property
     def item(self) -> np.ndarray:
         """NaN in its own gaps."""
-        return self._original if self.edit.moved is None else self.edit.moved
+        return self.original if self.edit.moved is None else self.edit.moved
 
     @property
     def observed(self) -> np.ndarray:
@@ -62,6 +77,14 @@ class Scene:
     @property
     def name(self) -> str:
         return "Your item" if self.index is None else self.gallery.name(self.index)
+
+    @property
+    def warm_start(self) -> np.ndarray | None:
+        """The latent that was given to `start_from`, until the next change."""
+        return self._warm[1] if self._warm[0] == self.revision else None
+
+    def start_from(self, latent: np.ndarray | None) -> None:
+        self._warm = (self.revision, latent)
 
     def select(self, index: int) -> None:
         self.index = check_count("index", index, 0, len(self.gallery.items) - 1)
@@ -106,11 +129,15 @@ class Scene:
         ):
             raise ValueError("Only an observed point can be dragged, to an x and a y.")
         moved[site] = place
-        self._record(
-            self.edit._replace(moved=self.kind.read(moved, self.kind.observed(self.item[None])).values[0]),
-            gesture,
-        )
+        self.set_moved(moved, gesture)
         self.dragged_at = self.revision
+
+    def set_moved(self, moved: np.ndarray | None, gesture: object = None) -> None:
+        """None puts every point back."""
+        if moved is not None:
+            moved = self.kind.read(moved, self.kind.observed(self.original[None])).values[0]
+        if moved is not self.edit.moved:
+            self._record(self.edit._replace(moved=moved), gesture)
 
     def reveal(self, site: int) -> None:
         """Show the methods the truth at one pixel or point."""
@@ -153,7 +180,7 @@ class Scene:
 
     def _show(self, item: np.ndarray) -> None:
         """The masks carry over to another item. The drags belong to the old one."""
-        self._original, self.window = item, self.kind.window(item)
+        self.original, self.window = item, self.kind.window(item)
         self.edit = Edit(self.mask)
         self.history = deque((Edit(edit.mask) for edit in self.history), UNDO_DEPTH)
         self.undone = [Edit(edit.mask) for edit in self.undone]
@@ -171,3 +198,7 @@ class Scene:
             target.append(self.edit)
             self.edit, self._gesture = source.pop(), None
             self.revision += 1
+
+
+def _checksum(content: bytes) -> str:
+    return f"{zlib.crc32(content):08x}"

@@ -1,5 +1,7 @@
 """The data sets that one explorer can switch between. Each opens on first use and keeps its scene."""
 
+import logging
+from collections.abc import Mapping
 from contextlib import suppress
 from os import PathLike
 from typing import Any
@@ -12,27 +14,54 @@ from vadviz.data.kind import Data
 from vadviz.paths import data_folder
 from vadviz.ui.scene import Scene
 
+Source = Bundle | str | PathLike[str]
+OWN = "own"
+
 
 class Shelf:
-    def __init__(self, bundle: Bundle | str | PathLike[str], data: Any) -> None:
+    def __init__(self, bundle: Source | Mapping[str, Source], data: Any = None) -> None:
+        """A mapping is all that a dashboard offers, by name. Its first opens now, with any `data`."""
         shipped = {name: source.title for name, source in SOURCES.items() if name in shipped_names()}
-        loaded = bundle if isinstance(bundle, Bundle) else load(bundle)
-        self.name = bundle if isinstance(bundle, str) and bundle in shipped else "own"
-        # Beside the user's own bundle, the shipped ones would only be mistaken for it.
-        self.titles = shipped if self.name in shipped else {"own": loaded.title}
-        self._scenes = {self.name: _scene(loaded, data)}
+        self.served = isinstance(bundle, Mapping)  # then its folders are no business of the visitor's
+        self.sources: dict[str, Source]
+        if isinstance(bundle, Mapping):
+            if not bundle:
+                raise ValueError("No bundle is offered. Pass at least one.")
+            self.name, self.sources = next(iter(bundle)), dict(bundle)
+        elif isinstance(bundle, str) and bundle in shipped:
+            self.name, self.sources = bundle, {name: name for name in shipped}
+        else:  # beside the user's own bundle, the shipped ones would only be mistaken for it
+            self.name, self.sources = OWN, {OWN: bundle}
+        self._scenes = {self.name: _scene(self.sources[self.name], data)}
+        self.titles = {name: shipped.get(name, name) for name in self.sources}
+        if self.name == OWN:
+            self.titles[OWN] = self.scene.bundle.title
 
     @property
     def scene(self) -> Scene:
         return self._scenes[self.name]
 
-    def open(self, name: str) -> None:
+    def peek(self, name: str) -> Scene:
+        """A data set's scene, without switching to it. A name is only ever a key here, never a path."""
         if check_choice("data set", name, self.titles) not in self._scenes:
-            self._scenes[name] = _scene(load(name), None)
-        self.name = name
+            try:
+                self._scenes[name] = _scene(self.sources[name], None)
+            except (ValueError, OSError) as error:
+                if not self.served:
+                    raise
+                logging.getLogger("vadviz").error("The bundle %r cannot be opened: %s", name, error)
+                raise ValueError(f"The bundle {name!r} cannot be opened. Tell whoever serves it.") from error
+        return self._scenes[name]
+
+    def open(self, name: str) -> None:
+        self.put(name, self.peek(name))
+
+    def put(self, name: str, scene: Scene) -> None:
+        self.name, self._scenes[name] = name, scene
 
 
-def _scene(bundle: Bundle, data: Any) -> Scene:
+def _scene(source: Source, data: Any) -> Scene:
+    bundle = source if isinstance(source, Bundle) else load(source)
     if data is None:
         return Scene(bundle, _samples(bundle))
     if isinstance(data, LandmarkSet):

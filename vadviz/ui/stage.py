@@ -5,10 +5,11 @@ import traitlets
 
 from vadviz.ui import assets
 from vadviz.ui.exchange import MAX_UPLOAD_BYTES
+from vadviz.ui.links import MAX_FILE_BYTES
 
 
 class Stage(anywidget.AnyWidget):
-    """Everything is a trait, so a view that appears late can draw itself. Python never reads them back."""
+    """Everything is a trait, so a view that appears late can draw itself. Python trusts none of them."""
 
     _esm = assets.module("stage.js")
     _css = assets.text("explorer.css")
@@ -19,6 +20,10 @@ class Stage(anywidget.AnyWidget):
     uncertainty = traitlets.Dict().tag(sync=True)
     plotly = traitlets.Bytes().tag(sync=True)
     upload_limit = traitlets.Int(MAX_UPLOAD_BYTES).tag(sync=True)
+    scene_limit = traitlets.Int(MAX_FILE_BYTES).tag(sync=True)
+    linked = traitlets.Bool(False).tag(sync=True)  # whether the page opens links
+    query = traitlets.Unicode(None, allow_none=True).tag(sync=True)  # for the page's address
+    presenter = traitlets.Bool(False).tag(sync=True)
     # Linked to their controls inside the browser, so they respond even while the kernel is busy.
     tool = traitlets.Int(0, allow_none=True).tag(sync=True)
     brush = traitlets.Int(4).tag(sync=True)
