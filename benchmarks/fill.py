@@ -116,7 +116,7 @@ def main() -> None:
     args = parser.parse_args()
     warnings.simplefilter("ignore")  # IterativeImputer's, about the tolerance that it is given
     if "browser" in args.only:
-        browser.report()
+        browser.report(["vad-plus"])
     if "speed" in args.only:
         speed.report()
     for name in TEST_ITEMS:

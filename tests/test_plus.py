@@ -5,6 +5,8 @@ import pytest
 import torch
 
 import vadviz
+from vadviz.bundle import shipped_names, unroll
+from vadviz.models.inference import Options
 
 BOTH = ("vad-plus", "vae-robust")
 
@@ -43,6 +45,16 @@ def test_the_steps_improve_the_fill_and_end_on_the_answer(fashion, images):
     assert steps[-1].decoded == pytest.approx(
         fashion.inpaint(images[0], observed[0], "vad-plus", 2).decoded, abs=1e-5
     )
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_the_robust_encoder_does_the_same_groundwork(name):
+    bundle = vadviz.load(name)
+    item = bundle.kind.read(bundle.samples.items[:1], bundle.kind.opening_mask()).values
+    batch, plus = bundle.kind.encode(item), bundle.model("vad-plus")
+    lent = bundle.model("vae-robust").fill(batch.x, batch.observed, Options()).groundwork
+    own, borrowed = (list(unroll(plus, batch, Options(), work))[-1].decoded for work in (None, lent))
+    assert np.array_equal(own, borrowed)
 
 
 def test_optimising_from_the_encoder_closes_a_gap(fashion, images):

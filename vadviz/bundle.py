@@ -15,7 +15,7 @@ from vadviz.card import model_card
 from vadviz.checks import changed, check_choice, check_count
 from vadviz.data.kind import Encoded, Items
 from vadviz.methods import Method
-from vadviz.methods.base import LatentMethod
+from vadviz.methods.base import Groundwork, LatentMethod
 from vadviz.models.device import resolve_device
 from vadviz.models.inference import Options
 from vadviz.paths import shipped
@@ -159,9 +159,12 @@ class Bundle(storage.Contents):
         return items, batch
 
 
-def unroll(model: LatentMethod, batch: Encoded, options: Options) -> Iterator[Step]:
+def unroll(
+    model: LatentMethod, batch: Encoded, options: Options, groundwork: Groundwork | None = None
+) -> Iterator[Step]:
     """The steps for a batch of one item."""
-    for state, decoded in model.watch(batch.x.to(model.device), batch.observed.to(model.device), options):
+    x, observed = batch.x.to(model.device), batch.observed.to(model.device)
+    for state, decoded in model.watch(x, observed, options, groundwork):
         answer, loss = batch.restore(_finite(decoded))[0], float(state.loss[0])
         yield Step(state.step, state.means[0], answer, loss, bool(state.settled[0]), state.last)
 

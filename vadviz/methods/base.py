@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from vadviz.data.kind import Kind
 from vadviz.models.gradients import one_at_a_time
 from vadviz.models.inference import Options, State, optimise
+from vadviz.models.mixture import Guess
 from vadviz.models.networks import Architecture, Decoder
 from vadviz.models.objective import Objective
 from vadviz.models.posterior import Posterior
@@ -26,10 +27,18 @@ def normal(shape: tuple[int, ...], seed: int, device: torch.device) -> Tensor:
     return torch.randn(shape, generator=generator, dtype=torch.float32).to(device)
 
 
+class Groundwork(NamedTuple):
+    """All that `vae-robust` computes, which is also how `vad-plus` begins."""
+
+    guess: Guess  # the mixture's
+    corrected: Guess  # by the first network
+
+
 class Fill(NamedTuple):
     decoded: Tensor  # [N, D]
     posterior: Posterior | None = None
     std: Tensor | None = None  # where it comes with the answer, at no further cost
+    groundwork: Groundwork | None = None
 
 
 class Method(nn.Module, ABC):
@@ -98,8 +107,13 @@ class LatentMethod(Method):
         size = self.architecture.latent_size
         return optimise(self.decoder, self.objective, size, x, observed, self.resolve(options))
 
-    def watch(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[tuple[State, Tensor]]:
-        """For one item: each step, and the answer [1, D] that it stands for."""
+    def watch(
+        self, x: Tensor, observed: Tensor, options: Options, groundwork: Groundwork | None = None
+    ) -> Iterator[tuple[State, Tensor]]:
+        """For one item: each step, and the answer [1, D] that it stands for.
+
+        `groundwork`, from another method's fill of the same item, saves doing it again.
+        """
         decode = one_at_a_time(self.decoder, self.device)
         return ((state, decode(state.means[0])) for state in self.steps(x, observed, options))
 

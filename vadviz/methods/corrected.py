@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from itertools import product
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from vadviz.data.kind import Kind
+from vadviz.methods.base import Groundwork
 from vadviz.models.correctors import FlatCorrector, GridCorrector
 from vadviz.models.mixture import Guess, Mixture, MixtureShape
 
@@ -73,16 +73,17 @@ class Corrected(nn.Module):
         return Guess(mean, guess.std * log_std.clamp(-6, 4).exp())
 
     @torch.no_grad()
-    def answer(self, x: Tensor, observed: Tensor, guess: Guess, decoded: Tensor | None) -> Guess:
-        """The observed values as they are, and the corrected guess in the gap."""
-        mean, std = torch.zeros_like(x), torch.zeros_like(x)
-        step, inputs = PASS_VALUES // x.shape[1] + 1, [None] if decoded is None else [None, decoded]
-        for first, given in product(range(0, len(x), step), inputs):  # the networks' answers are averaged
-            rows = slice(first, first + step)
-            part = Guess(guess.mean[rows], guess.std[rows])
-            part = self(x[rows], observed[rows], part, None if given is None else given[rows])
-            mean[rows] += part.mean / len(inputs)
-            std[rows] += part.std / len(inputs)
+    def groundwork(self, x: Tensor, observed: Tensor, guess: Guess | None = None) -> Groundwork:
+        guess = guess or self.mixture(x, observed)
+        return Groundwork(guess, self._in_parts(x, observed, guess, None))
+
+    @torch.no_grad()
+    def answer(self, x: Tensor, observed: Tensor, work: Groundwork, decoded: Tensor | None = None) -> Guess:
+        """The observed values as they are, and in the gap the networks' average, calibrated."""
+        guess, (mean, std) = work
+        if decoded is not None:
+            second = self._in_parts(x, observed, guess, decoded)
+            mean, std = (mean + second.mean) / 2, (std + second.std) / 2
         trust, widening = (nearness(observed) @ self.calibration).split(1, dim=1)
         mean = guess.mean.lerp(mean, trust)
         reach = MAX_CORRECTION * guess.std  # a network's answer to an outlier can be anything
@@ -107,6 +108,14 @@ class Corrected(nn.Module):
                     shown = known | kept
                     part[:] = torch.where(shown, part, answer(part.clamp(0, 1) * shown, shown).mean)
         return fills
+
+    def _in_parts(self, x: Tensor, observed: Tensor, guess: Guess, decoded: Tensor | None) -> Guess:
+        mean, std, step = torch.empty_like(x), torch.empty_like(x), PASS_VALUES // x.shape[1] + 1
+        for first in range(0, len(x), step):
+            rows = slice(first, first + step)
+            part, given = Guess(guess.mean[rows], guess.std[rows]), None if decoded is None else decoded[rows]
+            mean[rows], std[rows] = self(x[rows], observed[rows], part, given)
+        return Guess(mean, std)
 
     def _mirrored(self, values: Tensor) -> Tensor:
         return values.unflatten(1, self.kind.item_shape).flip(2).flatten(1)

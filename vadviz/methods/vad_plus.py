@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from vadviz.data.kind import Kind
-from vadviz.methods.base import Fill, LatentMethod
+from vadviz.methods.base import Fill, Groundwork, LatentMethod
 from vadviz.methods.corrected import Corrected
 from vadviz.models.gradients import one_at_a_time
 from vadviz.models.inference import ENCODER, Options, State
@@ -49,11 +49,13 @@ class VADPlus(LatentMethod):
     def steps(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[State]:
         return self._steps(x, observed, self.corrected.mixture(x, observed), options)
 
-    def watch(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[tuple[State, Tensor]]:
-        decode, guess = one_at_a_time(self.decoder, self.device), self.corrected.mixture(x, observed)
-        hedge = self.corrected.kind.hedge(x, observed)
-        for state in self._steps(x, observed, guess, options):
-            yield state, hedge(*self._correct(x, observed, guess, decode(state.means[0])))[0]
+    def watch(
+        self, x: Tensor, observed: Tensor, options: Options, groundwork: Groundwork | None = None
+    ) -> Iterator[tuple[State, Tensor]]:
+        decode, hedge = one_at_a_time(self.decoder, self.device), self.corrected.kind.hedge(x, observed)
+        work = groundwork or self.corrected.groundwork(x, observed)
+        for state in self._steps(x, observed, work.guess, options):
+            yield state, hedge(*self._correct(x, observed, work, decode(state.means[0])))[0]
 
     @torch.no_grad()
     def settle(self, x: Tensor, observed: Tensor, guess: Guess, options: Options) -> tuple[Posterior, Tensor]:
@@ -84,11 +86,11 @@ class VADPlus(LatentMethod):
         return super().steps(x, observed, options)
 
     def _answer(self, x: Tensor, observed: Tensor, options: Options) -> tuple[Posterior, Guess]:
-        guess = self.corrected.mixture(x, observed)
-        posterior, decoded = self.settle(x, observed, guess, options)
-        return posterior, self._correct(x, observed, guess, decoded)
+        work = self.corrected.groundwork(x, observed)
+        posterior, decoded = self.settle(x, observed, work.guess, options)
+        return posterior, self._correct(x, observed, work, decoded)
 
-    def _correct(self, x: Tensor, observed: Tensor, guess: Guess, decoded: Tensor) -> Guess:
+    def _correct(self, x: Tensor, observed: Tensor, work: Groundwork, decoded: Tensor) -> Guess:
         """Where observed, the answer is the decode itself: the fit that the steps improve."""
-        mean, std = self.corrected.answer(x, observed, guess, decoded)
+        mean, std = self.corrected.answer(x, observed, work, decoded)
         return Guess(torch.where(observed, decoded, mean), std)

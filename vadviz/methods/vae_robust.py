@@ -28,8 +28,9 @@ class RobustVAE(Method):
         return cls(kind, MixtureShape(**config["mixture"]), config["width"])
 
     def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill:
-        mean, std = self.corrected.kind.hedge(x, observed)(*self._answer(x, observed))
-        return Fill(mean, std=std)
+        work = self.corrected.groundwork(x, observed)
+        mean, std = self.corrected.kind.hedge(x, observed)(*self.corrected.answer(x, observed, work))
+        return Fill(mean, std=std, groundwork=work)
 
     def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
         assert fill.std is not None
@@ -39,4 +40,4 @@ class RobustVAE(Method):
         return self.corrected.draws(self._answer, x, observed, count, options.seed)
 
     def _answer(self, x: Tensor, observed: Tensor) -> Guess:
-        return self.corrected.answer(x, observed, self.corrected.mixture(x, observed), None)
+        return self.corrected.answer(x, observed, self.corrected.groundwork(x, observed))

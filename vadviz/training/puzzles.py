@@ -54,13 +54,14 @@ def make_puzzles(
 def calibrate(model: Corrected, puzzles: Puzzles, decoded: Tensor | None) -> None:
     guess, near = Guess(puzzles.mean, puzzles.std), nearness(puzzles.observed)
     unit = torch.ones(()) if model.kind.bounded else guess.std
+    work = model.groundwork(puzzles.x, puzzles.observed, guess)
     model.calibration.fill_(1)
-    correction = (model.answer(puzzles.x, puzzles.observed, guess, decoded).mean - guess.mean) / unit
+    correction = (model.answer(puzzles.x, puzzles.observed, work, decoded).mean - guess.mean) / unit
     wanted = ((puzzles.truth - guess.mean) / unit).clamp(-5, 5)
     agreement, size = ((puzzles.weight * correction * part).sum(dim=1) for part in (wanted, correction))
     model.calibration[:, 0] = (agreement @ near / (size @ near + 1e-9)).clamp(0, 1)
 
-    mean, std = model.answer(puzzles.x, puzzles.observed, guess, decoded)
+    mean, std = model.answer(puzzles.x, puzzles.observed, work, decoded)
     counted = (puzzles.weight > 0) & ((mean > BACKGROUND) | (not model.kind.bounded))
     ratios, order = ((puzzles.truth - mean).abs() / (HALF_WIDTH * std))[counted].sort()
     for index, weights in enumerate(near.T):
