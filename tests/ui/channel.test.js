@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Channel } from "../../vadviz/ui/static/channel.js";
+import { Channel, Refused } from "../../vadviz/ui/static/channel.js";
 
 function connect(context) {
   const sent = [];
@@ -37,6 +37,17 @@ test("a backlog keeps the last state of each stroke, and every other command in 
   while (!channel.settled) channel.accept({ acknowledged: sent.at(-1).number });
   const order = sent.map(({ type, buffers }) => (buffers.length ? new Uint8Array(buffers[0])[0] : type));
   assert.deepEqual(order, [1, 3, 4, "undo", "undo"]);
+});
+
+test("a question is settled by its own reply alone, and a refusal rejects it", async (context) => {
+  const { channel } = connect(context);
+  const [link, curves] = [channel.ask("link"), channel.ask("curves")];
+  channel.hear({ number: 3, text: "for another view" }, []);
+  channel.hear({ number: 8, text: "ours" }, []);
+  channel.accept({ acknowledged: 8 });
+  channel.hear({ number: 9, refused: true }, []);
+  assert.equal((await link).text, "ours");
+  await assert.rejects(curves, Refused);
 });
 
 test("a lost answer does not block later commands for ever", (context) => {

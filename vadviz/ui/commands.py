@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from vadviz.checks import check_choice
-from vadviz.ui import exchange
+from vadviz.ui import exchange, exports, links, snapshot
 from vadviz.ui.player import Player
+
+Answer = tuple[dict[str, Any], list[bytes]]  # a message and its buffers
 
 
 def obey(player: Player, message: dict[str, Any], content: bytes, reply: Callable[..., None]) -> str | None:
@@ -24,11 +26,22 @@ def obey(player: Player, message: dict[str, Any], content: bytes, reply: Callabl
         site, *place = np.frombuffer(content, "<f8", 3)
         scene.drag(int(site), place, str(value))
 
-    def download() -> None:
-        player.sync()
-        name, file = exchange.download(scene, player.run)
-        reply({"number": message["number"], "name": name}, [file])
+    def file(suffix: str, made: bytes) -> Answer:
+        return {"name": player.shelf.stem + suffix}, [made]
 
+    def download() -> Answer:
+        name, made = exchange.download(scene, player.run)
+        return {"name": name}, [made]
+
+    questions: dict[str, Callable[[], Answer]] = {
+        "download": download,
+        "save": lambda: file("-scene.json", links.to_file(snapshot.capture(player))),
+        "link": lambda: ({"text": links.to_query(snapshot.capture(player))}, []),
+        "python": lambda: ({"text": exports.python(player)}, []),
+        "curves": lambda: file("-curves.csv", exports.curves(exports.finished_run(player))),
+        "film": lambda: exports.film(player),
+        "gif": lambda: file("-run.gif", exports.gif(value, content)),
+    }
     commands: dict[str, Callable[[], str | None]] = {
         "paint": paint,
         "drag": drag,
@@ -42,7 +55,16 @@ def obey(player: Player, message: dict[str, Any], content: bytes, reply: Callabl
         "nudge": lambda: player.nudge(value),
         "reseed": scene.reseed,
         "upload": lambda: exchange.upload(scene, value, content),
-        "download": download,
+        "open": lambda: snapshot.restore(player, links.from_file(str(value), content)),
         "home": lambda: scene.set_gallery(scene.home),
     }
-    return commands[check_choice("command", message.get("type"), commands)]()
+    name = check_choice("command", message.get("type"), [*commands, *questions])
+    if name in commands:
+        return commands[name]()
+    answer: Answer = ({"refused": True}, [])  # the browser waits for one either way
+    try:
+        player.sync()
+        answer = questions[name]()
+    finally:
+        reply({"number": message["number"], **answer[0]}, answer[1])
+    return None

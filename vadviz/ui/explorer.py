@@ -97,9 +97,9 @@ class Explorer(w.Box):
 
         return self._call(finish)
 
-    def check_scene(self, scene: Mapping[str, Any]) -> None:
-        """Raise what assigning this scene would raise, and change nothing."""
-        self._call(lambda player: snapshot.draft(player, scene))
+    def preview(self, scene: Mapping[str, Any]) -> Scene:
+        """What assigning this scene would set up, or raise. Nothing changes."""
+        return self._call(lambda player: snapshot.draft(player, scene).scene)
 
     def link(self, dashboard: str = "http://127.0.0.1:8866/") -> str:
         """The address of this scene on a dashboard that offers its bundle."""

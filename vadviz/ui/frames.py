@@ -11,7 +11,7 @@ from vadviz.ui import spread
 from vadviz.ui.assessor import Assessment
 from vadviz.ui.lineup import Entry
 from vadviz.ui.player import Player
-from vadviz.ui.run import Answer
+from vadviz.ui.run import Answer, Run
 from vadviz.ui.scene import Scene
 
 
@@ -39,16 +39,20 @@ def gallery_page(scene: Scene) -> dict[str, Any]:
     }
 
 
-def frame(player: Player, acknowledged: int, message: str) -> dict[str, Any]:
-    scene, run = player.scene, player.run
-    answers: list[Answer | None] = [run.answers[player.position], *run.others] if run else [None] * 3
-    panels = [_panel(scene, *shown) for shown in zip(scene.lineup.entries, answers, strict=True)]
+def panels(scene: Scene, run: Run | None, step: int) -> list[dict[str, Any]]:
+    answers: list[Answer | None] = [run.answers[step], *run.others] if run else [None] * 3
+    shown = [_panel(scene, *pair) for pair in zip(scene.lineup.entries, answers, strict=True)]
     if run:
-        panels[0]["cost"] = f"{player.position} steps · {_duration(run.answers[player.position].seconds)}"
-    if scored := [panel for panel in panels if panel["error"] is not None]:
+        shown[0]["cost"] = f"{step} steps · {_duration(run.answers[step].seconds)}"
+    if scored := [panel for panel in shown if panel["error"] is not None]:
         lowest = min(panel["error"] for panel in scored)
         for panel in scored:
             panel["best"] = panel["error"] == lowest
+    return shown
+
+
+def frame(player: Player, acknowledged: int, message: str) -> dict[str, Any]:
+    scene, run = player.scene, player.run
     hidden = int((~scene.observed).sum())
     return {
         "acknowledged": acknowledged,
@@ -60,9 +64,10 @@ def frame(player: Player, acknowledged: int, message: str) -> dict[str, Any]:
         "window": scene.window,
         "uploaded": scene.gallery is not scene.home,
         "name": scene.name,
+        "stem": player.shelf.stem,
         "gap": f"{hidden} of {scene.mask.size} {scene.kind.unit}s hidden",
         "unscored": "nothing hidden" if not hidden else "no truth to score on" if run else "no answer",
-        "panels": panels,
+        "panels": panels(scene, run, player.position),
         "position": player.position,
         "last": player.last,
         "playing": player.playing,

@@ -1,6 +1,7 @@
 """The data sets that one explorer can switch between. Each opens on first use and keeps its scene."""
 
 import logging
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from os import PathLike
@@ -22,6 +23,7 @@ class Shelf:
     def __init__(self, bundle: Source | Mapping[str, Source], data: Any = None) -> None:
         """A mapping is all that a dashboard offers, by name. Its first opens now, with any `data`."""
         shipped = {name: source.title for name, source in SOURCES.items() if name in shipped_names()}
+        self.shipped = set(shipped)
         self.served = isinstance(bundle, Mapping)  # then its folders are no business of the visitor's
         self.sources: dict[str, Source]
         if isinstance(bundle, Mapping):
@@ -40,6 +42,11 @@ class Shelf:
     @property
     def scene(self) -> Scene:
         return self._scenes[self.name]
+
+    @property
+    def stem(self) -> str:
+        """How the name of an exported file begins."""
+        return "vadviz-" + re.sub(r"[^\w-]+", "_", self.name)
 
     def peek(self, name: str) -> Scene:
         """A data set's scene, without switching to it. A name is only ever a key here, never a path."""

@@ -4,11 +4,14 @@
 
 const PATIENCE = 3000; // ms before an unanswered command stops holding up the next
 
+/** The kernel could not answer, and shows why by itself. */
+export class Refused extends Error {}
+
 export class Channel {
-  /** @type {{type: string, value: unknown, buffer?: Values}[]} */
+  /** @type {{type: string, value: unknown, buffer?: Values, settle?: (reply: any) => void}[]} */
   #queue = [];
-  /** @type {Set<number>} */
-  #downloads = new Set();
+  /** @type {Map<number, (reply: any) => void>} */
+  #questions = new Map();
   #sent = 0;
   #waiting = false;
   #timer = 0;
@@ -33,6 +36,14 @@ export class Channel {
     if (!this.#waiting) this.#next();
   };
 
+  /** @type {import("./types").Ask} */
+  ask = (type, value, buffer) =>
+    new Promise((resolve, reject) => {
+      const settle = (/** @type {any} */ reply) => (reply.refused ? reject(new Refused()) : resolve(reply));
+      this.#queue.push({ type, value, buffer, settle });
+      if (!this.#waiting) this.#next();
+    });
+
   /**
    * False for a stale frame: one that was made before the kernel heard our last command.
    * @param {Frame} frame
@@ -43,10 +54,14 @@ export class Channel {
     return true;
   }
 
-  /** @param {number} number Of a command. Every view hears a reply, and only the one that asked should act. */
-  asked(number) {
-    return this.#downloads.delete(number);
-  }
+  /**
+   * Every view hears a reply, and only the one that asked acts on it.
+   * @type {(reply: {number: number}, buffers: DataView[]) => void}
+   */
+  hear = (reply, buffers) => {
+    this.#questions.get(reply.number)?.({ ...reply, buffers });
+    this.#questions.delete(reply.number);
+  };
 
   close() {
     clearTimeout(this.#timer);
@@ -59,8 +74,8 @@ export class Channel {
     if (!command) return;
     // Views of one explorer share the count.
     this.#sent = Math.max(this.#sent, this.#model.get("frame").acknowledged) + 1;
-    const { type, value, buffer } = command;
-    if (type === "download") this.#downloads.add(this.#sent);
+    const { type, value, buffer, settle } = command;
+    if (settle) this.#questions.set(this.#sent, settle);
     this.#model.send({ type, value, number: this.#sent }, undefined, buffer ? [buffer.buffer] : []);
     this.#timer = setTimeout(() => this.#next(), PATIENCE);
   }

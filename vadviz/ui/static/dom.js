@@ -63,3 +63,21 @@ export function unpack({ dtype, buffer }) {
   const bytes = new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.byteLength).slice();
   return dtype === "uint8" ? bytes : new Float32Array(bytes.buffer);
 }
+
+/** @type {(files: File[], limit: number, advice: string) => void} */
+export function checkSize(files, limit, advice) {
+  const size = files.reduce((total, file) => total + file.size, 0);
+  if (size <= limit) return;
+  const name = files.length > 1 ? `${files.length} files` : files[0].name;
+  throw new Error(`${name}: ${(size / 1e6).toFixed(1)} MB, and the limit is ${limit / 1e6} MB. ${advice}`);
+}
+
+/**
+ * @param {string} name
+ * @param {BlobPart} content
+ */
+export function save(name, content) {
+  const address = URL.createObjectURL(new Blob([content]));
+  element("a", { href: address, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(address), 10_000);
+}

@@ -1,7 +1,7 @@
 /** Uploading landmark files with a photo, and downloading the completed points. */
 
 /** @import { Frame, Send } from "./types" */
-import { element } from "./dom.js";
+import { checkSize, element } from "./dom.js";
 
 const MAX_PHOTO_BYTES = 50_000_000;
 
@@ -14,10 +14,11 @@ export class Files {
 
   /**
    * @param {Send} send
+   * @param {() => void} download
    * @param {number} limit Bytes of landmark files in one upload.
    * @param {(message: string) => void} report Shows a message, or none, and redraws.
    */
-  constructor(send, limit, report) {
+  constructor(send, download, limit, report) {
     this.#send = send;
     this.#limit = limit;
     this.#report = report;
@@ -47,7 +48,7 @@ export class Files {
       button("Upload", ".pts, .ljson, dlib .xml, .csv or .npy, and photos to draw them on", () =>
         input.click(),
       ),
-      button("Download", "The points as the VAD completes them", () => send("download")),
+      button("Download", "The points as the VAD completes them", download),
     );
   }
 
@@ -100,22 +101,4 @@ export class Files {
       marks.length || !this.home.hidden ? "" : "A photo needs its landmarks. Choose both files together.",
     );
   }
-}
-
-/** @type {(files: File[], limit: number, advice: string) => void} */
-function checkSize(files, limit, advice) {
-  const size = files.reduce((total, file) => total + file.size, 0);
-  if (size <= limit) return;
-  const name = files.length > 1 ? `${files.length} files` : files[0].name;
-  throw new Error(`${name}: ${(size / 1e6).toFixed(1)} MB, and the limit is ${limit / 1e6} MB. ${advice}`);
-}
-
-/**
- * @param {string} name
- * @param {DataView<ArrayBuffer>} content
- */
-export function save(name, content) {
-  const address = URL.createObjectURL(new Blob([content]));
-  element("a", { href: address, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(address), 10_000);
 }

@@ -1,25 +1,37 @@
 /** The stage's entry point: it joins the parts of the page to the widget's model. */
 
-/** @import { Drawing, Frame, GalleryPage, Model, Subject, Uncertainty } from "./types" */
-import { Channel } from "./channel.js";
+/** @import { Frame, GalleryPage, Model, Shown, Uncertainty } from "./types" */
+import { Channel, Refused } from "./channel.js";
 import { Charts } from "./charts.js";
 import { element, setText, unpack } from "./dom.js";
 import { Draws } from "./draws.js";
-import { Files, save } from "./files.js";
+import { Exports, address } from "./exports.js";
+import { Files } from "./files.js";
 import { Gallery } from "./gallery.js";
 import { drawings } from "./kinds.js";
 import { Marker } from "./marker.js";
 import { Panels, VIEWS } from "./panels.js";
+import { Share } from "./share.js";
 import { Surface } from "./surface.js";
 import { Transport } from "./transport.js";
 
 /** @param {{model: Model, el: HTMLElement}} context */
 function render({ model, el }) {
   const channel = new Channel(model);
-  const files = new Files(channel.send, model.get("upload_limit"), (text) => {
+  /** @param {string} text */
+  const complain = (text) => {
     complaint = text;
     redraw();
-  });
+  };
+  const exports = new Exports(model, channel, el, shown);
+  const download = () =>
+    exports.download("download").catch((error) => error instanceof Refused || complain(error.message));
+  const files = new Files(channel.send, download, model.get("upload_limit"), complain);
+  const present = () => {
+    model.set("presenter", !model.get("presenter"));
+    model.save_changes();
+  };
+  const share = new Share(exports, present, complain);
   const gallery = new Gallery(channel.send);
   /** @type {import("./types").Send} */
   const edit = (...command) => {
@@ -48,7 +60,7 @@ function render({ model, el }) {
     element("div", {}, surface.canvas, marker.root),
   );
   gallery.root.append(files.root);
-  el.append(gallery.root, input, panels.root, transport.root, message, draws.root, charts.root);
+  el.append(gallery.root, share.root, input, panels.root, transport.root, message, draws.root, charts.root);
 
   /** @type {Frame} */
   let frame = model.get("frame");
@@ -58,23 +70,33 @@ function render({ model, el }) {
   let edited = false; // from an edit here until the frame that answers it
   let complaint = ""; // found in the browser; it lasts until the user does something else
 
+  /** @returns {Shown} */
+  function shown() {
+    const { kind, window } = frame;
+    const observed = unpack(frame.observed);
+    /** @type {Uncertainty} */
+    const latest = model.get("uncertainty");
+    return {
+      drawing: drawings[kind.name],
+      subject: { kind, item: unpack(frame.item), observed, window, photo: files.photo(frame) },
+      frame,
+      view: VIEWS[model.get("view")],
+      known: latest.run === frame.run && !edited ? latest : null,
+    };
+  }
+
   function draw() {
     request = 0;
-    const drawing = drawings[frame.kind.name];
-    const {
-      kind,
-      window,
-      panels: [{ decoded, colour }],
-    } = frame;
-    const observed = unpack(frame.observed);
-    const subject = { kind, item: unpack(frame.item), observed, window, photo: files.photo(frame) };
     const settled = channel.settled && frame === model.get("frame");
+    edited &&= !settled;
+    const now = shown();
+    const { drawing, subject } = now;
+    const [{ decoded, colour }] = frame.panels;
     const guess = drawing.showsGuess && decoded ? { decoded: unpack(decoded), colour } : undefined;
     const look = `${frame.run} ${epoch} ${settled} ${guess && frame.position}`;
     if (look !== surfaceLook) surface.show(drawing, subject, settled, guess);
     surfaceLook = look;
-    edited &&= !settled;
-    showAnswers(drawing, { ...subject, item: unpack(frame.truth) });
+    showAnswers({ ...now, subject: { ...subject, item: unpack(frame.truth) } });
     files.show(frame);
     transport.show(frame, settled);
     const { run, figures } = model.get("charts");
@@ -86,12 +108,8 @@ function render({ model, el }) {
     panels.root.dataset.run = String(frame.run);
   }
 
-  /** @type {(drawing: Drawing, subject: Subject) => void} */
-  function showAnswers(drawing, subject) {
-    const view = VIEWS[model.get("view")];
-    /** @type {Uncertainty} */
-    const latest = model.get("uncertainty");
-    const known = latest.run === frame.run && !edited ? latest : null;
+  /** @param {Shown} shown */
+  function showAnswers({ drawing, subject, view, known }) {
     panels.show(drawing, subject, frame, view, known, epoch);
     draws.root.hidden = view !== "uncertainty";
     charts.root.hidden = !draws.root.hidden; // a laptop has room for one of the two
@@ -117,13 +135,16 @@ function render({ model, el }) {
     schedule();
   }
 
-  /** @type {(reply: {number: number, name: string}, buffers: DataView<ArrayBuffer>[]) => void} */
-  const receive = ({ number, name }, [content]) => {
-    if (channel.asked(number)) save(name, content);
-  };
+  function showSharing() {
+    const linked = model.get("linked") && "voila" in document.body.dataset;
+    const [query, presenting] = [model.get("query"), model.get("presenter")];
+    share.show({ linked, presenting });
+    share.root.classList.toggle("vv-presenting", presenting);
+    if (linked && query !== null) history.replaceState(history.state, "", address(query));
+  }
 
   const listeners = Object.entries({
-    "msg:custom": receive,
+    "msg:custom": channel.hear,
     "change:frame": () => {
       const next = model.get("frame");
       if (!channel.accept(next)) return;
@@ -135,12 +156,17 @@ function render({ model, el }) {
     "change:charts": schedule,
     "change:uncertainty": schedule,
     "change:view": schedule,
+    "change:linked": showSharing,
+    "change:query": showSharing,
+    "change:presenter": showSharing,
   });
   for (const [event, listener] of listeners) model.on(event, listener);
   const resize = new ResizeObserver(redraw);
   resize.observe(panels.root);
+  resize.observe(input);
   const theme = new MutationObserver(redraw);
   theme.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
+  showSharing();
   redraw();
   channel.send("shown");
 
@@ -150,6 +176,7 @@ function render({ model, el }) {
     resize.disconnect();
     theme.disconnect();
     channel.close();
+    share.close();
     charts.close();
   };
 }

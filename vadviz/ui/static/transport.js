@@ -41,7 +41,7 @@ export class Transport {
   }
 
   /**
-   * @param {Frame} frame
+   * @param {Pick<Frame, "playing" | "position" | "last" | "status">} frame
    * @param {boolean} settled Whether the kernel has heard every command.
    */
   show({ playing, position, last, status }, settled) {

@@ -40,6 +40,7 @@ export interface Frame {
   truth: Packed;
   uploaded: boolean;
   name: string;
+  stem?: string; // of an exported file's name
   gap: string;
   unscored: string;
   panels: Panel[];
@@ -126,9 +127,22 @@ export interface Drawing {
 
 export type Send = (type: string, value?: unknown, buffer?: Values) => void;
 
+export type Ask = (type: string, value?: unknown, buffer?: Values) => Promise<any>;
+
+/** All that the pictures on show are drawn from. */
+export interface Shown {
+  drawing: Drawing;
+  subject: Subject;
+  frame: Frame;
+  view: View;
+  known: Uncertainty | null;
+}
+
 export interface Model {
   widget_manager?: { kernel?: { interrupt(): Promise<void> } };
   get(name: string): any;
+  set(name: string, value: unknown): void;
+  save_changes(): void;
   on(event: string, listener: (...details: any[]) => void): void;
   off(event: string, listener: (...details: any[]) => void): void;
   send(content: object, callbacks?: undefined, buffers?: ArrayBufferLike[]): void;
