@@ -25,8 +25,11 @@ button.on_click(lambda _: setattr(button, "description", f"Bare {int(button.desc
 ipywidgets.VBox([vadviz.explore(), ipywidgets.HBox([button, ipywidgets.Label(f"kernel {os.getpid()}")])])
 """
 SERVE = """
-import sys, vadviz.launch
-vadviz.launch.serve(int(sys.argv[-1]), browser=False, dashboard="benchmark.ipynb")
+import sys
+from vadviz.serving.room import Room
+from vadviz.serving.server import serve
+if __name__ == "__main__":
+    serve(Room(port=int(sys.argv[-1]), pool=1), notebook="benchmark.ipynb")
 """
 # From an event to the next change of a node. `data-run` changes as a new run's first fill is drawn.
 STOPWATCH = """([source, event, target, changes]) => {

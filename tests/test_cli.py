@@ -8,7 +8,7 @@ from vadviz.cli import main
 from vadviz.launch import copy_notebooks
 
 
-@pytest.mark.parametrize("command", ["serve", "lab", "train", "evaluate", "reproduce"])
+@pytest.mark.parametrize("command", ["serve", "lab", "train", "evaluate", "reproduce", "export"])
 def test_help_has_an_example(command, capsys):
     with pytest.raises(SystemExit, match="0"):
         main([command, "--help"])
@@ -48,6 +48,42 @@ def test_a_mistake_is_one_line_that_names_it(arguments, capsys):
     assert main(arguments) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert arguments[1] in line
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["--visitors", "0"],
+        ["--visitors", "101"],
+        ["--pool", "0"],
+        ["--linger", "-1"],
+        ["--host", ""],
+        ["--prefix", "a b"],
+        ["--token", "short"],
+        ["--token", "has a space"],
+        ["--token", "long-enough", "--no-token"],
+    ],
+)
+def test_a_bad_server_setting_is_one_line(arguments, capsys):
+    assert main(["serve", *arguments]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert arguments[0] in line
+
+
+def test_an_empty_token_does_not_open_the_door(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["serve", "--token", ""])
+    assert "--no-token" in capsys.readouterr().err
+
+
+def test_export_writes_a_page_and_replaces_one_only_if_told(tiny, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    tiny.save("mine")
+    (page := tmp_path / "page.html").write_text("my own page")
+    assert main(["export", "mine", "-o", "page.html"]) == 1
+    assert page.read_text() == "my own page" and "overwrite" in capsys.readouterr().err
+    assert main(["export", "mine", "-o", "page.html", "--overwrite"]) == 0
+    assert "<script" in page.read_text(encoding="utf-8") and "page.html" in capsys.readouterr().out
 
 
 def test_lab_keeps_edits_and_restores_what_was_deleted(tmp_path):

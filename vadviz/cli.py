@@ -4,10 +4,12 @@ import argparse
 import sys
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import NoReturn
 
 from vadviz import __version__
+from vadviz.serving.room import MOST_VISITORS, Room
 
 SETTINGS = {
     "epochs": (int, "passes over the data"),
@@ -31,15 +33,36 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _serve(args: argparse.Namespace) -> None:
-    from vadviz.launch import serve
+    if args.no_token:
+        if args.token:
+            raise ValueError("--token and --no-token contradict each other. Give one.")
+        args.token = ""
+    given = {field.name: getattr(args, field.name) for field in fields(Room)}
+    room = Room(**{name: value for name, value in given.items() if value is not None})
+    from vadviz.serving.server import serve
 
-    serve(args.port, not args.no_browser)
+    serve(room, browser=not args.no_browser)
 
 
 def _lab(args: argparse.Namespace) -> None:
     from vadviz.launch import lab
 
     lab(args.folder, args.port, not args.no_browser)
+
+
+def _export(args: argparse.Namespace) -> None:
+    from vadviz.page import export
+
+    export(args.bundle, args.out, overwrite=args.overwrite)
+    print(
+        f"Wrote {args.out}, {args.out.expanduser().stat().st_size / 1e6:.1f} MB. Open it in a browser: it needs no server."
+    )
+
+
+def _token(text: str) -> str:
+    if not text:  # as from a shell variable that is not set
+        raise argparse.ArgumentTypeError("it is empty. To let anyone in, say --no-token")
+    return text
 
 
 def _train(args: argparse.Namespace) -> None:
@@ -116,12 +139,38 @@ def _parser() -> argparse.ArgumentParser:
         sub.set_defaults(run=run)
         return sub.add_argument
 
-    serve = command("serve", _serve, "open the explorer as a dashboard", "--port 8900")
+    serve = command("serve", _serve, "open the explorer as a dashboard, for you or a class", "--host 0.0.0.0")
+    serve("bundles", nargs="*", metavar="BUNDLE", help="names or folders to offer; default: the shipped ones")
+    serve("--tour", type=Path, metavar="FILE", help="your own guided tour")
+    serve("--host", help=f"the address to listen on, 0.0.0.0 for a class; default: {Room.host}")
+    serve("--prefix", metavar="PATH", help="serve under this URL path, such as /class/")
+    serve("--token", type=_token, help="what visitors need; default: a new one, or none on loopback")
+    serve("--no-token", action="store_true", help="let in anyone who can connect")
+    serve(
+        "--visitors",
+        type=int,
+        metavar="N",
+        help=f"the most at once, up to {MOST_VISITORS}; default: {Room.visitors}",
+    )
+    serve(
+        "--pool", type=int, metavar="N", help=f"kernels kept warm for the next visitors; default: {Room.pool}"
+    )
+    serve(
+        "--linger",
+        type=int,
+        metavar="SECONDS",
+        help=f"how long a lost visitor's place is kept; default: {Room.linger}",
+    )
     lab = command("lab", _lab, "open JupyterLab on your own copy of the notebooks", "my-notebooks")
     lab("folder", nargs="?", type=Path, default=Path("vadviz-notebooks"), help="default: %(default)s")
     for add in (serve, lab):
         add("--port", type=int, help="default: the first free one from 8866")
         add("--no-browser", action="store_true", help="only print the address")
+
+    export = command("export", _export, "write a page that runs with no server", "fashion-mnist -o page.html")
+    export("bundle", metavar="NAME", help="a shipped bundle's name, or a bundle's folder")
+    export("-o", "--out", type=Path, required=True, help="the HTML file to write")
+    export("--overwrite", action="store_true", help="replace a file that is already there")
 
     train = command("train", _train, "train a bundle; run it again to resume", "fashion-mnist -o my-bundle")
     train("data", help="fashion-mnist, menpo, menpo-68, faces-68, or an .npy file with NaN in its gaps")

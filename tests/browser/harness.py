@@ -72,6 +72,13 @@ def server(arguments, folder, env=None, python=sys.executable):
                 survivor.kill()
 
 
+def kernels(server):
+    """The kernels of a `vadviz serve`. Where they are forks, they are its grandchildren."""
+    children = server.children()
+    started = [child for child in children if "ipykernel_launcher" in child.cmdline()]
+    return started or [fork for child in children for fork in child.children()]
+
+
 @contextmanager
 def chromium():
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)

@@ -1,0 +1,198 @@
+"""A class on one `vadviz serve`, over loopback: `python -m benchmarks.load`. Linux only, for PSS.
+
+The visitors are websocket clients that speak the widget protocol, so no time goes on drawing.
+"""
+
+import argparse
+import os
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from tests.browser import harness
+from tests.serving.visitor import Visitor, unpack
+
+LINGER = 10  # seconds, where the default is 60, so that culling fits in the run
+MOVES, MOVE_SECONDS = 6, 0.05  # of a stroke: the browser, too, has one command in flight
+LOOKING = (1, 3)  # seconds between strokes
+TOLERANCE = 1e-3  # of a pixel, against the same fill made here
+
+
+class Pupil(Visitor):
+    """Has its own item and masks, and checks every frame against them."""
+
+    def __init__(self, address: str, number: int) -> None:
+        super().__init__(address)
+        self.number, self.random = number, np.random.default_rng(number)
+        self.masks: dict[int, np.ndarray] = {}  # by the number of the command that painted each
+        self.answers: list[dict] = []
+        self.frames = self.crossed = 0
+
+    def enter(self) -> float:
+        start = time.perf_counter()
+        self.arrive()
+        seconds = time.perf_counter() - start
+        self.item = self.command("select", self.number)["item"]["buffer"]
+        self.stroke(1)
+        self.on_frame = self.check
+        return seconds
+
+    def check(self, frame: dict) -> None:
+        mask = self.masks[max(number for number in self.masks if number <= frame["acknowledged"])]
+        self.frames += 1
+        self.crossed += frame["item"]["buffer"] != self.item or (unpack(frame["observed"]) != mask).any()
+
+    def stroke(self, moves: int = MOVES) -> list[float]:
+        """The milliseconds from each move to its first fill."""
+        observed, delays = np.ones((28, 28), bool), []
+        observed[0, :8] = np.unpackbits(np.uint8([self.number]))  # so that no two pupils' masks are alike
+        row, column = self.random.integers(4, 20), self.random.integers(0, 6)
+        for move in range(moves):
+            observed[row : row + 6, column : column + 6 + 3 * move] = False
+            self.masks[self.commands + 1] = observed.copy()
+            start = time.perf_counter()
+            frame = self.paint(observed, f"stroke {len(self.answers)}")
+            delays.append(1000 * (time.perf_counter() - start))
+            self.watch(start + MOVE_SECONDS - time.perf_counter())
+        self.answers.append(frame)
+        return delays
+
+    def work(self, seconds: float, painting: bool) -> list[float]:
+        deadline, delays = time.monotonic() + seconds, []
+        while (left := deadline - time.monotonic()) > 0:
+            self.watch(min(left, self.random.uniform(*LOOKING)))
+            if painting:
+                delays += self.stroke()
+        return delays
+
+    def settle(self) -> None:
+        """Skip to the end of the run, and check what the kernel holds as well as what it has sent."""
+        self.masks[self.commands + 1] = self.masks[max(self.masks)]
+        self.command("seek", 1000)
+        self.fetch_widgets()
+        self.check(self.frame)
+        self.last = self.frame
+        self.faults += [frame["message"] for frame in (*self.answers, self.last) if frame["message"]]
+
+
+def together(action: Callable, pupils: Iterable[Pupil]) -> list:
+    with ThreadPoolExecutor(100) as pool:
+        return list(pool.map(action, pupils))
+
+
+def memory(server: psutil.Process) -> dict[int, tuple[float, float]]:
+    """PSS and RSS in MB of each of the server's processes. PSS shares a page among those that map it."""
+    sizes = {}
+    for process in (server, *server.children(recursive=True)):
+        with suppress(psutil.Error):
+            info = process.memory_full_info()
+            sizes[process.pid] = (info.pss / 1e6, info.rss / 1e6)
+    return sizes
+
+
+def at_rest(server: psutil.Process) -> dict[int, tuple[float, float]]:
+    """The memory, once the pool has filled."""
+
+    def work() -> float:
+        with suppress(psutil.NoSuchProcess):
+            return sum(sum(part.cpu_times()[:2]) for part in (server, *server.children(recursive=True)))
+        return time.monotonic()
+
+    before = -1.0
+    for _ in range(30):
+        if abs((now := work()) - before) < 0.1:
+            break
+        before = now
+        time.sleep(1)
+    return memory(server)
+
+
+def wrong_answers(pupils: list[Pupil]) -> tuple[int, int]:
+    """Every stroke's VAE answer and each last VAD answer, against the library's for the pupil's own mask."""
+    import vadviz  # only now: another process with torch would take a share of its libraries' PSS
+
+    bundle, gaps = vadviz.load("fashion-mnist", device="cpu"), []
+    for pupil in pupils:
+        item = np.frombuffer(pupil.item, "<f4").reshape(28, 28)
+        for frame, panel, method in [*((frame, 1, "vae") for frame in pupil.answers), (pupil.last, 0, "vad")]:
+            observed = pupil.masks[frame["acknowledged"]]
+            expected = bundle.inpaint(item, observed, method, seed=0, std=False).decoded
+            gaps.append(np.abs(unpack(frame["panels"][panel]["decoded"]) - expected).max())
+    return sum(not gap <= TOLERANCE for gap in gaps), len(gaps)
+
+
+def spread(values: list[float]) -> tuple[float, float]:
+    return statistics.median(values), float(np.percentile(values, 90))
+
+
+def total(sizes: dict[int, tuple[float, float]]) -> float:
+    return sum(pss for pss, _ in sizes.values())
+
+
+def report(visitors: int, painters: int, seconds: float) -> bool:
+    arguments = ["vadviz", "serve", "--visitors", visitors, "--linger", LINGER]
+    print(f"{visitors} websocket visitors, {painters} painting for {seconds:g} s, on {os.cpu_count()} cores")
+    with tempfile.TemporaryDirectory() as scratch, harness.server(arguments, Path(scratch)) as (url, server):
+        empty = at_rest(server)
+        with Pupil(url, visitors) as alone:
+            first = alone.enter()
+            one = spread(alone.work(seconds / 2, painting=True))
+            alone.settle()
+        at_rest(server)
+        pupils = [Pupil(url, number) for number in range(visitors)]
+        waits = together(Pupil.enter, pupils)
+        print(
+            f"arrival to first frame: alone {first:.1f} s; all at once: "
+            f"median {statistics.median(waits):.1f} s, last {max(waits):.1f} s"
+        )
+        at_rest(server)
+        delays = together(lambda pupil: pupil.work(seconds, pupil.number < painters), pupils)
+        many = spread([delay for own in delays for delay in own])
+        together(Pupil.settle, pupils)
+        full = at_rest(server)
+        print(f"move to first fill, alone: median {one[0]:.0f} ms, 90th percentile {one[1]:.0f} ms")
+        print(f"  in the class: median {many[0]:.0f} ms, 90th percentile {many[1]:.0f} ms")
+        print(f"  class / alone: {many[0] / one[0]:.1f} and {many[1] / one[1]:.1f}")
+        added = total(full) - total(empty)
+        rss = statistics.median(sizes[1] for pid, sizes in full.items() if pid not in empty)
+        print(f"memory (PSS): {total(empty):.0f} MB with nobody, {total(full):.0f} MB with the class")
+        print(f"  a visitor adds {added / visitors:.0f} MB (aim: under 400); a kernel's RSS is {rss:.0f} MB")
+
+        start = time.monotonic()
+        together(lambda pupil: pupil.leave() if pupil.number % 2 else pupil.vanish(), pupils)
+        while Visitor(url).request("api/places").json()["taken"] and time.monotonic() < start + 6 * LINGER:
+            time.sleep(0.5)
+        emptied, after = time.monotonic() - start, at_rest(server)
+        print(
+            f"half close their tab and half vanish: every place is free after {emptied:.0f} s, and "
+            f"{total(after):.0f} MB remain, so {(total(full) - total(after)) / added:.0%} is returned"
+        )
+        (log,) = Path(scratch).glob("server-*.log")
+        faults = [line for line in log.read_text().splitlines() if "Error" in line or "ERROR" in line]
+    everyone = [alone, *pupils]
+    faults += [fault for pupil in everyone for fault in pupil.faults]
+    faults += [f"{len(after) - len(empty)} processes were left"] * (len(after) != len(empty))
+    crossed, (wrong, answers) = sum(pupil.crossed for pupil in everyone), wrong_answers(everyone)
+    print(f"frames with another's item or mask: {crossed} of {sum(pupil.frames for pupil in everyone):,}")
+    print(f"answers that differ from the library's for the same mask: {wrong} of {answers}")
+    print(f"errors: {len(faults)}", *faults[:10], sep="\n  ")
+    return not (faults or crossed or wrong)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--visitors", type=int, default=30, help="default: %(default)s")
+    parser.add_argument("--painters", type=int, default=10, help="how many of them; default: %(default)s")
+    parser.add_argument("--seconds", type=float, default=40, help="of painting; default: %(default)s")
+    options = parser.parse_args()
+    if not 1 <= options.painters <= options.visitors <= 100 or options.seconds <= 0:
+        parser.error("it needs 1 <= painters <= visitors <= 100, and some seconds")
+    sys.exit(not report(**vars(options)))

@@ -1,0 +1,91 @@
+"""A class's server as its visitors see it: the door, the waiting room and a lost connection."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import accessibility, harness
+from tests.browser.screen import Screen
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    arguments = ["vadviz", "serve", "--prefix", "/user/ada/", "--token", harness.TOKEN, "--visitors", 1]
+    with harness.server([*arguments, "--pool", 1], tmp_path_factory.mktemp("class")) as (origin, process):
+        yield f"{origin}/user/ada/", process
+
+
+def paint(screen):
+    """Returns what must come back."""
+    screen.clear()
+    before = screen.page.url
+    screen.stroke((0.2, 0.3), (0.8, 0.6))
+    expect(screen.gap).not_to_have_text(re.compile("^0 of"))
+    expect(screen.page).not_to_have_url(before)
+    expect(screen.status).to_have_text(re.compile("converged|step limit"))
+    return screen.gap.inner_text()
+
+
+def test_through_the_door_and_the_waiting_room_by_keyboard(server, browser):
+    address, _ = server
+    with (
+        harness.watched_page(browser) as (first, faults),
+        harness.watched_page(browser) as (second, refusals),
+    ):
+        first.goto(f"{address}?token={harness.TOKEN}")
+        gap = paint(Screen(first))
+        link = first.url
+        assert link.startswith(f"{address}?") and harness.TOKEN not in link
+
+        second.goto(link)
+        for typed, answer in [("mistyped", "not the right one"), (harness.TOKEN, "The explorer is full")]:
+            expect(second.get_by_label("Token")).to_be_focused()
+            second.keyboard.type(f"{typed}\n")
+            expect(second.get_by_text(answer)).to_be_visible()
+            for scheme in ("light", "dark"):
+                second.emulate_media(color_scheme=scheme)
+                assert accessibility.faults(second, "html") == []
+
+        first.reload()  # at the cap, a visitor keeps their place
+        expect(Screen(first).gap).to_have_text(gap)
+        first.goto("about:blank")
+        expect(Screen(second).gap).to_have_text(gap)
+        second.goto("about:blank")
+    assert faults == [] and all(re.search("status of (403|503)", refusal) for refusal in refusals)
+
+
+def test_a_lost_connection_is_shown_and_a_reload_brings_the_scene_back(server, browser):
+    address, process = server
+    with harness.watched_page(browser) as (page, _):
+        network, sockets = {"up": True}, []
+
+        def carry(socket):
+            if network["up"]:
+                sockets.append((socket, socket.connect_to_server()))
+            else:
+                socket.close()
+
+        page.route_web_socket(re.compile("/channels"), carry)
+        page.goto(f"{address}?token={harness.TOKEN}")
+        screen, banner = Screen(page), page.locator(".vv-connection")
+        screen.reaches(3)
+        expect(banner).to_have_count(0)
+
+        network["up"] = False
+        for end in sockets[-1]:
+            end.close(code=4000)
+        expect(banner).to_contain_text("The connection is lost")
+        assert accessibility.faults(page, ".vv-connection") == []
+        network["up"] = True
+        expect(banner).to_have_count(0, timeout=harness.PATIENCE)
+        gap = paint(screen)
+
+        for kernel in harness.kernels(process):
+            kernel.kill()
+        expect(banner).to_contain_text("This session has ended")
+        page.keyboard.press("Tab")
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        expect(Screen(page).gap).to_have_text(gap)
+        page.goto("about:blank")

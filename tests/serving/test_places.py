@@ -1,0 +1,72 @@
+"""The cap, the pool and culling."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import requests
+
+from tests.browser.harness import kernels
+from tests.serving.conftest import PLACES, eventually
+
+
+def taken(visitor):
+    return visitor.request("api/places").json()["taken"]
+
+
+def test_a_crowd_fills_the_places_and_no_more(visitor):
+    crowd = [visitor() for _ in range(PLACES + 3)]
+
+    def enter(pupil):
+        try:
+            return pupil.arrive() and 200
+        except requests.HTTPError as refusal:
+            assert "The explorer is full" in refusal.response.text
+            return refusal.response.status_code
+
+    with ThreadPoolExecutor(len(crowd)) as pool:
+        statuses = list(pool.map(enter, crowd))
+    assert sorted(statuses) == [200] * PLACES + [503] * 3
+    crowd[statuses.index(200)].leave()
+    assert enter(crowd[statuses.index(503)]) == 200
+
+
+def test_a_visitor_who_lost_the_connection_gets_their_own_place_back(visitor):
+    first, *_ = (visitor().arrive() for _ in range(PLACES))
+    assert first.request().status_code == 503  # a second tab does not end the first
+    old = first.kernel_id
+    first.vanish()
+    first.load()
+    assert first.kernel_id != old and taken(first) == PLACES
+
+
+def test_a_lost_kernel_is_culled_and_an_idle_visitor_keeps_theirs(school, visitor):
+    idle, lost = visitor().arrive(), visitor().arrive()
+    idle.command("seek", 0)
+    eventually(lambda: len(kernels(school.process)) == 3)
+    lost.vanish()
+    eventually(lambda: taken(idle) == 1 and len(kernels(school.process)) == 2)
+    assert idle.command("seek", 2)["position"] == 2
+
+
+def test_a_warm_kernel_that_died_is_not_handed_out(school, visitor):
+    eventually(lambda: len(kernels(school.process)) == 1)
+    (warm,) = kernels(school.process)
+    warm.kill()
+    psutil.wait_procs([warm])
+    assert visitor().arrive().frame["panels"]
+
+
+def test_kernels_compute_on_one_thread_whatever_the_shell_says(school):
+    eventually(lambda: kernels(school.process))
+    assert school.process.environ()["OMP_NUM_THREADS"] == "4"
+    for kernel in kernels(school.process):
+        environment = kernel.environ()  # as it was before torch was loaded
+        assert [environment[f"{name}_NUM_THREADS"] for name in ("OMP", "MKL", "OPENBLAS")] == ["1"] * 3
+
+
+def test_the_prefix_is_the_only_way_in(school, visitor):
+    pupil = visitor()
+    assert pupil.http.get(f"{school.origin}/room.1", allow_redirects=False).headers["Location"] == "/room.1/"
+    for path in ("/", "/roomX1/", "/api/places"):
+        missing = pupil.http.get(school.origin + path)
+        assert missing.status_code == 404 and 'href="/room.1/"' in missing.text

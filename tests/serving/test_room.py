@@ -1,0 +1,38 @@
+"""The server's settings. Nothing here listens."""
+
+import pytest
+
+from vadviz.serving.room import Room
+from vadviz.serving.server import kernel_environment
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "127.0.0.2", "::1", "localhost"])
+def test_loopback_needs_no_token(host):
+    assert Room(host=host).choose_token() == ""
+    assert Room(host=host, token="a-chosen-one").choose_token() == "a-chosen-one"
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::", "192.0.2.7", "0", "school.example", "localhost.example"])
+def test_any_other_host_gets_a_new_token_unless_told(host):
+    first, second = Room(host=host).choose_token(), Room(host=host).choose_token()
+    assert len(first) == 14 and first != second
+    assert Room(host=host, token="").choose_token() == ""
+
+
+@pytest.mark.parametrize("room", [Room(host="0.0.0.0"), Room(token="a-chosen-one"), Room(token="")])
+def test_the_real_faces_are_only_for_the_servers_own_user(room):
+    assert kernel_environment(room)["VADVIZ_DATA"] == ""
+    assert "VADVIZ_DATA" not in kernel_environment(Room())
+
+
+@pytest.mark.parametrize(
+    ("prefix", "url"), [("", "/"), ("/", "/"), ("a", "/a/"), ("/user/a.b@c/proxy/", "/user/a.b@c/proxy/")]
+)
+def test_a_prefix_reads_with_or_without_slashes(prefix, url):
+    assert Room(prefix=prefix).base_url == url
+
+
+@pytest.mark.parametrize("prefix", ["//host", "/a/../b", "http://host/a", "/a b", "/(a)", "/a?b"])
+def test_a_prefix_is_a_plain_path(prefix):
+    with pytest.raises(ValueError, match="--prefix"):
+        Room(prefix=prefix)

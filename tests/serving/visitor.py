@@ -1,0 +1,152 @@
+"""A visitor with no browser: it fetches the page, and speaks the widget protocol as the page would."""
+
+import json
+import re
+import time
+import uuid
+from functools import reduce
+
+import numpy as np
+import requests
+from jupyter_server.services.kernels.connection.base import (
+    deserialize_msg_from_ws_v1,
+    serialize_msg_to_ws_v1,
+)
+from websockets.sync.client import connect
+
+PATIENCE = 180  # seconds; a class that arrives at once waits its turn
+PROTOCOL = "v1.kernel.websocket.jupyter.org"
+
+
+def unpack(packed):
+    return np.frombuffer(packed["buffer"], packed["dtype"]).reshape(packed["shape"])
+
+
+class Visitor:
+    """Messages are read only while it waits for something. `widgets` has each one's state by its id."""
+
+    def __init__(self, address):
+        self.address = address.rstrip("/") + "/"
+        self.http = requests.Session()
+        self.http.trust_env = False  # no proxy
+        self.socket = self.kernel_id = self.stage_id = None
+        self.widgets, self.faults, self.commands = {}, [], 0
+        self.on_frame = lambda frame: None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.leave()
+
+    def request(self, path="", method="GET", **options):
+        headers = {"X-XSRFToken": self.http.cookies.get("_xsrf", ""), **options.pop("headers", {})}
+        return self.http.request(method, self.address + path, headers=headers, timeout=PATIENCE, **options)
+
+    def load(self, query=""):
+        """Fetch the page, which takes a place."""
+        page = self.request(query and f"?{query}")
+        page.raise_for_status()
+        assert "widget-view+json" in page.text, "the page has no widget"
+        self.kernel_id = re.search(r'"kernelId": "([\w-]+)"', page.text)[1]
+        return page
+
+    def connect(self, kernel_id=None):
+        path = f"api/kernels/{kernel_id or self.kernel_id}/channels?session_id={uuid.uuid4()}"
+        self.socket = connect(
+            self.address.replace("http", "ws", 1) + path,
+            additional_headers={"Cookie": "; ".join(map("=".join, self.http.cookies.items()))},
+            subprotocols=[PROTOCOL],
+            open_timeout=PATIENCE,
+            ping_interval=None,
+            max_size=None,
+            max_queue=None,
+            compression=None,
+            proxy=None,
+        )
+
+    def arrive(self, query=""):
+        self.load(query)
+        self.connect()
+        self.fetch_widgets()
+        self.command("shown")
+        return self
+
+    def vanish(self):
+        """Lose the connection without a word, as a laptop that is shut."""
+        if self.socket:
+            self.socket.close()
+        self.socket = None
+
+    def leave(self):
+        """As a tab that is closed."""
+        self.vanish()
+        if self.kernel_id:
+            self.request(f"voila/api/shutdown/{self.kernel_id}", "POST")
+        self.kernel_id = None
+        self.http.close()
+
+    def send(self, kind, content, buffers=(), channel="shell", metadata=None):
+        """Returns the message's id."""
+        header = {"msg_id": uuid.uuid4().hex, "msg_type": kind, "session": "visitor", "version": "5.3"}
+        parts = [json.dumps(part).encode() for part in (header, {}, metadata or {}, content)]
+        self.socket.send(serialize_msg_to_ws_v1([*parts, *buffers], channel))
+        return header["msg_id"]
+
+    def receive(self, timeout=PATIENCE):
+        _, parts = deserialize_msg_from_ws_v1(self.socket.recv(timeout))
+        header, parent, _, content = map(json.loads, parts[:4])
+        kind, data = header["msg_type"], content.get("data", {})
+        if kind in ("error", "stream"):
+            self.faults.append(content)
+        if kind == "comm_msg":
+            state = data.get("states", data.get("state"))
+            for path, buffer in zip(data.get("buffer_paths", ()), parts[4:], strict=False):
+                reduce(lambda inside, key: inside[key], path[:-1], state)[path[-1]] = buffer
+            if data["method"] == "update_states":
+                self.widgets = {key: widget["state"] for key, widget in state.items()}
+            elif data["method"] == "update":
+                self.widgets.setdefault(content["comm_id"], {}).update(state)
+                if content["comm_id"] == self.stage_id and "frame" in state:
+                    self.on_frame(state["frame"])
+        return {"type": kind, "parent": parent.get("msg_id"), "content": content}
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            self.receive(deadline - time.monotonic())
+
+    def watch(self, seconds):
+        deadline = time.monotonic() + seconds
+        try:
+            while (left := deadline - time.monotonic()) > 0:
+                self.receive(left)
+        except TimeoutError:
+            pass
+
+    def fetch_widgets(self):
+        self.widgets, control = {}, uuid.uuid4().hex
+        opening = {"comm_id": control, "target_name": "jupyter.widget.control", "data": {}}
+        self.send("comm_open", opening, metadata={"version": "1.0.0"})
+        self.send("comm_msg", {"comm_id": control, "data": {"method": "request_states"}})
+        self.until(lambda: any("upload_limit" in state for state in self.widgets.values()))
+        (self.stage_id,) = (key for key, state in self.widgets.items() if "upload_limit" in state)
+
+    @property
+    def stage(self):
+        return self.widgets[self.stage_id]
+
+    @property
+    def frame(self):
+        return self.stage["frame"]
+
+    def command(self, kind, value=None, *buffers):
+        """Send the stage a command, and return the first frame that answers it."""
+        self.commands += 1
+        data = {"method": "custom", "content": {"type": kind, "value": value, "number": self.commands}}
+        self.send("comm_msg", {"comm_id": self.stage_id, "data": data}, buffers)
+        self.until(lambda: self.frame["acknowledged"] >= self.commands)
+        return self.frame
+
+    def paint(self, observed, gesture="stroke"):
+        return self.command("paint", gesture, observed.astype(np.uint8).tobytes())

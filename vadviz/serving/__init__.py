@@ -1,0 +1,1 @@
+"""`vadviz serve`: Voila, set up for a class. Only `dashboard` and `warm` import torch."""

@@ -1,0 +1,107 @@
+"""Voila, with only the routes and the kernel messages that the dashboard needs."""
+
+import hashlib
+import logging
+import os
+import re
+import secrets
+import tempfile
+import threading
+import webbrowser
+from pathlib import Path
+from typing import Any
+
+from tornado.web import RedirectHandler, RequestHandler
+from traitlets.config import Config
+from voila.app import Voila
+
+from vadviz.serving import forking, handlers
+from vadviz.serving.kernels import Kernels, OwnKernelOnly
+from vadviz.serving.room import Room
+
+MESSAGES = ["comm_open", "comm_msg", "comm_close", "comm_info_request", "kernel_info_request"]
+# Voila's routes that stay: a visitor's own kernel, and the scripts and styles of the page.
+KEPT = ("api/kernels/", "voila/templates/", "voila/static/", "voila/api/themes/", "voila/labextensions/")
+EXTENSIONS = ["anywidget", "@jupyter-widgets/jupyterlab-manager", "@voila-dashboards/widgets-manager8"]
+
+
+class Server(Voila):
+    def __init__(self, room: Room, port: int, token: str, notebook: Path, browser: bool) -> None:
+        super().__init__(config=_config(room), log_level=logging.ERROR, config_file_paths=[])
+        self.room, self.notebook_path, self.open_browser = room, str(notebook), browser
+        self.ip, self.port, self.port_retries, self.base_url = room.host, port, 0, room.base_url
+        self.token, self.authorizer_class = token, OwnKernelOnly
+        if token:  # so that a restart with the same token signs nobody out
+            self.cookie_secret = hashlib.sha256(f"vadviz cookie {token}".encode()).digest()
+        # A warm kernel fetches its visitor's link from a route that Voila leaves open, so that is hidden.
+        self.private_url = f"{room.base_url}{secrets.token_hex(16)}/"
+        os.environ.update(VOILA_APP_IP=room.own_host, VOILA_WS_BASE_URL=self.private_url, no_proxy="*")
+
+    def address(self, host: str) -> str:
+        return f"http://{host}:{self.port}{self.base_url}{f'?token={self.token}' if self.token else ''}"
+
+    def init_settings(self) -> dict[str, Any]:
+        settings = super().init_settings()
+        self.kernel_manager.allowed_message_types = MESSAGES
+        return {
+            **settings,
+            # A proxy or a rebound domain name can bring the world to loopback. That too must be asked for.
+            "allow_remote_access": bool(self.token) or self.room.token is not None,
+            "login_url": self.base_url,
+            "log_function": self._log_failure,
+        }
+
+    def init_handlers(self) -> list[tuple]:
+        base, voila = self.base_url, super().init_handlers()
+        own = [
+            ("", handlers.Page),
+            ("api/places", handlers.Places),
+            ("voila/api/shutdown/(?P<kernel_id>[^/]+)", handlers.Leave),
+            *((path[len(base) :], *rest) for path, *rest in voila if path[len(base) :].startswith(KEPT)),
+            *(
+                (self.private_url[len(base) :] + path[len(base) :], *rest)
+                for path, *rest in voila
+                if path.startswith(f"{base}voila/query/")
+            ),
+        ]
+        routes = [(re.escape(base) + path, *rest) for path, *rest in own]
+        if base != "/":
+            routes.append((re.escape(base[:-1]), RedirectHandler, {"url": base, "permanent": False}))
+        return [*routes, (".*", handlers.Missing)]
+
+    def launch_browser(self) -> None:
+        threading.Thread(target=webbrowser.open, args=[self.address(self.room.own_host)], daemon=True).start()
+
+    def _log_failure(self, handler: RequestHandler) -> None:
+        if handler.get_status() == 500:
+            self.log.error("A request for %r failed.", handler.request.path)
+
+
+def _config(room: Room) -> Config:
+    config = Config()
+    config.VoilaConfiguration.update(
+        template="vadviz",
+        preheat_kernel=True,
+        default_pool_size=room.pool,
+        multi_kernel_manager_class=Kernels,
+        extension_allowlist=EXTENSIONS,
+    )
+    config.VoilaKernelManager.fill_delay = 0.1 if forking.AVAILABLE else 1
+    config.VoilaExecutor.startup_timeout = 600  # a whole class may arrive at once
+    config.Kernels.update(
+        places=room.visitors,
+        cull_idle_timeout=room.linger,
+        cull_interval=max(1, room.linger // 12),
+        cull_busy=True,
+        allow_tracebacks=False,
+    )
+    config.ServerKernelManager.update(
+        shutdown_wait_time=1,
+    )
+    config.KernelRestarter.restart_limit = 0  # a new kernel would have no widgets, so the page is told
+    config.IdentityProvider.cookie_options = {"samesite": "Lax"}
+    if forking.AVAILABLE:
+        config.Kernels.kernel_manager_class = f"{forking.__name__}.ForkedKernelManager"
+        if len(tempfile.gettempdir()) < 40:  # a socket's path holds 107 bytes
+            config.KernelManager.transport = "ipc"  # kernels that start together can collide on TCP ports
+    return config

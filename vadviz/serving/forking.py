@@ -1,0 +1,87 @@
+"""Kernels forked from one process that has already loaded torch and the bundles.
+
+They start at once, and share that memory. Elsewhere than on Linux, a fork of such a process is not safe.
+"""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing.connection import wait
+from typing import Any
+
+from jupyter_client.provisioning import LocalProvisioner
+from jupyter_server.services.kernels.kernelmanager import ServerKernelManager
+
+AVAILABLE = sys.platform == "linux"
+
+
+def _context() -> Any:
+    context = multiprocessing.get_context("forkserver" if AVAILABLE else "spawn")
+    if AVAILABLE:
+        context.set_forkserver_preload(["vadviz.serving.warm"])
+    return context
+
+
+def run_apart(function: Callable[[], None]) -> None:
+    """Run a function in a process like a kernel's, so that the server itself never loads torch."""
+    with ProcessPoolExecutor(1, _context()) as pool:
+        pool.submit(function).result()
+
+
+class ForkedKernelManager(ServerKernelManager):
+    async def _async_pre_start_kernel(self, **options: Any) -> Any:
+        # Jupyter finds provisioners only through entry points, which a checkout on the path does not have.
+        self.kernel_id = self.kernel_id or options.pop("kernel_id")
+        self.provisioner = _Provisioner(kernel_id=self.kernel_id, kernel_spec=self.kernel_spec, parent=self)
+        return await super()._async_pre_start_kernel(**options)
+
+
+class _Provisioner(LocalProvisioner):
+    async def launch_kernel(self, cmd: list[str], **options: Any) -> Any:
+        fork: Any = _Fork(cmd[cmd.index("-f") :], dict(options["env"]), options["cwd"])
+        self.process, self.pid = fork, fork.pid
+        return self.connection_info
+
+
+class _Fork:
+    """As much of `subprocess.Popen` as the provisioner uses."""
+
+    stdin = stdout = stderr = None
+
+    def __init__(self, arguments: list[str], env: dict[str, str], folder: str) -> None:
+        self._process = _context().Process(target=_kernel, args=(arguments, env, folder), daemon=True)
+        self._process.start()
+        self.pid, self.kill, self.terminate = self._process.pid, self._process.kill, self._process.terminate
+
+    def poll(self) -> int | None:
+        return self._process.exitcode
+
+    def wait(self) -> int | None:
+        self._process.join()
+        return self.poll()
+
+    def send_signal(self, number: int) -> None:
+        if self.poll() is None:
+            os.kill(self.pid, number)
+
+
+def _kernel(arguments: list[str], env: dict[str, str], folder: str) -> None:
+    import ipywidgets
+    from ipykernel.kernelapp import IPKernelApp
+
+    def end_with_the_server() -> None:
+        server: Any = multiprocessing.parent_process()
+        wait([server.sentinel])
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.setsid()  # Ctrl+C is for the server
+    os.chdir(folder)
+    os.environ.update(env)
+    threading.Thread(target=end_with_the_server, daemon=True).start()
+    ipywidgets.register_comm_target()  # which it does itself only if it is imported inside a kernel
+    IPKernelApp.launch_instance(arguments, parent_handle=os.getppid())  # with none, it prints a greeting

@@ -1,0 +1,81 @@
+"""Starting the dashboard's server."""
+
+import json
+import logging
+import os
+import shutil
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from vadviz.paths import shipped
+from vadviz.serving import forking
+from vadviz.serving.app import Server
+from vadviz.serving.kernelspec import scratch_with_kernel
+from vadviz.serving.nagle import send_without_delay
+from vadviz.serving.room import Room, free_port
+
+# One image is too small to share out, and idle threads would spin against the other visitors.
+THREADS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+KERNEL_ARGUMENTS = (
+    "--HistoryManager.enabled=False",  # every kernel would write to one database
+    "--IPKernelApp.outstream_class=None",  # warnings and logs go to the server's terminal, not to a visitor
+)
+
+
+def serve(room: Room, *, browser: bool = False, notebook: Path | None = None) -> None:
+    """Serve until interrupted. The bundles and the tour are checked before anyone can connect."""
+    port, token = free_port(room.host, room.port), room.choose_token()
+    with scratch_with_kernel(KERNEL_ARGUMENTS) as scratch:
+        os.environ.update(kernel_environment(room), IPYTHONDIR=str(scratch / "ipython"))
+        print("Loading the models ...", flush=True)
+        forking.run_apart(_rehearse)
+        if room.tour:  # kernels read the copy that was checked, whatever is done to the file during class
+            (scratch / "tour").mkdir()
+            checked = Path(shutil.copy(room.tour.expanduser(), scratch / "tour"))
+            os.environ.update(kernel_environment(replace(room, tour=checked)))
+        (root := scratch / "root").mkdir()  # the kernels' folder, which holds nothing else
+        copy = shutil.copyfile(notebook or shipped("notebooks") / "dashboard.ipynb", root / "vadviz.ipynb")
+        # Voila also finds templates under nbconvert. A folder named voila here would hide its own themes.
+        shutil.copytree(Path(__file__).parent / "static", scratch / "nbconvert" / "templates" / "vadviz")
+        _allow_many_files()
+        send_without_delay()
+        logging.getLogger("tornado.general").setLevel(logging.ERROR)  # a line for each refused request
+        server = Server(room, port, token, copy, browser)
+        server.initialize([])
+        print(f"Serving up to {room.visitors} visitors. Ctrl+C stops it.")
+        print(f"\n    {server.address(room.public_host)}\n", flush=True)
+        if not token and not room.local:
+            print("There is no token: anyone who can reach this machine can come in.", flush=True)
+        server.start()
+
+
+def kernel_environment(room: Room) -> dict[str, str]:
+    """What kernels get on top of the server's own environment."""
+    offer = {"folder": str(Path.cwd()), "bundles": list(room.bundles), "tour": room.tour and str(room.tour)}
+    return {
+        **dict.fromkeys(THREADS, "1"),
+        "CUDA_VISIBLE_DEVICES": "",  # each visitor would hold a context on the card
+        "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # four lines of warning from each kernel
+        "VADVIZ_DASHBOARD": json.dumps(offer),
+        # The real faces may not be passed on, so a server that others can use shows the stand-ins.
+        **({} if room.local and room.token is None else {"VADVIZ_DATA": ""}),
+    }
+
+
+def _rehearse() -> None:
+    from vadviz.serving.dashboard import rehearse
+
+    rehearse()
+
+
+def _allow_many_files() -> None:
+    """A visitor takes about 25 descriptors, and the usual soft limit is 1,024, or 256 on macOS."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            wanted = 8192 if hard == resource.RLIM_INFINITY else min(8192, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

@@ -1,0 +1,81 @@
+/** Says when the dashboard has lost its kernel. Voila shows nothing, and the page would only stop. */
+
+const BEAT = 5000; // ms between questions to the kernel
+const PATIENCE = 10000; // ms without a word from it. A browser can take minutes to notice a dead network.
+const FLICKER = 1000; // ms: a reload, or a drop that mends at once, needs no notice
+const NOTICES = {
+  lost: ["The connection is lost.", "Trying again. A reload also brings your scene back."],
+  ended: ["This session has ended.", "Reload to bring your scene back."],
+};
+
+const banner = Object.assign(document.createElement("div"), { className: "vv-connection", role: "alert" });
+const [text, headline] = [document.createElement("p"), document.createElement("strong")];
+const reload = Object.assign(document.createElement("button"), { textContent: "Reload" });
+reload.addEventListener("click", () => location.reload());
+banner.append(text, reload);
+
+/** @type {keyof NOTICES | null} */
+let state = null;
+let timer = 0;
+/** @type {Element | null} */
+let focused = null;
+
+/** @param {typeof state} next */
+function show(next) {
+  if (next === state || state === "ended") return;
+  state = next;
+  clearTimeout(timer);
+  if (next) timer = setTimeout(draw, FLICKER);
+  else if (banner.isConnected) draw();
+}
+
+function draw() {
+  if (state && !banner.isConnected) focused = document.activeElement;
+  // What was done now would go nowhere.
+  /** @type {HTMLElement} */ (document.getElementById("rendered_cells")).inert = Boolean(state);
+  if (!state) {
+    banner.remove();
+    if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
+    return;
+  }
+  headline.textContent = NOTICES[state][0];
+  text.replaceChildren(headline, ` ${NOTICES[state][1]}`);
+  document.body.prepend(banner);
+  banner.tabIndex = -1;
+  banner.focus(); // not the button, which a key meant for the explorer would press
+}
+
+/** @param {any} kernel A KernelConnection of JupyterLab's. */
+function watch(kernel) {
+  let heard = 0;
+  /** @type {(sender: unknown, message: {direction: string}) => void} */
+  const hear = (_, { direction }) => {
+    if (direction !== "recv") return;
+    heard++;
+    show(null);
+  };
+  const check = () => {
+    if (kernel.status === "dead" || kernel.connectionStatus === "disconnected") show("ended");
+    else if (kernel.connectionStatus !== "connected") show("lost");
+  };
+  kernel.anyMessage.connect(hear);
+  kernel.statusChanged.connect(check);
+  kernel.connectionStatusChanged.connect(check);
+  kernel.disposed.connect(() => show("ended"));
+  setInterval(() => {
+    if (kernel.connectionStatus !== "connected") return check();
+    const before = heard;
+    kernel.requestKernelInfo().catch(() => {});
+    setTimeout(() => heard === before && show("lost"), PATIENCE);
+  }, BEAT);
+}
+
+const starting = setInterval(() => {
+  const app = /** @type {any} */ (window).jupyterapp;
+  if (!app) return;
+  clearInterval(starting);
+  if (app.widgetManager) watch(app.widgetManager.kernel);
+  else show("ended");
+}, 100);
+
+export {};
