@@ -1,0 +1,162 @@
+"""The tour and the playground, on a real dashboard and in JupyterLab."""
+
+import re
+
+import pytest
+import torch
+from playwright.sync_api import expect
+
+from tests.browser import harness
+from tests.browser.accessibility import faults
+from tests.browser.screen import Screen
+from vadviz.lessons.landscape import shipped_landscape
+
+
+def press(root, name):
+    root.get_by_role("button", name=name, exact=True).click()
+
+
+def test_the_whole_tour_on_a_laptop(dashboard):
+    screen = dashboard()
+    page = screen.page
+    tour, wanted = page.get_by_role("region", name="Guided tour"), page.locator("[data-vv-wanted]")
+    answer = tour.locator(".vv-answer")
+
+    def by_keys(*keys):
+        press(tour, "Take me there")
+        expect(wanted).to_be_focused()
+        for key in keys:
+            page.keyboard.press(key)
+
+    def play():
+        screen.choose("Speed", "Full")
+        by_keys("Enter")
+
+    steps = {
+        "Optimising a latent": (play, "It never saw the gap"),
+        "Why a gap breaks an encoder": (lambda: screen.stroke((0.3, 0.3), (0.7, 0.7)), "zero means black"),
+        "Training for missingness": (lambda: by_keys("Enter"), "Trained with gaps"),
+        "The amortisation gap": (play, "is the amortisation gap"),
+        "One gap, many answers": (lambda: wanted.click(), "90% range holds"),
+        "When a simple baseline wins": (lambda: wanted.click(), "The Gaussian wins"),
+    }
+    assert faults(page, ".vv-lobby") == []
+    tour.get_by_role("button", name="Start the tour").focus()
+    page.keyboard.press("Enter")
+    expect(tour.get_by_role("heading")).to_be_focused()
+    for number, (title, (act, point)) in enumerate(steps.items(), 1):
+        expect(tour.get_by_role("heading")).to_have_text(title)
+        expect(wanted).to_be_in_viewport(ratio=1)
+        expect(answer).to_be_empty()
+        place = screen.surface.bounding_box()
+        act()
+        expect(answer).to_contain_text(point)
+        expect(wanted).to_have_count(0)
+        assert screen.surface.bounding_box() == place
+        if number < len(steps):
+            press(tour, "Next")
+
+    expect(screen.status).to_contain_text("converged")
+    for error in screen.root.locator(".vv-error").all_inner_texts()[:3]:
+        expect(answer).to_contain_text(re.search(r"[\d.]+", error)[0])
+    expect(screen.root.locator(".vv-chart").first).to_be_in_viewport(ratio=0.95)
+    assert faults(page, ".vv-lobby") == []
+    press(tour, "Finish")
+    expect(tour).to_contain_text("6 of 6 done")
+    expect(tour.get_by_role("button", name="Start the tour")).to_be_focused()
+
+
+def test_the_playground(dashboard):
+    explorer = dashboard(has_touch=True)
+    page = explorer.page
+    expect(page.locator(".vv-playground")).to_have_count(0)
+    press(page, "Latent playground")
+    screen, landscape = Screen(page, 1), shipped_landscape()
+    root = screen.root
+    expect(explorer.surface).to_be_hidden()
+    ground, outcome = root.get_by_label("Latent map"), root.locator(".vv-outcome")
+    ball, probe = root.locator(".vv-panel").all()
+    expect(ground).to_be_in_viewport(ratio=1)
+
+    def latent(card):
+        place = card.locator("figcaption span").inner_text().replace("−", "-")
+        return [float(part) for part in place.strip("()").split(",")]
+
+    def spot(first, second):
+        side = ground.bounding_box()["width"]
+        return {"x": side * (1 + first / landscape.reach) / 2, "y": side * (1 - second / landscape.reach) / 2}
+
+    def changes(action, label):
+        before = screen.picture(label)
+        action()
+        screen.changes(before, label)
+
+    def restarts(action):
+        run = root.get_attribute("data-run")
+        action()
+        expect(root).not_to_have_attribute("data-run", run)
+
+    # The browser's decoder and loss are Python's.
+    expect(screen.status).to_contain_text("at rest")
+    item, observed = landscape.bundle.samples.items[0] / 255, landscape.bundle.kind.opening_mask()
+    latents, losses = landscape.descend(item, observed, "zero")
+    assert latent(ball) == pytest.approx(latents[-1], abs=0.011)
+    assert float(re.search(r"loss ([\d.]+)", ball.inner_text())[1]) == pytest.approx(losses[-1], abs=0.11)
+
+    changes(lambda: ground.click(position=spot(-1, 0.5)), "Probe picture")
+    assert latent(probe) == pytest.approx([-1, 0.5], abs=0.03)
+    decoded = landscape.model.decoder(torch.tensor([latent(probe)])).numpy().reshape(item.shape)
+    shown = float(re.search(r"gap error ([\d.]+)", probe.inner_text())[1])
+    assert shown == pytest.approx(((decoded - item)[~observed] ** 2).mean(), rel=0.05)
+
+    changes(lambda: ground.press("Shift+ArrowDown"), "Probe picture")
+    restarts(lambda: ground.press("Enter"))
+    root.get_by_label("Scrub through the run").press("Home")
+    expect(screen.status).to_have_text("step 0, paused")
+    assert latent(ball) == latent(probe) == pytest.approx([-1, 0], abs=0.03)
+
+    screen.press("Starts the VAD")
+    restarts(lambda: ground.tap(position=spot(1, -1)))
+    root.get_by_label("Scrub through the run").press("End")
+    expect(screen.status).to_contain_text("at rest")
+    assert latent(probe) == pytest.approx([1, -1], abs=0.03)
+
+    before, scale = outcome.inner_text(), root.locator(".vv-ramp").inner_text()
+    restarts(lambda: screen.stroke((0.1, 0.65), (0.5, 0.65)))
+    expect(root.locator(".vv-ramp")).not_to_have_text(scale, use_inner_text=True)
+    expect(outcome).not_to_have_text(before)
+    screen.press("Undo")
+    expect(outcome).to_have_text(before)
+
+    changes(lambda: root.get_by_label("Walk to").select_option("1"), "Probe picture")
+    assert latent(probe) == pytest.approx(landscape.home(item), abs=0.02)
+    changes(lambda: root.get_by_label("Walk between the two items").press("End"), "Probe picture")
+    assert latent(probe) == pytest.approx(landscape.home(landscape.bundle.samples.items[1] / 255), abs=0.02)
+
+    screen.press("Pictures")
+    expect(root.locator(".vv-ramp")).to_be_hidden()
+    assert faults(page, ".vv-playground") == []
+    press(page, "Back to the explorer")
+    expect(explorer.surface).to_be_visible()
+    expect(root).to_be_hidden()
+
+
+def test_a_teachers_tour_in_jupyterlab_shows_its_text_as_text(lab, new_page):
+    address, folder = lab
+    (folder / "mine.toml").write_text(
+        'format = "vadviz-tour"\nversion = 1\ntitle = "Mine"\n[[step]]\ntitle = "<i>Mean</i>"\nsay = "a < b"\n'
+        'ask = "Choose Mean."\ncontrol = "Baseline"\nuntil = "baseline"\nexplain = "<b>{baseline.name}</b>"\n'
+    )
+    harness.write_notebook(folder / "teacher.ipynb", "import vadviz\nvadviz.tour('mine.toml')")
+    page = new_page(viewport={"width": 1500, "height": 1400})
+    harness.open_in_lab(page, address, "teacher.ipynb")
+    harness.run_cell(page, 0)
+    screen, tour = Screen(page), page.get_by_role("region", name="Guided tour")
+    expect(tour.get_by_role("heading")).to_have_text("<i>Mean</i>")
+    press(tour, "Take me there")
+    expect(screen.root.get_by_label("Baseline", exact=True)).to_be_focused()
+    page.keyboard.press("ArrowDown")
+    expect(tour.locator(".vv-answer")).to_have_text("<b>Mean</b>")
+    press(tour, "Leave the tour")
+    press(page, "Latent playground")
+    expect(Screen(page, 1).status).to_contain_text("at rest")

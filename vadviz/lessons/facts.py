@@ -1,0 +1,143 @@
+"""The live numbers that a tour can quote. A name is looked up here, and nothing is ever evaluated."""
+
+import math
+from collections.abc import Callable
+from copy import copy
+from functools import cached_property
+
+import numpy as np
+
+from vadviz.bundle import Result
+from vadviz.data.kind import mean_of_known
+from vadviz.training.evaluation import Errors, errors
+from vadviz.ui import amortisation, spread
+from vadviz.ui.lineup import AMORTISATION, BASELINES, PAIRS
+from vadviz.ui.run import Run
+
+Value = float | str
+PANELS = ("first", "second", "baseline")
+METHODS = (*dict.fromkeys(method for pair in PAIRS.values() for method in pair), *BASELINES)
+
+
+class Contender:
+    """One method's final answer to the scene, whether or not it has a panel."""
+
+    def __init__(self, run: Run, who: str) -> None:
+        self.run = run
+        names = [entry.name for entry in run.entries]
+        self.panel = PANELS.index(who) if who in PANELS else names.index(who) if who in names else None
+        if self.panel is None:
+            self.entry = run.entries[1]._replace(name=who, label=run.bundle.model(who).label, method=who)
+        else:
+            self.entry = run.entries[self.panel]
+
+    @cached_property
+    def result(self) -> Result:
+        return self.run.result(self.entry)
+
+    @property
+    def decoded(self) -> np.ndarray:
+        """A panel's own answer where there is one, so that the text and the picture cannot disagree."""
+        if self.panel is None:
+            return self.result.decoded
+        return [self.run.answers[-1], *self.run.others][self.panel].decoded
+
+    @property
+    def held(self) -> float:
+        alone = copy(self.run)
+        alone.entries = [self.entry]
+        return spread.measure(alone, 0).held
+
+    @property
+    def errors(self) -> Errors:
+        run = self.run
+        return errors(run.bundle.kind, self.decoded[None], run.truth[None], run.observed[None])
+
+
+class Facts:
+    """About a finished run. Each is worked out when it is first asked for. One with no value is NaN."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._contenders: dict[str, Contender] = {}
+
+    def __getitem__(self, name: str) -> Value:
+        if name in OF_SCENE:
+            return OF_SCENE[name][0](self)
+        who, _, what = name.partition(".")
+        if who not in self._contenders:
+            self._contenders[who] = Contender(self.run, who)
+        return OF_METHOD[what][0](self._contenders[who])
+
+    def text(self, name: str) -> str:
+        value = self[name]
+        if isinstance(value, str):
+            return value
+        return format(value, _look_up(name)[1]).replace("-", "−") if math.isfinite(value) else "unknown"
+
+    @cached_property
+    def bounds(self) -> tuple[float, float]:
+        return amortisation.bounds(self.run)
+
+    @property
+    def winner(self) -> Value:
+        scores = {float(self[f"{panel}.error"]): self[f"{panel}.name"] for panel in reversed(PANELS)}
+        return scores[min(scores)] if all(map(math.isfinite, scores)) else math.nan
+
+
+def _in_gap(run: Run, values: np.ndarray | None) -> float:
+    assert values is not None
+    return mean_of_known(values[~run.observed])
+
+
+ERROR = "#.3g"  # as in the panels
+# Each has how to find it and how to write it. Those with no format are words.
+OF_SCENE: dict[str, tuple[Callable[[Facts], Value], str]] = {
+    "hidden": (lambda facts: int((~facts.run.observed).sum()), ","),
+    "hidden_share": (lambda facts: float((~facts.run.observed).mean()), ".0%"),
+    "winner": (lambda facts: facts.winner, ""),
+    "steps": (lambda facts: len(facts.run.steps) - 1, ","),
+    "latent_size": (lambda facts: facts.run.model.architecture.latent_size, ","),
+    "start.error": (lambda facts: facts.run.answers[0].errors["missing"], ERROR),
+    "start.observed_error": (lambda facts: facts.run.answers[0].errors["incomplete"], ERROR),
+    "truth.brightness": (lambda facts: _in_gap(facts.run, facts.run.truth), ".2f"),
+    "bound.encoder": (lambda facts: facts.bounds[0], ",.1f"),
+    "bound.optimised": (lambda facts: facts.bounds[1], ",.1f"),
+    "bound.gap": (lambda facts: round(facts.bounds[0], 1) - round(facts.bounds[1], 1), ",.1f"),
+}
+OF_METHOD: dict[str, tuple[Callable[[Contender], Value], str]] = {
+    "name": (lambda method: method.entry.label, ""),
+    "error": (lambda method: method.errors["missing"], ERROR),
+    "observed_error": (lambda method: method.errors["incomplete"], ERROR),
+    "brightness": (lambda method: _in_gap(method.run, method.decoded), ".2f"),
+    "spread": (lambda method: _in_gap(method.run, method.result.std), "#.2g"),
+    "held": (lambda method: method.held, ".0%"),
+    "trained_missing": (lambda method: method.run.bundle.model(method.entry.method).missing_rate, ".0%"),
+}
+
+
+def _look_up(name: str) -> tuple[Callable, str]:
+    who, _, what = name.partition(".")
+    if name in OF_SCENE:
+        return OF_SCENE[name]
+    if who in (*PANELS, *METHODS) and what in OF_METHOD:
+        return OF_METHOD[what]
+    raise ValueError(
+        f"There is no number called {name!r:.60}. Choose one of: {', '.join(OF_SCENE)}. "
+        f"Or join one of {', '.join((*PANELS, *METHODS))} by a dot to one of {', '.join(OF_METHOD)}."
+    )
+
+
+def check_name(name: str, *, number: bool = False) -> str:
+    if not _look_up(name)[1] and number:
+        raise ValueError(f"{name!r} is a word, and only numbers can be compared.")
+    return name
+
+
+def check_available(name: str, methods: tuple[str, ...], pair: str) -> None:
+    """Whether a bundle with these methods has the fact, while `pair` is on show."""
+    who = name.partition(".")[0]
+    if who in METHODS and who not in methods:
+        raise ValueError(f"{name!r} needs the method {who}, and this bundle has {', '.join(methods)}.")
+    if who == "bound" and pair != AMORTISATION:
+        raise ValueError(f'{name!r} needs pair = "{AMORTISATION}", in `scene` or in `until`; got {pair!r}.')
