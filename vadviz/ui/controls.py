@@ -1,7 +1,9 @@
 """The ipywidgets around the stage. Each hands a command to the worker and returns."""
 
+import math
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import ipywidgets as w
@@ -120,8 +122,14 @@ class Controls:
                 1, min=0, max=3, step=0.1, description="Sampling noise", readout_format=".1f"
             ),
         }
+
+        def tune(name: str, player: Player, value: Any) -> None:
+            player.scene.set_options(**{name: value})
+            if name != "start":
+                self.options[name].continuous_update = True  # see `_slide`
+
         for name, control in self.options.items():
-            self._on(control, lambda player, value, name=name: player.scene.set_options(**{name: value}))
+            self._on(control, partial(tune, name))
         return w.Accordion([box("optimiser", *self.options.values())], titles=["Optimiser"])
 
     def show(self, player: Player) -> None:
@@ -163,7 +171,8 @@ class Controls:
         starts = [(START_LABELS[start], start) for start in lineup.starts]
         _offer(self.options["start"], starts, lineup.options.start)
         for name, control in self.options.items():
-            control.value = getattr(lineup.options, name)
+            if name != "start":
+                _slide(control, getattr(lineup.options, name))
 
     def _show_parts(self, names: tuple[str, ...]) -> None:
         """Buttons that still apply are kept: a click on one that is being replaced would be lost."""
@@ -195,6 +204,15 @@ def _offer(control: w.Widget, options: list[tuple[str, Any]], value: Any) -> Non
         control.options = options
     control.index = [offered for _, offered in options].index(value)
     control.disabled = len(options) < 2
+
+
+def _slide(slider: w.Widget, value: float) -> None:
+    """A live slider sends back the notch nearest to a value that it is given, as if the user had moved it."""
+    place = math.log10(value) if isinstance(slider, w.FloatLogSlider) else value
+    notches = (place - slider.min) / slider.step
+    if abs(notches - round(notches)) > 1e-9:
+        slider.continuous_update = False
+    slider.value = value
 
 
 def _pair_label(lineup: Lineup, pair: str) -> str:

@@ -8,7 +8,7 @@ import textwrap
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from vadviz.bundle import Bundle
 from vadviz.checks import check_count
@@ -113,8 +113,11 @@ def gif(sizes: Any, content: bytes) -> bytes:
     both = Image.new("RGB", (first.width, 2 * first.height))
     both.paste(first)
     both.paste(last, (0, first.height))
-    palette = both.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    # Pillow looks a colour up by its top 6 bits, so the palette is chosen by those, and stretched later.
+    palette = ImageOps.posterize(both, 6).quantize(255, dither=Image.Dither.NONE)
     head, *rest = (_picture(file).quantize(palette=palette, dither=Image.Dither.NONE) for file in files)
+    for picture in (head, *rest):
+        picture.putpalette([min(255, round(value * 255 / 252)) for value in palette.getpalette() or ()])
     opening, between, ending = GIF_MILLISECONDS
     durations = [opening, *[between] * (len(rest) - 1), ending] if rest else ending
     head.save(out := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=durations, loop=0)

@@ -12,7 +12,7 @@ class Stage(anywidget.AnyWidget):
     """Everything is a trait, so a view that appears late can draw itself. Python trusts none of them."""
 
     _esm = assets.module("stage.js")
-    _css = assets.text("explorer.css") + assets.text("share.css")
+    _css = "".join(map(assets.text, ("explorer.css", "share.css", "presenting.css")))
 
     frame = traitlets.Dict().tag(sync=True)
     gallery = traitlets.Dict().tag(sync=True)

@@ -46,7 +46,7 @@ export class Channel {
 
   /**
    * False for a stale frame: one that was made before the kernel heard our last command.
-   * @param {Frame} frame
+   * @param {Pick<Frame, "acknowledged">} frame
    */
   accept(frame) {
     if (frame.acknowledged < this.#sent) return false;

@@ -230,9 +230,9 @@ export const landmarks = {
 
   legend(view) {
     if (view === "error") return { text: "Lines join answers to the truth: red in the gap, grey elsewhere." };
-    if (view !== "uncertainty") return { text: "● observed  ○ hidden  ◆ predicted" };
+    if (view !== "uncertainty") return { text: "● observed  ○ hidden  ◆\u00a0predicted" };
     return {
-      text: "Each ellipse is a point's 90% range, with x and y independent. ○ is the truth.",
+      text: "Each ellipse is a point's 90% range, with x and y independent. ○\u00a0is the truth.",
     };
   },
 };

@@ -91,7 +91,7 @@ export class Sheet {
         write(scale.low, below(0), { soft: true });
         write(scale.high, below(0), { soft: true, right: SIDE });
       }
-      (legend.match(/\S.{0,33}(?=\s|$)/g) ?? []).forEach((words, line) =>
+      (legend.match(/\S.{0,33}(?= |$)/g) ?? []).forEach((words, line) =>
         write(words, below(line + (scale ? 1 : 0)), { soft: true }),
       );
     }

@@ -1,6 +1,7 @@
 /** The stage's entry point: it joins the parts of the page to the widget's model. */
 
 /** @import { Frame, GalleryPage, Model, Shown, Uncertainty } from "./types" */
+import { Access } from "./access.js";
 import { Channel, Refused } from "./channel.js";
 import { Charts } from "./charts.js";
 import { element, setText, unpack } from "./dom.js";
@@ -50,6 +51,7 @@ function render({ model, el }) {
   const draws = new Draws();
   const transport = new Transport(channel.send);
   const charts = new Charts(model.get("plotly"));
+  const access = new Access(el);
   const gap = element("span", { class: "vv-soft" });
   const caption = element("figcaption", {}, element("strong", {}, "Paint a gap"), gap);
   const message = element("div", { class: "vv-message", role: "alert" });
@@ -131,6 +133,7 @@ function render({ model, el }) {
 
   function redraw() {
     epoch++;
+    access.watch();
     drawGallery();
     schedule();
   }
@@ -177,6 +180,7 @@ function render({ model, el }) {
     theme.disconnect();
     channel.close();
     share.close();
+    access.close();
     charts.close();
   };
 }
