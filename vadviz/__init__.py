@@ -10,9 +10,11 @@ __all__ = [
     "explore",
     "load",
     "load_data",
+    "playground",
     "random_mask",
     "read_landmarks",
     "reproduce",
+    "tour",
     "train",
     "watch_training",
 ]
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from vadviz.data.formats import read_landmarks
     from vadviz.data.masks import random_mask
     from vadviz.experiments.reproduction import reproduce
+    from vadviz.lessons import playground, tour
     from vadviz.training.build import train
     from vadviz.training.evaluation import evaluate
     from vadviz.ui.explorer import explore
@@ -35,9 +38,11 @@ _HOMES = {
     "explore": "ui.explorer",
     "load": "bundle",
     "load_data": "data.datasets",
+    "playground": "lessons",
     "random_mask": "data.masks",
     "read_landmarks": "data.formats",
     "reproduce": "experiments.reproduction",
+    "tour": "lessons",
     "train": "training.build",
     "watch_training": "ui.training_panel",
 }
