@@ -20,6 +20,7 @@ MAX_POINTS = 128
 MAX_COORDINATE = 1e9
 DOUBTFUL_POINTS = 12  # with more, which way a face looks is never in doubt
 SMOOTH_RIDGE = 0.08
+PINNED = 0.2  # a point with less spread is held by its neighbours, in any style of labelling
 POOR_FIT = 8.0  # a misfit beyond nearly all real faces
 
 
@@ -110,7 +111,7 @@ class Landmarks(Kind):
             rivals, weights = self._values(fills).to(x), torch.from_numpy(chances[..., None]).to(x)
 
         def hedged(mean: Tensor, std: Tensor) -> tuple[Tensor, Tensor]:
-            mean = mean + caution * (smooth - mean)
+            mean = mean + caution * (std / PINNED).pow(4).clamp(max=1) * (smooth - mean)
             shifts = torch.where(observed[rows], 0, rivals - mean[rows])
             shift = (weights * shifts).sum(dim=0)
             variance = std[rows].square() + (weights * shifts.square()).sum(dim=0) - shift.square()
