@@ -39,10 +39,10 @@ def test_the_landscape_is_the_models_own_loss(rate):
 
 
 def test_the_path_is_the_vads_own_and_runs_downhill(playground):
-    playground.index, playground.start = 2, (1.0, -0.5)
+    playground.index, playground.start = 4, (1.0, -0.5)
     playground.observed = observed = vadviz.random_mask("block", (28, 28), 0.3)
     bundle = vadviz.load(MODEL)
-    steps = bundle.steps(bundle.samples.items[2] / 255, observed, start=[1.0, -0.5])
+    steps = bundle.steps(bundle.samples.items[4] / 255, observed, start=[1.0, -0.5])
     np.testing.assert_allclose(playground.path, [step.latent for step in steps], atol=1e-3)
     assert playground.start.tolist() == [1.0, -0.5]
     assert playground.loss[-1] < playground.loss[0]
@@ -61,13 +61,13 @@ def test_a_start_can_trap_the_vad_and_the_lowest_point_does_not():
 
 
 def test_a_walk_ends_where_each_item_fits_best(playground):
-    own, other = send(playground, "walk", 5)["ends"]
-    assert (own["index"], other["index"]) == (0, 5)
+    own, other = send(playground, "walk", 3)["ends"]
+    assert (own["index"], other["index"]) == (9, 3)
     landscape = shipped_landscape()
-    items = landscape.bundle.samples.items[[0, 5]].reshape(2, 1, -1) / 255
+    items = landscape.bundle.samples.items[[9, 3]].reshape(2, 1, -1) / 255
     decoded = landscape.model.decoder(torch.tensor([own["latent"], other["latent"]])).numpy()
     assert np.square(items - decoded).mean(axis=2).argmin(axis=1).tolist() == [0, 1]
-    assert [end["index"] for end in send(playground, "select", 5)["ends"]] == [5, 0]
+    assert [end["index"] for end in send(playground, "select", 3)["ends"]] == [3, 9]
 
 
 def test_a_stroke_is_one_step_of_history(playground):

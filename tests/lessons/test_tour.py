@@ -151,3 +151,9 @@ def test_the_playground_is_built_on_first_use_and_closing_leaves_nothing(tiny, t
     assert classroom.playground in classroom.children
     classroom.close()
     assert set(w.widgets.widget._instances) <= before
+
+
+def test_the_shipped_tour_opens_on_its_bundle_when_that_is_passed_in(fashion):
+    classroom = open_tour(bundle=fashion)
+    assert (classroom.explorer.dataset, classroom.explorer.scene["view"]) == ("own", "decoded")
+    classroom.close()

@@ -30,7 +30,7 @@ class Descent:
         assert landscape.bundle.samples is not None
         self.landscape, self.kind = landscape, landscape.bundle.kind
         self.gallery = Gallery(self.kind, landscape.bundle.samples, own=False)
-        self.index, self.destination = 0, 2
+        self.index, self.destination = 9, 2
         self.observed = self.kind.opening_mask()
         self.start: np.ndarray | str = "zero"
         self.seed = self.revision = 0

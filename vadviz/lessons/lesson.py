@@ -9,6 +9,7 @@ from vadviz.models.inference import Options
 from vadviz.ui.explorer import Explorer
 from vadviz.ui.presenter import explain
 from vadviz.ui.run import Unfillable
+from vadviz.ui.shelf import OWN
 
 NO_GAP = "The numbers need a gap, and something left around it. Paint one, or undo."
 ASTRAY = "This step is about another data set or pair. Reset brings its scene back."
@@ -80,6 +81,8 @@ class Lesson:
         return step.explanation(facts), ""
 
     def _rehearse(self, step: Step, scene: dict[str, Any]) -> dict[str, Any]:
+        if self.explorer.dataset == OWN and scene["dataset"] == self.explorer.bundle.about.get("data"):
+            scene = scene | {"dataset": OWN}  # a bundle that was passed in, trained on the data set named
         lineup = self.explorer.preview({"dataset": scene["dataset"]}).lineup
         scene = {"pair": lineup.pairs[0], "baseline": lineup.baselines[0]} | scene
         if step.until == PLAYED:

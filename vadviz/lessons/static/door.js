@@ -1,6 +1,7 @@
 /** The button between the explorer and the playground. */
 
 /** @import { Model } from "../../ui/static/types" */
+import { element } from "../../ui/static/dom.js";
 import { button } from "./controls.js";
 
 /** @param {{model: Model, el: HTMLElement}} context */
@@ -8,7 +9,7 @@ function render({ model, el }) {
   const door = button("", () => model.send({}));
   const draw = () => (door.textContent = model.get("through") ? "Back to the explorer" : "Latent playground");
   el.classList.add("vv-door");
-  el.append(door);
+  el.append(element("strong", { role: "heading", "aria-level": "2" }, "Latent playground"), door);
   model.on("change:through", draw);
   draw();
   return () => model.off("change:through", draw);

@@ -108,6 +108,14 @@ export class LatentMap {
       context.fillText(text, x, y);
     };
 
+    if (walk.length) trace(line(walk), "white", 1);
+    for (const stop of walk) dot(stop, 2, "white", "white");
+    trace(new Path2D(`M${at(lowest)}m-6 -6l12 12m0 -12l-12 12`), INK, 2.5, "white");
+    context.globalAlpha = 0.35;
+    trace(line(path), colour, 1.5, "white");
+    context.globalAlpha = 1;
+    trace(line(path.slice(0, position + 1)), colour, 3, "white");
+
     const size = Math.max(11, side / 48);
     context.font = `${size}px ${getComputedStyle(this.canvas).fontFamily}`;
     Object.assign(context, { textAlign: "center", textBaseline: "middle" });
@@ -126,13 +134,6 @@ export class LatentMap {
       write(name, x, written[written.length - 1].y);
     }
 
-    if (walk.length) trace(line(walk), "white", 1);
-    for (const stop of walk) dot(stop, 2, "white", "white");
-    trace(new Path2D(`M${at(lowest)}m-6 -6l12 12m0 -12l-12 12`), INK, 2.5, "white");
-    context.globalAlpha = 0.35;
-    trace(line(path), colour, 1.5, "white");
-    context.globalAlpha = 1;
-    trace(line(path.slice(0, position + 1)), colour, 3, "white");
     dot(path[0], 3, "white", colour);
     dot(path[position], 6, colour, "white");
     trace(new Path2D(`M${at(probe)}m-10 -10h20v20h-20z`), "white", 2);

@@ -18,8 +18,8 @@ import { Walk } from "./walk.js";
 const BRUSH = 6;
 const FINEST = 720; // pixels along the landscape's side, beyond which a stroke would lag
 const ABOUT =
-  "This small VAD has a latent of just two numbers, so the map shows all of it. The ground is the loss: " +
-  "how badly each latent’s picture fits the pixels that are left, plus a pull towards zero. Paint, and it moves.";
+  "This small VAD has a latent of just two numbers, so it can be drawn as a map. The ground is the loss: " +
+  "how badly each latent’s picture fits the pixels that are left, plus a pull towards zero. Valleys are pale. Paint, and they move.";
 
 /** @type {(area: string, title: string, note: Node, ...content: Node[]) => HTMLElement} */
 const figure = (area, title, note, ...content) =>
@@ -55,13 +55,15 @@ function card(title, decoder) {
   };
 }
 
-/** @param {Descent} frame */
-function verdict({ observed, stuck, losses, grid }) {
+/** @type {(frame: Descent, reach: number) => string} */
+function verdict({ observed, stuck, losses, grid, path }, reach) {
   if (!unpack(observed).includes(1))
     return "With every pixel hidden only the prior is left: a bowl round zero.";
   const [end, lowest] = [Number(unpack(losses).at(-1)), Math.min(...unpack(grid))].map((loss) =>
     loss.toFixed(1),
   );
+  if (path[path.length - 1].some((value) => Math.abs(value) > reach))
+    return `The VAD rolls off the edge of the map, and stops at a loss of ${end}. The cross lies at ${lowest}.`;
   return stuck
     ? `The VAD stops at a loss of ${end}, but the cross lies lower, at ${lowest}. It feels only the slope under it. Start it somewhere else.`
     : `The VAD ends at a loss of ${end}, about as low as the map goes. Can you find a start that traps it?`;
@@ -74,7 +76,7 @@ function render({ model, el }) {
   /** @type {Descent} */
   let frame = model.get("frame");
   /** @type {Latent} */
-  let probe = [1, 1];
+  let probe = [1, 1.3];
   let walking = false;
   let request = 0;
   let epoch = 0;
@@ -185,10 +187,10 @@ function render({ model, el }) {
       groundLook = look;
       const grid = unpack(frame.grid);
       ground = relief(grid, Math.min(FINEST, Math.round((map.canvas.clientWidth || 64) * devicePixelRatio)));
-      setText(low, `loss ${Math.min(...grid).toFixed(0)}`);
-      setText(high, Math.max(...grid).toFixed(0));
-      setText(gap, `${observed.filter((known) => !known).length} of ${observed.length} pixels hidden`);
-      setText(outcome, verdict(frame));
+      setText(low, `low ${Math.min(...grid).toFixed(0)}`);
+      setText(high, `${Math.max(...grid).toFixed(0)} high`);
+      setText(gap, `${observed.filter((known) => !known).length} pixels hidden`);
+      setText(outcome, verdict(frame, world.reach));
     }
     if (surfaceLook !== `${look} ${channel.settled}`) surface.show(images, subject, channel.settled);
     surfaceLook = `${look} ${channel.settled}`;

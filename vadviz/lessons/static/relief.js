@@ -12,7 +12,7 @@ export const RAMP = [
   [70, 46, 104],
   [26, 24, 52],
 ]; // from the valley floor to the peaks
-const CONTOURS = 14;
+const CONTOURS = 16;
 const FLOOR = 0.015; // the share of the range that is drawn in proportion; above it, heights are logarithmic
 const TILES = 19; // along each side
 
@@ -50,15 +50,27 @@ function canvasOf(image) {
 }
 
 /**
+ * From 0 to 1, in the losses' order. Half is logarithmic, for the valley floors. The other half goes by rank,
+ * or the shallow dips that trap the VAD would be lost on a high plain.
+ * @param {Values} grid
+ */
+function levelsOf(grid) {
+  const order = Array.from(grid.keys()).sort((one, other) => grid[one] - grid[other]);
+  const [low, high] = [grid[order[0]], grid[order[order.length - 1]]];
+  const levels = new Float32Array(grid.length);
+  order.forEach((index, rank) => {
+    const logarithmic = Math.log1p((grid[index] - low) / (high - low) / FLOOR) / Math.log1p(1 / FLOOR);
+    levels[index] = (logarithmic + rank / order.length) / 2;
+  });
+  return levels;
+}
+
+/**
  * @param {Values} grid Square, with its first row at the bottom.
  * @param {number} side In pixels.
  */
 export function relief(grid, side) {
-  const [low, high] = [Math.min(...grid), Math.max(...grid)];
-  const levels = Float32Array.from(
-    grid,
-    (loss) => Math.log1p((loss - low) / (high - low || 1) / FLOOR) / Math.log1p(1 / FLOOR),
-  );
+  const levels = levelsOf(grid);
   const width = Math.sqrt(grid.length);
   const ground = stretch(stretch(levels, width, side), width, side);
   const image = new ImageData(side, side);

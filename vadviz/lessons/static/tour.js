@@ -5,10 +5,11 @@
 import { element, setText } from "../../ui/static/dom.js";
 import { button } from "./controls.js";
 
+const MARK = "data-vv-control";
 const LOOK_AGAIN = 400; // ms; the explorer builds some of its controls anew when its scene changes
 
 /**
- * The explorer's control that goes by a name, if it is on show.
+ * The explorer's control that goes by a name. One that is on show comes first.
  * @param {HTMLElement} tour
  * @param {string} name
  */
@@ -18,9 +19,8 @@ function find(tour, name) {
   const controls = [...(explorer?.querySelectorAll("button, label, [aria-label]") ?? [])].filter(
     (node) => node instanceof HTMLElement,
   );
-  const found = controls.find(
-    (node) => (node.ariaLabel ?? node.textContent?.trim()) === name && node.offsetWidth,
-  );
+  const named = controls.filter((node) => (node.ariaLabel ?? node.textContent?.trim()) === name);
+  const found = named.find((node) => node.offsetWidth) ?? named.at(0);
   return found instanceof HTMLLabelElement ? found.parentElement : found;
 }
 
@@ -64,6 +64,7 @@ function render({ model, el }) {
       button("Leave the tour", () => go(null)),
     ),
   );
+  title.ariaLive = say.ariaLive = "polite";
   start.classList.add("vv-primary");
   el.classList.add("vv-tour");
   el.append(
@@ -71,11 +72,13 @@ function render({ model, el }) {
   );
 
   function point() {
-    const found = page.control && !page.answer && !page.problem ? find(el, page.control) : null;
-    if (found !== wanted) wanted?.removeAttribute("data-vv-wanted");
-    (wanted = found)?.setAttribute("data-vv-wanted", "");
-    if (!wanted && show.matches(":focus")) next.focus();
-    show.hidden = !wanted;
+    const found = page.control ? find(el, page.control) : null;
+    const pending = !page.answer && !page.problem;
+    if (found !== wanted) wanted?.removeAttribute(MARK);
+    (wanted = found)?.setAttribute(MARK, pending ? "wanted" : "used");
+    const reachable = pending && Boolean(wanted?.offsetWidth);
+    if (!reachable && show.matches(":focus")) next.focus();
+    show.hidden = !reachable;
   }
 
   function draw() {
@@ -87,7 +90,8 @@ function render({ model, el }) {
     el.classList.toggle("vv-open", at !== null);
     setText(
       invitation,
-      `${page.title} · ${done ? `${done} of ${steps.length} done` : `${steps.length} short lessons`}`,
+      page.problem ||
+        `${page.title} · ${done ? `${done} of ${steps.length} done` : `${steps.length} short lessons`}`,
     );
     dots.forEach((dot, index) => {
       dot.ariaLabel = dot.title = `${index + 1}. ${steps[index].title}${steps[index].done ? " (done)" : ""}`;
@@ -115,7 +119,7 @@ function render({ model, el }) {
   return () => {
     model.off("change:page", draw);
     clearInterval(timer);
-    wanted?.removeAttribute("data-vv-wanted");
+    wanted?.removeAttribute(MARK);
   };
 }
 
