@@ -44,6 +44,12 @@ def test_the_python_for_an_own_folder_runs_and_its_name_stays_text(tiny, blobs, 
     assert str(tmp_path) not in exports.python(started({"mine": folder}, blobs[:3]))
 
 
+def test_the_python_names_a_shipped_bundle_however_it_was_opened(fashion, tiny, monkeypatch):
+    assert "bundle = 'fashion-mnist'\n" in exports.python(started({"clothes": fashion}))
+    monkeypatch.setitem(tiny.about, "data", "fashion-mnist")
+    assert "bundle = 'own'  # put the bundle" in exports.python(started(tiny))
+
+
 @pytest.mark.parametrize("limit", [1, 35, 36, 37, 300])
 def test_a_film_runs_from_the_first_step_to_the_last_without_repeats(tiny, limit):
     player = started(tiny)

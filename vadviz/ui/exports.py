@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from vadviz.bundle import Bundle
+from vadviz.bundle import Bundle, load, shipped_names
 from vadviz.checks import check_count
 from vadviz.ui import frames, snapshot
 from vadviz.ui.exchange import MAX_UPLOAD_BYTES
 from vadviz.ui.player import Player
 from vadviz.ui.run import Run
+from vadviz.ui.scene import checksum
 
 GIF_FRAMES = 36
 GIF_SIZE = (1400, 500)  # the most
@@ -48,8 +49,8 @@ def python(player: Player) -> str:
     """Whatever the user named appears only through `repr`, so it stays data."""
     shelf, scene = player.shelf, snapshot.capture(player)
     source = shelf.sources[shelf.name]
-    if isinstance(source, str) and source in shelf.shipped:
-        scene["dataset"], opening = source, f"bundle = {source!r}"
+    if name := _shipped_name(player.scene.bundle):
+        scene["dataset"], opening = name, f"bundle = {name!r}"
     elif shelf.served or isinstance(source, Bundle):
         opening = f"bundle = {shelf.name!r}  # put the bundle, or its folder, here"
     else:
@@ -69,6 +70,13 @@ def python(player: Player) -> str:
             "explorer\n",
         ]
     )
+
+
+def _shipped_name(bundle: Bundle) -> str | None:
+    """By its weights, since a bundle that the user trained may have the same data and the same name."""
+    name = bundle.about.get("data")
+    same = name in shipped_names() and checksum(load(name, device="cpu")) == checksum(bundle)
+    return name if same else None
 
 
 _PRINTS = [

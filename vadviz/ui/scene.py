@@ -33,11 +33,7 @@ class Scene:
         self._warm: tuple[int, np.ndarray | None] = (-1, None)
         self.home = self.gallery = Gallery(self.kind, data, own)
         # A saved scene names these two, and must notice if it is opened with others.
-        weights = (value for model in bundle.models.values() for value in model.state_dict().values())
-        self.checksums = {
-            "bundle": _checksum(b"".join(value.flatten()[:256].cpu().numpy().tobytes() for value in weights)),
-            "gallery": _checksum(self.home.items[:100].tobytes()),
-        }
+        self.checksums = {"bundle": checksum(bundle), "gallery": _checksum(self.home.items[:100].tobytes())}
         has_gaps = own and np.isnan(self.gallery.items).any()  # then those are what the user came to fill
         self.edit = Edit(self.kind.opening_mask() | has_gaps)
         self.undone: list[Edit] = []
@@ -198,6 +194,11 @@ class Scene:
             target.append(self.edit)
             self.edit, self._gesture = source.pop(), None
             self.revision += 1
+
+
+def checksum(bundle: Bundle) -> str:
+    weights = (value for model in bundle.models.values() for value in model.state_dict().values())
+    return _checksum(b"".join(value.flatten()[:256].cpu().numpy().tobytes() for value in weights))
 
 
 def _checksum(content: bytes) -> str:

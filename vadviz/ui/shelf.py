@@ -23,7 +23,6 @@ class Shelf:
     def __init__(self, bundle: Source | Mapping[str, Source], data: Any = None) -> None:
         """A mapping is all that a dashboard offers, by name. Its first opens now, with any `data`."""
         shipped = {name: source.title for name, source in SOURCES.items() if name in shipped_names()}
-        self.shipped = set(shipped)
         self.served = isinstance(bundle, Mapping)  # then its folders are no business of the visitor's
         self.sources: dict[str, Source]
         if isinstance(bundle, Mapping):

@@ -3,6 +3,7 @@
 /** @import { Figure, Plotly } from "./types" */
 import { element } from "./dom.js";
 
+const NARROW = 420;
 const REST = 4; // after drawing for a time, leave the page alone for this many times as long
 
 /**
@@ -113,5 +114,8 @@ async function draw(plotly, chart, { data, layout }, position) {
     const first = trace.meta === "now" ? position : 0;
     return { ...trace, x: trace.x.slice(first, position + 1), y: trace.y.slice(first, position + 1) };
   });
-  await plotly.react(chart, traces, { ...structuredClone(layout), width, height }, { displayModeBar: false });
+  const sized = { ...structuredClone(layout), width, height };
+  // A narrow chart's legend takes a second line, which would run into the axis.
+  if (width < NARROW && sized.legend && sized.margin) sized.margin.b += 20;
+  await plotly.react(chart, traces, sized, { displayModeBar: false });
 }

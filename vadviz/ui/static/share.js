@@ -20,7 +20,6 @@ export class Share {
   #text = element("textarea", {
     readonly: "",
     rows: "4",
-    wrap: "off",
     "aria-label": "Copied text",
     hidden: "",
   });
@@ -146,7 +145,7 @@ export class Share {
    * @param {string} text
    */
   async #copy(text) {
-    Object.assign(this.#text, { value: text, hidden: false });
+    Object.assign(this.#text, { value: text, hidden: false, wrap: text.includes("\n") ? "off" : "soft" });
     let copied = true;
     try {
       await navigator.clipboard.writeText(text);

@@ -85,7 +85,7 @@ export interface TrainingPictures {
 
 export interface Figure {
   data: { meta?: "path" | "now"; x: unknown[]; y: unknown[] }[];
-  layout: object;
+  layout: { legend?: object; margin?: { b: number } };
 }
 
 export interface Subject {
