@@ -53,10 +53,8 @@ def _lab(args: argparse.Namespace) -> None:
 def _export(args: argparse.Namespace) -> None:
     from vadviz.page import export
 
-    export(args.bundle, args.out, overwrite=args.overwrite)
-    print(
-        f"Wrote {args.out}, {args.out.expanduser().stat().st_size / 1e6:.1f} MB. Open it in a browser: it needs no server."
-    )
+    page = export(args.bundle, args.out, overwrite=args.overwrite)
+    print(f"Wrote {args.out}, {page.stat().st_size / 1e6:.1f} MB. Open it in a browser: it needs no server.")
 
 
 def _token(text: str) -> str:

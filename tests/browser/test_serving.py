@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser import accessibility, harness
 from tests.browser.screen import Screen
+from tests.serving.visitor import Visitor, unpack
 
 
 @pytest.fixture(scope="module")
@@ -89,3 +90,18 @@ def test_a_lost_connection_is_shown_and_a_reload_brings_the_scene_back(server, b
             page.keyboard.press("Enter")
         expect(Screen(page).gap).to_have_text(gap)
         page.goto("about:blank")
+
+
+def test_with_no_token_the_server_answers_only_to_its_own_name(voila):
+    with Visitor(voila) as visitor:
+        assert visitor.request("api/places", headers={"Host": "localhost"}).ok
+        refusal = visitor.request(headers={"Host": "school.example"})
+        assert refusal.status_code == 403 and "--no-token" in refusal.text
+
+
+def test_the_dashboard_opens_a_link_under_jupyters_own_server_as_on_a_hub(lab):
+    with Visitor(lab[0]) as visitor:
+        visitor.load(f"dataset=menpo&token={harness.TOKEN}", "voila/render/dashboard.ipynb")
+        visitor.connect()
+        visitor.fetch_widgets()
+        assert unpack(visitor.frame["item"]).shape == (39, 2)

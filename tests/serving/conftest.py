@@ -8,6 +8,19 @@ from tests.browser import harness
 from tests.serving.visitor import PATIENCE, Visitor
 
 PLACES = 2
+TOUR = """
+format = "vadviz-tour"
+version = 1
+title = "Our own blobs"
+
+[[step]]
+title = "A gap"
+scene = { dataset = "blobs", index = 0 }
+say = "This is a blob."
+ask = "Paint over it."
+until = "mask"
+explain = "It took {steps} steps."
+"""
 
 
 def eventually(condition):
@@ -25,9 +38,22 @@ def school(tmp_path_factory, tiny):
     tiny.save(folder / "unserved")
     for name in ("marks.txt", "marks.png"):
         (folder / name).write_text("the teacher's marks")
+    (folder / "ours.toml").write_text(TOUR)
     arguments = ["vadviz", "serve", "faces-68", "bundles/blobs", "--token", harness.TOKEN]
-    arguments += ["--prefix", "room.1", "--visitors", PLACES, "--pool", 1, "--linger", 3]
+    arguments += [
+        "--prefix",
+        "room.1",
+        "--visitors",
+        PLACES,
+        "--pool",
+        1,
+        "--linger",
+        3,
+        "--tour",
+        "ours.toml",
+    ]
     with harness.server(arguments, folder, {"OMP_NUM_THREADS": "4"}) as (origin, process):
+        (folder / "ours.toml").write_text("half edited")
         yield SimpleNamespace(origin=origin, address=f"{origin}/room.1/", process=process, folder=folder)
 
 

@@ -12,6 +12,7 @@ from websockets.exceptions import InvalidStatus
 from tests.browser.harness import TOKEN
 from tests.serving.visitor import Visitor, unpack
 from vadviz.data.formats import LandmarkSet
+from vadviz.ui.links import to_query
 
 
 def replies(visitor, ids):
@@ -108,14 +109,21 @@ def test_no_route_serves_the_teachers_files(school, visitor):
         for root in (*roots, "voila/templates/vadviz/static/", "voila/templates/../static/"):
             for path in (file.name, str(file), climb, quote(climb, safe="").replace(".", "%2e")):
                 status, body = fetch(root + path)
-                assert status >= 400 and b"teacher's marks" not in body, root + path
-                assert b"Traceback" not in body
+                assert status in (403, 404) and b"teacher's marks" not in body, root + path
 
 
-def test_only_served_bundles_are_offered(school, visitor):
-    pupil = visitor().arrive()
-    assert "blobs" in json.dumps([state.get("_options_labels") for state in pupil.widgets.values()])
-    assert str(school.folder) not in repr(pupil.widgets)
+def test_a_link_names_a_served_bundle_and_never_a_path(school, visitor):
+    with visitor() as pupil:
+        assert unpack(pupil.arrive("dataset=blobs").frame["item"]).shape == (8, 10)
+        assert str(school.folder) not in repr(pupil.widgets)
+    for name in ("fashion-mnist", "unserved", school.folder / "unserved"):
+        with visitor() as pupil:
+            pupil.load(to_query({"dataset": str(name)}))
+            pupil.connect()
+            pupil.fetch_widgets()
+            assert (
+                unpack(pupil.frame["item"]).shape == (68, 2) and "cannot be opened" in pupil.frame["message"]
+            )
 
 
 def test_one_visitor_cannot_reach_anothers_kernel_or_upload(visitor):

@@ -14,7 +14,7 @@ from jupyter_server.services.kernels.connection.base import (
 )
 from websockets.sync.client import connect
 
-PATIENCE = 180  # seconds; a class that arrives at once waits its turn
+PATIENCE = 120  # seconds; a class that arrives at once waits its turn
 PROTOCOL = "v1.kernel.websocket.jupyter.org"
 
 
@@ -43,9 +43,9 @@ class Visitor:
         headers = {"X-XSRFToken": self.http.cookies.get("_xsrf", ""), **options.pop("headers", {})}
         return self.http.request(method, self.address + path, headers=headers, timeout=PATIENCE, **options)
 
-    def load(self, query=""):
+    def load(self, query="", path=""):
         """Fetch the page, which takes a place."""
-        page = self.request(query and f"?{query}")
+        page = self.request(path + (query and f"?{query}"))
         page.raise_for_status()
         assert "widget-view+json" in page.text, "the page has no widget"
         self.kernel_id = re.search(r'"kernelId": "([\w-]+)"', page.text)[1]
@@ -53,7 +53,7 @@ class Visitor:
 
     def connect(self, kernel_id=None):
         path = f"api/kernels/{kernel_id or self.kernel_id}/channels?session_id={uuid.uuid4()}"
-        self.socket = connect(
+        opening = connect(
             self.address.replace("http", "ws", 1) + path,
             additional_headers={"Cookie": "; ".join(map("=".join, self.http.cookies.items()))},
             subprotocols=[PROTOCOL],
@@ -64,6 +64,7 @@ class Visitor:
             compression=None,
             proxy=None,
         )
+        self.socket = opening.__enter__()
 
     def arrive(self, query=""):
         self.load(query)

@@ -11,9 +11,11 @@ import webbrowser
 from pathlib import Path
 from typing import Any
 
-from tornado.web import RedirectHandler, RequestHandler
+from jinja2 import DictLoader, Environment
+from tornado.web import RedirectHandler
 from traitlets.config import Config
 from voila.app import Voila
+from voila.static_file_handler import TemplateStaticFileHandler
 
 from vadviz.serving import forking, handlers
 from vadviz.serving.kernels import Kernels, OwnKernelOnly
@@ -21,7 +23,7 @@ from vadviz.serving.room import Room
 
 MESSAGES = ["comm_open", "comm_msg", "comm_close", "comm_info_request", "kernel_info_request"]
 # Voila's routes that stay: a visitor's own kernel, and the scripts and styles of the page.
-KEPT = ("api/kernels/", "voila/templates/", "voila/static/", "voila/api/themes/", "voila/labextensions/")
+KEPT = ("api/kernels/", "voila/static/", "voila/api/themes/", "voila/labextensions/")
 EXTENSIONS = ["anywidget", "@jupyter-widgets/jupyterlab-manager", "@voila-dashboards/widgets-manager8"]
 
 
@@ -34,8 +36,10 @@ class Server(Voila):
         if token:  # so that a restart with the same token signs nobody out
             self.cookie_secret = hashlib.sha256(f"vadviz cookie {token}".encode()).digest()
         # A warm kernel fetches its visitor's link from a route that Voila leaves open, so that is hidden.
-        self.private_url = f"{room.base_url}{secrets.token_hex(16)}/"
-        os.environ.update(VOILA_APP_IP=room.own_host, VOILA_WS_BASE_URL=self.private_url, no_proxy="*")
+        self._secret = f"{secrets.token_hex(16)}/"
+        os.environ.update(
+            VOILA_APP_IP=room.own_host, VOILA_WS_BASE_URL=self.base_url + self._secret, no_proxy="*"
+        )
 
     def address(self, host: str) -> str:
         return f"http://{host}:{self.port}{self.base_url}{f'?token={self.token}' if self.token else ''}"
@@ -47,22 +51,24 @@ class Server(Voila):
             **settings,
             # A proxy or a rebound domain name can bring the world to loopback. That too must be asked for.
             "allow_remote_access": bool(self.token) or self.room.token is not None,
+            # Jupyter's error page fails to render under Voila.
+            "jinja2_env": Environment(
+                loader=DictLoader({"error.html": "{{ status_code }}"}), autoescape=True
+            ),
             "login_url": self.base_url,
-            "log_function": self._log_failure,
+            "log_function": lambda _: None,  # its lines would hold tokens and links
         }
 
     def init_handlers(self) -> list[tuple]:
-        base, voila = self.base_url, super().init_handlers()
+        base = self.base_url
+        voila = [(path.removeprefix(base), *rest) for path, *rest in super().init_handlers()]
         own = [
             ("", handlers.Page),
             ("api/places", handlers.Places),
             ("voila/api/shutdown/(?P<kernel_id>[^/]+)", handlers.Leave),
-            *((path[len(base) :], *rest) for path, *rest in voila if path[len(base) :].startswith(KEPT)),
-            *(
-                (self.private_url[len(base) :] + path[len(base) :], *rest)
-                for path, *rest in voila
-                if path.startswith(f"{base}voila/query/")
-            ),
+            (r"voila/templates/(vadviz/static/\w[\w.-]*)", TemplateStaticFileHandler),
+            *(route for route in voila if route[0].startswith(KEPT)),
+            *((self._secret + path, *rest) for path, *rest in voila if path.startswith("voila/query/")),
         ]
         routes = [(re.escape(base) + path, *rest) for path, *rest in own]
         if base != "/":
@@ -71,10 +77,6 @@ class Server(Voila):
 
     def launch_browser(self) -> None:
         threading.Thread(target=webbrowser.open, args=[self.address(self.room.own_host)], daemon=True).start()
-
-    def _log_failure(self, handler: RequestHandler) -> None:
-        if handler.get_status() == 500:
-            self.log.error("A request for %r failed.", handler.request.path)
 
 
 def _config(room: Room) -> Config:
@@ -89,6 +91,7 @@ def _config(room: Room) -> Config:
     config.VoilaKernelManager.fill_delay = 0.1 if forking.AVAILABLE else 1
     config.VoilaExecutor.startup_timeout = 600  # a whole class may arrive at once
     config.Kernels.update(
+        kernel_manager_class="vadviz.serving.kernels.Kernel",
         places=room.visitors,
         cull_idle_timeout=room.linger,
         cull_interval=max(1, room.linger // 12),
@@ -100,8 +103,6 @@ def _config(room: Room) -> Config:
     )
     config.KernelRestarter.restart_limit = 0  # a new kernel would have no widgets, so the page is told
     config.IdentityProvider.cookie_options = {"samesite": "Lax"}
-    if forking.AVAILABLE:
-        config.Kernels.kernel_manager_class = f"{forking.__name__}.ForkedKernelManager"
-        if len(tempfile.gettempdir()) < 40:  # a socket's path holds 107 bytes
-            config.KernelManager.transport = "ipc"  # kernels that start together can collide on TCP ports
+    if forking.AVAILABLE and len(tempfile.gettempdir()) < 40:  # a socket's path holds 107 bytes
+        config.KernelManager.transport = "ipc"  # kernels that start together can collide on TCP ports
     return config

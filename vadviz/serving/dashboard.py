@@ -31,7 +31,8 @@ class Dashboard:
         """Wait for a visitor, open their link, and return what they see."""
         if "VOILA_KERNEL_ID" in os.environ:
             comm.get_comm_manager().targets.pop("jupyter.widget", None)  # a visitor may not make widgets
-            logging.getLogger("Comm").disabled = True  # or write in the server's terminal
+            for name in ("Comm", "ipykernel.comm"):  # nor write in the server's terminal
+                logging.getLogger(name).disabled = True
         self.explorer.open_link(get_query_string() or "")
         return self.classroom
 

@@ -14,7 +14,6 @@ from multiprocessing.connection import wait
 from typing import Any
 
 from jupyter_client.provisioning import LocalProvisioner
-from jupyter_server.services.kernels.kernelmanager import ServerKernelManager
 
 AVAILABLE = sys.platform == "linux"
 
@@ -32,15 +31,7 @@ def run_apart(function: Callable[[], None]) -> None:
         pool.submit(function).result()
 
 
-class ForkedKernelManager(ServerKernelManager):
-    async def _async_pre_start_kernel(self, **options: Any) -> Any:
-        # Jupyter finds provisioners only through entry points, which a checkout on the path does not have.
-        self.kernel_id = self.kernel_id or options.pop("kernel_id")
-        self.provisioner = _Provisioner(kernel_id=self.kernel_id, kernel_spec=self.kernel_spec, parent=self)
-        return await super()._async_pre_start_kernel(**options)
-
-
-class _Provisioner(LocalProvisioner):
+class Provisioner(LocalProvisioner):
     async def launch_kernel(self, cmd: list[str], **options: Any) -> Any:
         fork: Any = _Fork(cmd[cmd.index("-f") :], dict(options["env"]), options["cwd"])
         self.process, self.pid = fork, fork.pid

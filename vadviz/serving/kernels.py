@@ -5,11 +5,25 @@ from datetime import UTC, datetime
 from typing import Any
 
 from jupyter_server.auth import Authorizer
-from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
+from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager, ServerKernelManager
 from tornado.web import HTTPError
 from traitlets import Int
 
+from vadviz.serving import forking
+
 RELOAD_SECONDS = 1  # a reload's request can overtake the old page's farewell
+
+
+class Kernel(ServerKernelManager):
+    # Jupyter defines this on the manager of all kernels, but reads it here, and the websocket then dies.
+    traceback_replacement_message = "The server could not do that."
+
+    async def _async_pre_start_kernel(self, **options: Any) -> Any:
+        if forking.AVAILABLE:  # Jupyter's own way to name a provisioner needs an installed entry point
+            self.provisioner = forking.Provisioner(
+                kernel_id=options["kernel_id"], kernel_spec=self.kernel_spec, parent=self
+            )
+        return await super()._async_pre_start_kernel(**options)
 
 
 class Kernels(AsyncMappingKernelManager):
@@ -81,7 +95,8 @@ class Kernels(AsyncMappingKernelManager):
                 self.loading.add(kernel_id)
                 return rendering, page, kernel_id
             rendering.cancel()
-        raise HTTPError(500, "Kernels die as soon as they start. Is the machine out of memory?")
+        self.log.error("Kernels die as soon as they start. If memory is short, lower --visitors.")
+        raise HTTPError(500)
 
 
 class OwnKernelOnly(Authorizer):

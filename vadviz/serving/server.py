@@ -41,7 +41,7 @@ def serve(room: Room, *, browser: bool = False, notebook: Path | None = None) ->
         shutil.copytree(Path(__file__).parent / "static", scratch / "nbconvert" / "templates" / "vadviz")
         _allow_many_files()
         send_without_delay()
-        logging.getLogger("tornado.general").setLevel(logging.ERROR)  # a line for each refused request
+        logging.getLogger("tornado").setLevel(logging.ERROR)  # or each refused request prints a line
         server = Server(room, port, token, copy, browser)
         server.initialize([])
         print(f"Serving up to {room.visitors} visitors. Ctrl+C stops it.")
