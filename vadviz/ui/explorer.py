@@ -165,7 +165,7 @@ class Explorer(w.Box):
     def _tick(self) -> float | None:
         delay = self._presenter.tick()  # first, so that nothing below delays a frame
         self._mirror()
-        delays = (delay, self._address and self._address.tick())
+        delays = (delay, self._address.tick() if self._address else None)
         return min((seconds for seconds in delays if seconds is not None), default=None)
 
     def _mirror(self) -> None:

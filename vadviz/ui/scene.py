@@ -48,7 +48,8 @@ class Scene:
     def copy(self) -> Self:
         """One to change on trial. The bundle and the galleries are shared."""
         other = copy.copy(self)
-        other.lineup, other.history, other.undone = map(copy.copy, (self.lineup, self.history, self.undone))
+        other.lineup = copy.copy(self.lineup)
+        other.history, other.undone = self.history.copy(), self.undone.copy()
         return other
 
     @property
