@@ -37,12 +37,13 @@ def export(
 
 
 def render(bundle: Bundle) -> str:
-    given = contents(bundle)
+    given, pair = contents(bundle), paper_pair(bundle)
     samples = given["samples"]
     return Template(assets.text("page.html", STATIC)).substitute(
         version=__version__,
         title=escape(bundle.title),
-        scores=prose.scores(bundle, paper_pair(bundle)),
+        verdict=prose.verdict(bundle, pair),
+        scores=prose.scores(bundle, pair),
         samples=escape(f"{samples['note'] or 'Sample items'}: {len(samples['names'])} are in this page."),
         terms=prose.terms(bundle),
         style=assets.text("explorer.css") + assets.text("page.css", STATIC),

@@ -1,24 +1,59 @@
 """The page's words about its bundle, as HTML. Whatever comes from the bundle stays text."""
 
+import math
 import re
 from collections.abc import Collection
 from html import escape
 
+import numpy as np
+
 from vadviz.bundle import Bundle
 
-PAIR = "This page runs the paper&rsquo;s pair, whose VAE was never taught to fill a gap."
+Errors = dict[str, float]  # of each method, under one mask
 
 
-def scores(bundle: Bundle, shown: Collection[str]) -> str:
-    """The held-out errors of all the bundle's methods, so that the two on show do not pass for the best."""
-    if not (scored := bundle.about.get("scores")):
+def verdict(bundle: Bundle, pair: Collection[str]) -> str:
+    """Which other sorts of method beat the two on show, so that those do not pass for the best."""
+    _, masks = _scored(bundle)
+    if not masks:
         return (
-            f"<p>{PAIR} On the data sets that come with vadviz, its VAD+ and robust VAE fill better than "
-            "either, and a plain Gaussian often does. This bundle has not been scored.</p>"
+            "<p>This bundle has not been scored. On the data sets that come with vadviz, its VAD+ and "
+            "Robust VAE fill better than either, and a plain Gaussian often does.</p>"
         )
+    sorts = {type(bundle.models[name]) for name in pair}
+    wins = {
+        method.label: sum(
+            all(errors.get(name, math.inf) < errors.get(shown, 0) for shown in pair)
+            for errors in masks.values()
+        )
+        for name, method in bundle.models.items()
+        if type(method) not in sorts
+    }
+    rivals = ", ".join(f"{label} on {count}" for label, count in wins.items() if count)
+    found = f"The vadviz library has better fills. Of {len(masks)} test masks, both lose to: {rivals}."
+    return f'<p>{escape(found) if rivals else ""} <a href="#scores">See the scores.</a></p>'
+
+
+def scores(bundle: Bundle, pair: Collection[str]) -> str:
+    """The model card's table of held-out errors."""
+    caption, masks = _scored(bundle)
+    if not masks:
+        return ""
+    titles = ["method", "training values missing", *map(_mask_name, masks)]
+    heads = "".join(f'<th scope="col">{escape(title)}</th>' for title in titles)
+    rows = "".join(_row(bundle, name, masks.values(), name in pair) for name in bundle.methods)
+    return (
+        f'<h2 id="scores">Held-out errors</h2><p>{escape(caption)} The lowest is bold, and the shaded '
+        'methods run in this page.</p><div class="vp-scores" tabindex="0" role="group" '
+        f'aria-labelledby="scores"><table><thead><tr>{heads}</tr></thead><tbody>{rows}</tbody></table></div>'
+    )
+
+
+def _scored(bundle: Bundle) -> tuple[str, dict[str, Errors]]:
+    if not (scored := bundle.about.get("scores")):
+        return "", {}
     try:
-        caption = f"{scored['measures']['missing']}, on {scored['items']}."
-        columns = {
+        return f"{scored['measures']['missing']}, on {scored['items']}.", {
             mask: {name: float(row["missing"]) for name, row in rows.items() if row["missing"] is not None}
             for mask, rows in scored["masks"].items()
         }
@@ -26,35 +61,26 @@ def scores(bundle: Bundle, shown: Collection[str]) -> str:
         raise ValueError(
             f"This bundle's scores are damaged ({error!r:.80}). Redo them with `vadviz evaluate --write`."
         ) from error
-    lost = sum(min(errors, key=errors.__getitem__) not in shown for errors in columns.values() if errors)
-    verdict = f"Others in vadviz beat both on {lost} of these {len(columns)} masks." if lost else ""
-    heads = "".join(f'<th scope="col">{escape(_mask_name(mask))}</th>' for mask in columns)
-    rows = [
-        _row(bundle, name, columns.values(), name in shown)
-        for name in dict.fromkeys([*shown, *bundle.methods])
-    ]
-    return (
-        f'<p>{PAIR} {verdict}</p><div tabindex="0" role="group" aria-label="Held-out errors"><table>'
-        f"<caption>{escape(caption)} The lowest is bold; shaded rows run here.</caption>"
-        f'<thead><tr><th scope="col">method, training data missing</th>{heads}</tr></thead>'
-        f"<tbody>{''.join(rows)}</tbody></table></div>"
-    )
 
 
 def _mask_name(name: str) -> str:
-    return re.sub(r"^MCAR (0\.\d+)$", lambda match: f"scattered {float(match[1]):.0%}", name)
+    return re.sub(r"^MCAR (0\.\d+)$", lambda match: f"{float(match[1]):.0%} scattered", name)
 
 
-def _row(bundle: Bundle, name: str, columns: Collection[dict[str, float]], here: bool) -> str:
-    method, cells = bundle.models[name], []
-    for errors in columns:
-        text = f"{errors[name]:.3g}" if name in errors else "none"
-        best = name in errors and errors[name] == min(errors.values())
-        cells.append(f"<td><strong>{text}</strong></td>" if best else f"<td>{text}</td>")
-    head = (
-        f'<th scope="row">{escape(method.label)} <span class="vv-soft">{method.missing_rate:.0%}</span></th>'
+def _row(bundle: Bundle, name: str, masks: Collection[Errors], here: bool) -> str:
+    method = bundle.models[name]
+    cells = "".join(f"<td>{_cell(errors, name)}</td>" for errors in masks)
+    return (
+        f'<tr class="{"vp-here" if here else ""}"><th scope="row">{escape(method.label)}</th>'
+        f"<td>{method.missing_rate:.0%}</td>{cells}</tr>"
     )
-    return f'<tr class="{"vp-here" if here else ""}">{head}{"".join(cells)}</tr>'
+
+
+def _cell(errors: Errors, name: str) -> str:
+    if name not in errors:
+        return "none"
+    text = np.format_float_positional(errors[name], 3, fractional=False, trim="-")
+    return f"<strong>{text}</strong>" if errors[name] == min(errors.values()) else text
 
 
 def terms(bundle: Bundle) -> str:

@@ -27,7 +27,7 @@ export function logTicks(errors) {
 }
 
 export class Curve {
-  #plot = shape("svg", { role: "img", "aria-label": "Mean squared error against step" });
+  #plot = shape("svg", { role: "img", "aria-label": "The error curve" });
   #axes = shape("g", {});
   #lines;
   #dot;
@@ -63,7 +63,7 @@ export class Curve {
       element(
         "figcaption",
         {},
-        element("strong", {}, "Error against step"),
+        element("strong", {}, "Mean squared error against step"),
         element("ul", { class: "vv-soft" }, ...keys),
       ),
       element("div", {}, this.#plot),

@@ -20,6 +20,14 @@ export class Engine {
     this.#shape = shape && { ...shape, mean: read(shape.mean), covariance: read(shape.covariance) };
   }
 
+  /** A browser compiles code as it first runs, which is no part of the cost on show. */
+  warmUp() {
+    for (const network of [this.#vae.encoder, this.#decoder, this.#vae.decoder]) {
+      const { output, back } = network.run(new Float64Array(network.inputs).fill(0.5));
+      back(output);
+    }
+  }
+
   /**
    * @param {Float32Array} shown NaN where hidden, so nothing here can depend on a hidden value.
    * @param {() => number} normal

@@ -37,6 +37,8 @@ function work(job, steps) {
 
 addEventListener("message", (/** @type {MessageEvent<Job | Models>} */ { data }) => {
   clearTimeout(timer);
-  if ("vad" in data) engine = new Engine(data);
-  else timer = setTimeout(work, 0, data); // not at once, so that a backlog of jobs is skipped
+  if ("vad" in data) {
+    engine = new Engine(data);
+    engine.warmUp();
+  } else timer = setTimeout(work, 0, data); // not at once, so that a backlog of jobs is skipped
 });

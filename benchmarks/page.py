@@ -1,0 +1,89 @@
+"""Whether an exported page keeps up with the display, on one core: `python -m benchmarks.page`."""
+
+import argparse
+import os
+import re
+import statistics
+import tempfile
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import Page, expect
+
+from tests.browser import harness
+from tests.browser.screen import Screen
+from vadviz.page import export
+
+DISPLAY = """async () => {
+    const next = () => new Promise(requestAnimationFrame), start = await next();
+    for (let frame = 0; frame < 119; frame++) await next();
+    return 120000 / (await next() - start);
+}"""
+# Notes when the worker's steps arrive, by the clock of the page that must draw them.
+LISTEN = """globalThis.Worker = class extends Worker {
+    constructor(...given) {
+        super(...given);
+        this.onmessage = ({data}) => globalThis.arrivals?.push([performance.now(), data.steps.length]);
+    }
+};"""
+# One run from a click to its end. A frame counts only if it shows a new step.
+RUN = """([button, status, panels]) => new Promise(resolve => {
+    const run = panels.dataset.run, frames = [], start = performance.now();
+    globalThis.arrivals = [];
+    const observer = new MutationObserver(() => {
+        if (panels.dataset.run === run) return;
+        frames.push(performance.now());
+        if (status.textContent.includes("converging")) return;
+        observer.disconnect();
+        resolve({
+            steps: 1000 * arrivals.reduce((sum, [, count]) => sum + count, 0) / (arrivals.at(-1)[0] - start),
+            frames: 1000 * (frames.length - 1) / (frames.at(-1) - frames[0]),
+            first: frames[0] - start,
+        });
+    });
+    observer.observe(status, {childList: true});
+    button.click();
+})"""
+
+
+def measure(page: Page, file: Path, runs: int) -> None:
+    display = page.evaluate(DISPLAY)  # of an empty page
+    page.add_init_script(LISTEN)
+    page.goto(file.as_uri())
+    screen = Screen(page)
+    opened = page.evaluate("performance.now()")
+    screen.choose("Speed", "Full")
+    expect(screen.status).to_contain_text(re.compile("converged|limit"))
+    parts = (screen.button("Randomize"), screen.status, screen.root.locator(".vv-panels"))
+    found = [page.evaluate(RUN, [part.element_handle() for part in parts]) for _ in range(runs)]
+    steps, frames, first = (
+        statistics.median(run[key] for run in found) for key in ("steps", "frames", "first")
+    )
+    print(
+        f"{file.stem}: {file.stat().st_size / 1e6:.2f} MB, playing {opened / 1000:.1f} s after it is opened\n"
+        f"  steps computed: {steps:.0f} a second, {steps / display:.1f} times the display's {display:.0f}\n"
+        f"  frames shown: {frames:.0f} a second, {frames / display:.2f} of the display's\n"
+        f"  new mask to first fill: {first:.0f} ms, {first * display / 1000:.1f} frames"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("bundles", nargs="*", default=["fashion-mnist", "faces-68"])
+    parser.add_argument("--runs", type=int, default=7, help="the medians are over this many")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        files = [export(name, Path(folder, f"{Path(name).name}.html")) for name in args.bundles]
+        core = max(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, {core})  # the browser inherits this
+        with harness.chromium() as browser:
+            for file in files:
+                with harness.watched_page(browser, offline=True) as (page, faults):
+                    measure(page, file, args.runs)
+                    assert not faults, faults
+                    for process in psutil.Process().children(recursive=True):
+                        assert process.cpu_affinity() == [core], f"{process.name()} left the core"
+
+
+if __name__ == "__main__":
+    main()
