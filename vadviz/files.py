@@ -14,5 +14,8 @@ def read_limited(file: Path, limit: int) -> bytes:
 def replace_file(file: Path, content: bytes) -> None:
     """A reader, or a crash, sees either all of the old file or all of the new."""
     partial = file.with_name(f".{file.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(file)
+    try:
+        partial.write_bytes(content)
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)
