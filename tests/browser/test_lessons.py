@@ -144,8 +144,9 @@ def test_the_playground(dashboard):
 def test_a_teachers_tour_in_jupyterlab_shows_its_text_as_text(lab, new_page):
     address, folder = lab
     (folder / "mine.toml").write_text(
-        'format = "vadviz-tour"\nversion = 1\ntitle = "Mine"\n[[step]]\ntitle = "<i>Mean</i>"\nsay = "a < b"\n'
-        'ask = "Choose Mean."\ncontrol = "Baseline"\nuntil = "baseline"\nexplain = "<b>{baseline.name}</b>"\n'
+        'format = "vadviz-tour"\nversion = 1\ntitle = "Mine"\n[[step]]\ntitle = "<i>Mean</i>"\n'
+        'say = "a < b"\nask = "Choose Mean."\ncontrol = "Baseline"\nuntil = "baseline"\n'
+        'explain = "<b>{baseline.name}</b>"\n'
     )
     harness.write_notebook(folder / "teacher.ipynb", "import vadviz\nvadviz.tour('mine.toml')")
     page = new_page(viewport={"width": 1500, "height": 1400})
@@ -155,7 +156,7 @@ def test_a_teachers_tour_in_jupyterlab_shows_its_text_as_text(lab, new_page):
     expect(tour.get_by_role("heading")).to_have_text("<i>Mean</i>")
     press(tour, "Take me there")
     expect(screen.root.get_by_label("Baseline", exact=True)).to_be_focused()
-    page.keyboard.press("ArrowDown")
+    screen.choose("Baseline", "Mean")
     expect(tour.locator(".vv-answer")).to_have_text("<b>Mean</b>")
     press(tour, "Leave the tour")
     press(page, "Latent playground")

@@ -37,8 +37,7 @@ class Tour(anywidget.AnyWidget):
         self._lesson = Lesson(read_script(file), explorer)
         self._worker = Worker(self._tick, self._fail)
         self._due: float | None = None  # when to look at the explorer again
-        super().__init__()
-        self._show()
+        super().__init__(page=self._page())
         self.on_msg(lambda _, message, __: self._worker.post(lambda: self._receive(message)))
         explorer.observe(self._notice, ["scene", "step"])
 
@@ -111,8 +110,11 @@ class Tour(anywidget.AnyWidget):
         self._show()
 
     def _show(self) -> None:
+        self.page = self._page()
+
+    def _page(self) -> dict[str, Any]:
         lesson = self._lesson
-        self.page = {
+        return {
             "title": lesson.script.title,
             "steps": [
                 {"title": step.title, "done": at in lesson.done}

@@ -39,9 +39,8 @@ class Playground(anywidget.AnyWidget):
         self._descent = Descent(shipped_landscape())
         self._lock = threading.RLock()  # the browser's messages may arrive on a thread of their own
         self._acknowledged = 0
-        self._page: tuple = ()
-        super().__init__(world=_world(self._descent.landscape))
-        self._show()
+        # All that a view needs opens with the widget: on a running page, a view can come before an update.
+        super().__init__(world=_world(self._descent.landscape), **self._state())
         self.on_msg(lambda _, message, buffers: self._receive(message, buffers))
 
     @property
@@ -110,12 +109,12 @@ class Playground(anywidget.AnyWidget):
                 self._show()
 
     def _show(self, message: str = "") -> None:
-        descent = self._descent
-        page = (descent.gallery.visible.tolist(), descent.index)
-        with self.hold_sync():
-            if page != self._page:
-                self._page, self.gallery = page, _gallery_page(descent)
-            self.frame = {**_frame(descent), "acknowledged": self._acknowledged, "message": message}
+        for name, value in self._state(message).items():
+            setattr(self, name, value)  # one that is as it was is not sent
+
+    def _state(self, message: str = "") -> dict[str, Any]:
+        frame = {**_frame(self._descent), "acknowledged": self._acknowledged, "message": message}
+        return {"gallery": _gallery_page(self._descent), "frame": frame}
 
 
 def _obey(descent: Descent, message: dict[str, Any], content: bytes) -> None:
