@@ -74,7 +74,7 @@ class Page(_Notices):
 
 
 class Missing(_Notices):
-    async def prepare(self, **_: Any) -> None:  # type: ignore[override]
+    async def prepare(self, **_: Any) -> None:
         raise HTTPError(404)
 
 

@@ -66,7 +66,8 @@ class Kernels(AsyncMappingKernelManager):
     def touch(self, kernel_id: str) -> None:
         """Start the wait before culling afresh."""
         if kernel_id in self:
-            self.get_kernel(kernel_id).last_activity = datetime.now(UTC)
+            kernel: Any = self.get_kernel(kernel_id)
+            kernel.last_activity = datetime.now(UTC)
 
     def notify_disconnect(self, kernel_id: str) -> None:
         super().notify_disconnect(kernel_id)
@@ -80,17 +81,17 @@ class Kernels(AsyncMappingKernelManager):
         if kernel_id in self._owners and kernel_id not in self.loading:
             await super().cull_kernel_if_idle(kernel_id)
 
-    async def shutdown_all(self, now: bool = True) -> None:
+    async def shutdown_all(self, now: bool = True) -> None:  # type: ignore[override]
         await super().shutdown_all(now=now)
 
     def _abandoned(self, kernel_id: str) -> bool:
         return kernel_id not in self.loading and not self._kernel_connections.get(kernel_id)
 
     async def _hand_over(self, visitor: str) -> tuple[asyncio.Task, list[str], str]:
-        pool: Any = self
+        pool: Any = self  # as Voila has extended it
         for _ in range(pool.get_pool_size(pool.notebook_path) + 1):  # those that waited may have died
             rendering, page, kernel_id = await pool.get_rendered_notebook(pool.notebook_path)
-            if kernel_id in self and await self.get_kernel(kernel_id).is_alive():
+            if kernel_id in self and await pool.get_kernel(kernel_id).is_alive():
                 self._owners[kernel_id] = visitor
                 self.loading.add(kernel_id)
                 return rendering, page, kernel_id

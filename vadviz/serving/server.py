@@ -44,7 +44,7 @@ def serve(room: Room, *, browser: bool = False, notebook: Path | None = None) ->
         logging.getLogger("tornado").setLevel(logging.ERROR)  # or each refused request prints a line
         server = Server(room, port, token, copy, browser)
         server.initialize([])
-        print(f"Serving up to {room.visitors} visitors. Ctrl+C stops it.")
+        print(f"Serving, with room for {room.visitors} at once. Ctrl+C stops it.")
         print(f"\n    {server.address(room.public_host)}\n", flush=True)
         if not token and not room.local:
             print("There is no token: anyone who can reach this machine can come in.", flush=True)

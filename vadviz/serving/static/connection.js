@@ -14,13 +14,14 @@ const reload = Object.assign(document.createElement("button"), { textContent: "R
 reload.addEventListener("click", () => location.reload());
 banner.append(text, reload);
 
-/** @type {keyof NOTICES | null} */
+/** @typedef {"lost" | "ended" | null} State */
+/** @type {State} */
 let state = null;
 let timer = 0;
 /** @type {Element | null} */
 let focused = null;
 
-/** @param {typeof state} next */
+/** @param {State} next */
 function show(next) {
   if (next === state || state === "ended") return;
   state = next;
