@@ -122,3 +122,15 @@ def test_figures_are_valid_plotly_and_strict_json_even_when_the_error_diverges(p
 def test_class_names_stay_text_in_the_map(fashion, player, monkeypatch):
     monkeypatch.setattr(fashion, "samples", replace(fashion.samples, classes=("<a href='x'>y</a>",) * 10))
     assert "<" not in json.dumps(plots.figures(player.run))
+
+
+def test_vad_plus_borrows_the_robust_vaes_groundwork_and_counts_its_cost(fashion, player, monkeypatch):
+    player.scene.set_pair("plus")
+    answer = fashion.inpaint(player.scene.item, player.scene.observed, "vad-plus", std=False)
+    corrected, calls = type(fashion.model("vad-plus").corrected), []
+    groundwork = corrected.groundwork
+    monkeypatch.setattr(corrected, "groundwork", lambda *given: calls.append(1) or groundwork(*given))
+    player.seek(10_000)
+    assert len(calls) == 1
+    assert player.run.steps[-1].decoded == pytest.approx(answer.decoded, abs=1e-4)
+    assert player.run.answers[0].seconds > player.run.others[0].seconds

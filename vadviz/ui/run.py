@@ -50,11 +50,14 @@ class Run:
         if batch.refused:
             raise Unfillable(f"{scene.name} {batch.refused[0]}. Reveal some, or undo.")
         self.doubt = f"{scene.name} {batch.doubts[0]}." if batch.doubts and scene.edit.moved is None else ""
+        groundwork, self._borrowed = None, 0.0  # work that the first method shares, and its seconds
         for entry in self.entries[1:]:
             model, started = self.bundle.model(entry.method), time.perf_counter()
             fill = model.fill(batch.x.to(model.device), batch.observed.to(model.device), entry.options)
             self.others.append(self._answer(batch.restore(fill.decoded)[0], time.perf_counter() - started))
-        self._source = unroll(self.model, batch, self.options)
+            if fill.groundwork is not None:
+                groundwork, self._borrowed = fill.groundwork, self.others[-1].seconds
+        self._source = unroll(self.model, batch, self.options, groundwork)
         self.advance()
 
     @property
@@ -67,7 +70,7 @@ class Run:
         started = time.perf_counter()
         self.finished = True
         step = next(self._source)
-        earlier = self.answers[-1].seconds if self.answers else 0
+        earlier = self.answers[-1].seconds if self.answers else self._borrowed
         self.answers.append(self._answer(step.decoded, earlier + time.perf_counter() - started))
         self.steps.append(step)
         self.finished = step.last
