@@ -5,8 +5,10 @@ import os
 import re
 import statistics
 import tempfile
+import time
 from pathlib import Path
 
+import numpy as np
 import psutil
 from playwright.sync_api import Page, expect
 
@@ -46,6 +48,13 @@ RUN = """([button, status, panels]) => new Promise(resolve => {
 })"""
 
 
+def clocks() -> np.ndarray:
+    """Seconds on the wall, of the core's idling, and of the browser's work."""
+    (core,) = os.sched_getaffinity(0)
+    own = sum(sum(process.cpu_times()[:2]) for process in psutil.Process().children(recursive=True))
+    return np.array([time.monotonic(), psutil.cpu_times(percpu=True)[core].idle, own])
+
+
 def measure(page: Page, file: Path, runs: int) -> None:
     display = page.evaluate(DISPLAY)  # of an empty page
     page.add_init_script(LISTEN)
@@ -55,7 +64,9 @@ def measure(page: Page, file: Path, runs: int) -> None:
     screen.choose("Speed", "Full")
     expect(screen.status).to_contain_text(re.compile("converged|limit"))
     parts = (screen.button("Randomize"), screen.status, screen.root.locator(".vv-panels"))
+    before = clocks()
     found = [page.evaluate(RUN, [part.element_handle() for part in parts]) for _ in range(runs)]
+    wall, idle, own = clocks() - before
     steps, frames, first = (
         statistics.median(run[key] for run in found) for key in ("steps", "frames", "first")
     )
@@ -63,7 +74,8 @@ def measure(page: Page, file: Path, runs: int) -> None:
         f"{file.stem}: {file.stat().st_size / 1e6:.2f} MB, playing {opened / 1000:.1f} s after it is opened\n"
         f"  steps computed: {steps:.0f} a second, {steps / display:.1f} times the display's {display:.0f}\n"
         f"  frames shown: {frames:.0f} a second, {frames / display:.2f} of the display's\n"
-        f"  new mask to first fill: {first:.0f} ms, {first * display / 1000:.1f} frames"
+        f"  new mask to first fill: {first:.0f} ms, {first * display / 1000:.1f} frames\n"
+        f"  the core: {own / wall:.0%} the browser's, {max(0, 1 - (idle + own) / wall):.0%} other programs'"
     )
 
 

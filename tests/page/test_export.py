@@ -43,7 +43,8 @@ def test_the_page_says_what_wins_from_the_bundles_own_scores(fashion):
         scores = {"items": "some", "measures": {"missing": "Error"}, "masks": {"MCAR 0.1": rows}}
         return document.render(replace(fashion, about={"scores": scores}))
 
-    assert "both lose to: Gaussian on 1." in page("gaussian") and "both lose" not in page("vad")
+    assert "Both lose to:</p><ul><li>Gaussian, on 1 of 1 test masks</li></ul>" in page("gaussian")
+    assert "Both lose" not in page("vad")
     assert "Mean</th><td>0%</td><td><strong>0.125</strong>" in page("mean")
 
 

@@ -29,9 +29,13 @@ def verdict(bundle: Bundle, pair: Collection[str]) -> str:
         for name, method in bundle.models.items()
         if type(method) not in sorts
     }
-    rivals = ", ".join(f"{label} on {count}" for label, count in wins.items() if count)
-    found = f"The vadviz library has better fills. Of {len(masks)} test masks, both lose to: {rivals}."
-    return f'<p>{escape(found) if rivals else ""} <a href="#scores">See the scores.</a></p>'
+    rivals = "".join(
+        f"<li>{escape(label)}, on {count} of {len(masks)} test masks</li>"
+        for label, count in sorted(wins.items(), key=lambda win: -win[1])
+        if count
+    )
+    better = f"<p>The vadviz library has better fills. Both lose to:</p><ul>{rivals}</ul>" if rivals else ""
+    return f'{better}<p><a href="#scores">See all the scores</a></p>'
 
 
 def scores(bundle: Bundle, pair: Collection[str]) -> str:

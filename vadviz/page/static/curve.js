@@ -33,8 +33,8 @@ export class Curve {
   #dot;
   #limit;
   #look = "";
-  /** @type {Record<"hidden" | "observed", number[][]>} */
-  #points = { hidden: [], observed: [] };
+  /** @type {(step: number, error: number) => number[]} */
+  #place = () => [];
 
   /** @param {Contents} contents */
   constructor({ methods: [vad, vae], models }) {
@@ -75,47 +75,48 @@ export class Curve {
    * @param {number} position
    * @param {number} epoch Rises when it must be laid out again, as after a resize.
    */
-  show(run, position, epoch) {
-    const look = `${run.job.number} ${run.steps.length} ${epoch}`;
-    if (look !== this.#look) this.#layOut(run);
+  show({ steps, vae }, position, epoch) {
+    const flat = vae?.hidden ?? NaN;
+    const ticks = logTicks([flat, ...steps.flatMap(({ hidden, observed }) => [hidden, observed])]);
+    const look = `${ticks} ${epoch}`;
+    if (look !== this.#look) this.#layOut(ticks);
     this.#look = look;
-    for (const name of /** @type {const} */ (["hidden", "observed"])) {
-      const points = this.#points[name].slice(0, position + 1).filter(([, y]) => Number.isFinite(y));
-      this.#lines[name].setAttribute("points", points.join(" "));
-    }
-    const [cx, cy] = this.#points.hidden[position] ?? [];
+    const shown = steps.slice(0, position + 1);
+    const lines = {
+      hidden: shown.map(({ hidden }, step) => this.#place(step, hidden)),
+      observed: shown.map(({ observed }, step) => this.#place(step, observed)),
+      vae: [this.#place(0, flat), this.#place(this.#limit, flat)],
+    };
+    for (const name of /** @type {const} */ (["hidden", "observed", "vae"]))
+      this.#lines[name].setAttribute("points", lines[name].filter(([, y]) => Number.isFinite(y)).join(" "));
+    const [cx, cy] = lines.hidden[position] ?? [];
     for (const [name, value] of Object.entries(Number.isFinite(cy) ? { cx, cy, r: 4.5 } : { r: 0 }))
       this.#dot.setAttribute(name, String(value));
   }
 
-  /** @param {Run} run */
-  #layOut({ steps, vae }) {
+  /** @param {number[]} ticks */
+  #layOut(ticks) {
     const { width, height } = this.#plot.getBoundingClientRect();
     const em = parseFloat(getComputedStyle(this.#plot).fontSize);
     const [left, right, top, bottom] = [4.4 * em, width - 1.2 * em, 0.8 * em, height - 1.7 * em];
-    const flat = vae?.hidden ?? NaN;
-    const ticks = logTicks([flat, ...steps.flatMap(({ hidden, observed }) => [hidden, observed])]);
     const [low, high] = [ticks[0], ticks[ticks.length - 1]];
     /** @param {number} step */
     const x = (step) => left + ((right - left) * step) / this.#limit;
     /** @param {number} error */
     const y = (error) => bottom + ((top - bottom) * Math.log(error / low)) / Math.log(high / low);
+    this.#place = (step, error) => [x(step), y(error)].map((pixels) => Math.round(10 * pixels) / 10);
     this.#axes.replaceChildren(
-      ...ticks.flatMap((tick) => [
-        shape("path", { d: `M${left} ${y(tick)}H${right}` }),
-        shape(
-          "text",
-          { x: left - 6, y: y(tick) + em / 3, "text-anchor": "end" },
-          tick < 1e-4 ? tick.toExponential() : String(tick),
-        ),
-      ]),
+      ...ticks.flatMap((tick) => {
+        const text = tick < 1e-4 ? tick.toExponential() : String(tick);
+        return [
+          shape("path", { d: `M${left} ${y(tick)}H${right}` }),
+          shape("text", { x: left - 6, y: y(tick) + em / 3, "text-anchor": "end" }, text),
+        ];
+      }),
       ...[0, 1, 2, 3, 4, 5, 6].map((sixths) => {
         const step = Math.round((sixths * this.#limit) / 6);
         return shape("text", { x: x(step), y: height - 0.3 * em, "text-anchor": "middle" }, String(step));
       }),
     );
-    this.#lines.vae.setAttribute("points", flat > 0 ? `${left},${y(flat)} ${right},${y(flat)}` : "");
-    for (const name of /** @type {const} */ (["hidden", "observed"]))
-      this.#points[name] = steps.map((step, index) => [x(index), y(step[name])]);
   }
 }
