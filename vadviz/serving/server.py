@@ -21,6 +21,7 @@ THREADS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB
 KERNEL_ARGUMENTS = (
     "--HistoryManager.enabled=False",  # every kernel would write to one database
     "--IPKernelApp.outstream_class=None",  # warnings and logs go to the server's terminal, not to a visitor
+    "--IPKernelApp.log_level=ERROR",
 )
 
 
