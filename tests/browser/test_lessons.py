@@ -145,8 +145,9 @@ def test_a_teachers_tour_in_jupyterlab_shows_its_text_as_text(lab, new_page):
     address, folder = lab
     (folder / "mine.toml").write_text(
         'format = "vadviz-tour"\nversion = 1\ntitle = "Mine"\n[[step]]\ntitle = "<i>Mean</i>"\n'
-        'say = "a < b"\nask = "Choose Mean."\ncontrol = "Baseline"\nuntil = "baseline"\n'
-        'explain = "<b>{baseline.name}</b>"\n'
+        'say = "a < b"\nask = "Choose Mean."\ncontrol = "baseline"\nuntil = "baseline"\n'
+        'explain = "<b>{baseline.name}</b>"\n[[step]]\ntitle = "Typo"\nsay = "a"\nask = "b"\n'
+        'control = "Basline"\nuntil = "mask"\nexplain = "c"\n'
     )
     harness.write_notebook(folder / "teacher.ipynb", "import vadviz\nvadviz.tour('mine.toml')")
     page = new_page(viewport={"width": 1500, "height": 1400})
@@ -158,6 +159,8 @@ def test_a_teachers_tour_in_jupyterlab_shows_its_text_as_text(lab, new_page):
     expect(screen.root.get_by_label("Baseline", exact=True)).to_be_focused()
     screen.choose("Baseline", "Mean")
     expect(tour.locator(".vv-answer")).to_have_text("<b>Mean</b>")
+    press(tour, "Next")
+    expect(tour).to_contain_text("No control here is called “Basline”.")
     press(tour, "Leave the tour")
     press(page, "Latent playground")
     expect(Screen(page, 1).status).to_contain_text("at rest")

@@ -40,7 +40,7 @@ class Classroom(w.Box):
         """Close the tour, the playground and the explorer."""
         if self.comm is not None:
             close_tree(self._lobby)
-            for widget in (*self.children[1:], self.layout):
+            for widget in filter(None, [self.explorer, self.playground, self.layout]):
                 widget.close()
         super().close()
 
@@ -51,7 +51,7 @@ class Classroom(w.Box):
         """Both stay on the page, so each comes back as it was left."""
         if self.playground is None:
             self.playground = Playground()
-            self.children = (*self.children, self.playground)
+            self.children = (self._lobby, self.explorer, self.playground)
         self._door.through = not self._door.through
         (self.add_class if self._door.through else self.remove_class)("vv-playing")
 

@@ -7,6 +7,10 @@ import { button } from "./controls.js";
 
 const MARK = "data-vv-control";
 const LOOK_AGAIN = 400; // ms; the explorer builds some of its controls anew when its scene changes
+const GIVE_UP = 8; // looks, after which a control that was never there is a mistake in the file
+
+/** @param {string} name */
+const loosely = (name) => name.normalize("NFKC").trim().toLowerCase().replace(/\.$/, "");
 
 /**
  * The explorer's control that goes by a name. One that is on show comes first.
@@ -19,7 +23,9 @@ function find(tour, name) {
   const controls = [...(explorer?.querySelectorAll("button, label, [aria-label]") ?? [])].filter(
     (node) => node instanceof HTMLElement,
   );
-  const named = controls.filter((node) => (node.ariaLabel ?? node.textContent?.trim()) === name);
+  const named = controls.filter(
+    (node) => loosely(node.ariaLabel ?? node.textContent ?? "") === loosely(name),
+  );
   const found = named.find((node) => node.offsetWidth) ?? named.at(0);
   return found instanceof HTMLLabelElement ? found.parentElement : found;
 }
@@ -30,6 +36,7 @@ function render({ model, el }) {
   let page = model.get("page");
   /** @type {HTMLElement | null | undefined} */
   let wanted;
+  let search = { control: "", looks: 0, found: false };
   let wasOpen = page.at !== null;
 
   /** @param {number | null} at */
@@ -41,7 +48,9 @@ function render({ model, el }) {
 
   const dots = page.steps.map((_, at) => button(String(at + 1), () => go(at)));
   const title = element("strong", { role: "heading", "aria-level": "2", tabindex: "-1" });
-  const [say, ask, answer] = ["vv-say", "vv-ask", "vv-answer"].map((name) => element("p", { class: name }));
+  const [say, ask, answer, absent] = ["vv-say", "vv-ask", "vv-answer", "vv-absent"].map((name) =>
+    element("p", { class: name }),
+  );
   const show = button("Take me there", () => {
     const inner = wanted?.querySelector("select, input, button, [tabindex]");
     (inner instanceof HTMLElement ? inner : wanted)?.focus();
@@ -54,7 +63,12 @@ function render({ model, el }) {
     element("div", { class: "vv-dots", role: "group", "aria-label": "Lessons" }, ...dots),
     title,
     say,
-    element("div", { class: "vv-task" }, element("div", { "aria-live": "polite" }, ask, answer), show),
+    element(
+      "div",
+      { class: "vv-task" },
+      element("div", { "aria-live": "polite" }, ask, answer, absent),
+      show,
+    ),
     element(
       "div",
       { class: "vv-moves" },
@@ -73,6 +87,12 @@ function render({ model, el }) {
 
   function point() {
     const found = page.control ? find(el, page.control) : null;
+    if (search.control !== page.control) search = { control: page.control, looks: 0, found: false };
+    search.found ||= Boolean(found) || !page.control;
+    setText(
+      absent,
+      !search.found && ++search.looks > GIVE_UP ? `No control here is called “${page.control}”.` : "",
+    );
     const pending = !page.answer && !page.problem;
     if (found !== wanted) wanted?.removeAttribute(MARK);
     (wanted = found)?.setAttribute(MARK, pending ? "wanted" : "used");
