@@ -7,10 +7,10 @@ import ipywidgets as w
 import traitlets
 
 from vadviz.bundle import Bundle
-from vadviz.lessons.guide import STATIC, Tour
+from vadviz.lessons import browser
+from vadviz.lessons.guide import Tour
 from vadviz.lessons.latent_playground import Playground
 from vadviz.lessons.script import SHIPPED
-from vadviz.ui import assets
 from vadviz.ui.controls import box, close_tree
 from vadviz.ui.explorer import Explorer, explore
 
@@ -18,8 +18,8 @@ from vadviz.ui.explorer import Explorer, explore
 class Door(anywidget.AnyWidget):
     """The button between the explorer and the playground. It brings the classroom's styles with it."""
 
-    _esm = assets.module("door.js", STATIC)
-    _css = assets.text("controls.css", STATIC) + assets.text("classroom.css", STATIC)
+    _esm = browser.script("door.js")
+    _css = browser.styles("classroom.css")
 
     through = traitlets.Bool(False).tag(sync=True)
 
@@ -49,11 +49,11 @@ class Classroom(w.Box):
 
     def _cross(self) -> None:
         """Both stay on the page, so each comes back as it was left."""
-        if self.playground is None:
-            self.playground = Playground()
-            self.children = (self._lobby, self.explorer, self.playground)
         self._door.through = not self._door.through
         (self.add_class if self._door.through else self.remove_class)("vv-playing")
+        if self.playground is None:  # once the explorer is hidden, so that its charts leave the page free
+            self.playground = Playground()
+            self.children = (self._lobby, self.explorer, self.playground)
 
 
 def _tour(explorer: Explorer, file: str | PathLike[str] | None) -> Tour | None:

@@ -6,29 +6,27 @@ import time
 from collections import deque
 from collections.abc import Callable
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import anywidget
 import traitlets
 
 from vadviz.checks import check_count
+from vadviz.lessons import browser
 from vadviz.lessons.lesson import Lesson
 from vadviz.lessons.script import PLAYED, read_script
-from vadviz.ui import assets
 from vadviz.ui.explorer import Explorer
 from vadviz.ui.presenter import explain
 from vadviz.ui.worker import Worker
 
-STATIC = Path(__file__).parent / "static"
 QUIET = 0.3  # seconds that a scene must last before it is explained, so that a stroke never waits for that
 
 
 class Tour(anywidget.AnyWidget):
     """`file` is a tour's TOML file. One thread owns the lesson, and runs only while there is work."""
 
-    _esm = assets.module("tour.js", STATIC)
-    _css = assets.text("controls.css", STATIC) + assets.text("tour.css", STATIC)
+    _esm = browser.script("tour.js")
+    _css = browser.styles("tour.css")
 
     page = traitlets.Dict().tag(sync=True)  # Python never reads it back
 

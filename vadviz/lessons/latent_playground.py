@@ -3,7 +3,6 @@
 import threading
 from collections import deque
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import anywidget
@@ -12,22 +11,20 @@ import traitlets
 from torch import nn
 
 from vadviz.checks import check_choice, check_count
+from vadviz.lessons import browser
 from vadviz.lessons.descent import Descent
 from vadviz.lessons.landscape import Landscape, shipped_landscape
 from vadviz.plotting import COLOURS
-from vadviz.ui import assets
 from vadviz.ui.frames import pack
 from vadviz.ui.stage import Stage
-
-STATIC = Path(__file__).parent / "static"
 
 
 class Playground(anywidget.AnyWidget):
     """The kernel finds the landscape and the path. The browser decodes, so the probe waits for nothing."""
 
-    _esm = assets.module("playground.js", folder=STATIC)
+    _esm = browser.script("playground.js")
     # All of the explorer's, in its order: a part alone would arrive last, and override the rest.
-    _css = Stage._css + assets.text("controls.css", STATIC) + assets.text("playground.css", STATIC)
+    _css = Stage._css + browser.styles("playground.css")
 
     # Python never reads these back.
     world = traitlets.Dict().tag(sync=True)
