@@ -17,7 +17,7 @@ dependencies:
   - safetensors>=0.4
   - torchvision>=0.19
   - tqdm>=4.66
-  - voila>=0.5.8
+  - voila>=0.5.8,<0.6
   - pip
   - pip:
       - -e .[test]

@@ -47,7 +47,7 @@ class Visitor:
         """Fetch the page, which takes a place."""
         page = self.request(path + (query and f"?{query}"))
         page.raise_for_status()
-        assert "widget-view+json" in page.text, "the page has no widget"
+        assert "widget-view+json" in page.text, f"the page has no widget: {page.text[-1500:]}"
         self.kernel_id = re.search(r'"kernelId": "([\w-]+)"', page.text)[1]
         return page
 

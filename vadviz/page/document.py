@@ -1,6 +1,5 @@
 """A page's one file: the markup, styles, scripts and contents together."""
 
-import base64
 import json
 from html import escape
 from os import PathLike
@@ -49,13 +48,9 @@ def render(bundle: Bundle) -> str:
         style=assets.text("explorer.css") + assets.text("page.css", STATIC),
         # With no "<" in it, no class name can end the script element.
         contents=json.dumps(given, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c"),
-        worker=_address("worker.js"),
-        script=_address("page.js"),
+        worker=assets.address("worker.js", STATIC),
+        script=assets.address("page.js", STATIC),
     )
-
-
-def _address(name: str) -> str:
-    return f"data:text/javascript;base64,{base64.b64encode(assets.module(name, STATIC).encode()).decode()}"
 
 
 def _check_target(file: Path, overwrite: bool) -> None:

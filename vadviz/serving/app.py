@@ -90,6 +90,7 @@ def _config(room: Room) -> Config:
     )
     config.VoilaKernelManager.fill_delay = 0.1 if forking.AVAILABLE else 1
     config.VoilaExecutor.startup_timeout = 600  # a whole class may arrive at once
+    config.VoilaExecutor.iopub_timeout = 600  # past this, the page would be sent without its widget
     config.Kernels.update(
         kernel_manager_class="vadviz.serving.kernels.Kernel",
         places=room.visitors,

@@ -33,7 +33,7 @@ class Dashboard:
             comm.get_comm_manager().targets.pop("jupyter.widget", None)  # a visitor may not make widgets
             for name in ("Comm", "ipykernel.comm"):  # nor write in the server's terminal
                 logging.getLogger(name).disabled = True
-        self.explorer.open_link(get_query_string() or "")
+        self.explorer.open_link(_query())
         return self.classroom
 
 
@@ -50,6 +50,12 @@ def rehearse() -> None:
         dashboard.explorer.trajectory  # noqa: B018
     dashboard.classroom.close()
     w.Widget.close_all()
+
+
+def _query() -> str:
+    """Voila gives up on a server that is busy for five seconds, which would lose the visitor's link."""
+    attempts = (get_query_string() for _ in range(100))
+    return next((query for query in attempts if query is not None), "")
 
 
 def _setting(name: str) -> Any:

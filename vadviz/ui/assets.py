@@ -17,10 +17,23 @@ def module(name: str, folder: Path = STATIC) -> str:
 
     def inline(match: re.Match[str]) -> str:
         file = (folder / name).parent.joinpath(match[2]).resolve()
-        encoded = base64.b64encode(module(file.name, file.parent).encode()).decode()
-        return f'{match[1]} "data:text/javascript;base64,{encoded}";'
+        return f'{match[1]} "{address(file.name, file.parent)}";'
 
     return IMPORT.sub(inline, text(name, folder))
+
+
+def widget(name: str, folder: Path = STATIC) -> str:
+    """A widget's module, which loads the real one only when a view is drawn.
+
+    anywidget 0.11 gives a module two seconds to load, and past that drops every message from the kernel
+    for good. On a busy page, a tree of imports can take longer.
+    """
+    loaded = f'(await import("{address(name, folder)}")).default'
+    return f"export default {{ render: async (context) => {loaded}.render(context) }};"
+
+
+def address(name: str, folder: Path) -> str:
+    return f"data:text/javascript;base64,{base64.b64encode(module(name, folder).encode()).decode()}"
 
 
 def text(name: str, folder: Path = STATIC) -> str:

@@ -11,7 +11,7 @@ from vadviz.ui.links import MAX_FILE_BYTES
 class Stage(anywidget.AnyWidget):
     """Everything is a trait, so a view that appears late can draw itself. Python trusts none of them."""
 
-    _esm = assets.module("stage.js")
+    _esm = assets.widget("stage.js")
     _css = "".join(map(assets.text, ("explorer.css", "share.css", "presenting.css")))
 
     frame = traitlets.Dict().tag(sync=True)

@@ -22,7 +22,7 @@ REDRAW_SECONDS = 1.0  # drawing costs an inference, so quick epochs share one
 
 
 class TrainingPanel(anywidget.AnyWidget):
-    _esm = assets.module("training.js")
+    _esm = assets.widget("training.js")
     _css = assets.text("explorer.css")
 
     status = traitlets.Dict().tag(sync=True)

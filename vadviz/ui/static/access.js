@@ -9,6 +9,8 @@ function complete(box) {
     slider.querySelector("[role=slider]")?.setAttribute("aria-label", name);
     slider.setAttribute("data-lm-suppress-shortcuts", "true");
   }
+  for (const list of box.querySelectorAll("select, input"))
+    list.setAttribute("data-lm-suppress-shortcuts", "true"); // or JupyterLab takes the arrow keys
   for (const button of box.querySelectorAll(".widget-toggle-button"))
     button.ariaPressed = String(button.matches(".mod-active"));
   for (const header of box.querySelectorAll(HEADER)) {
