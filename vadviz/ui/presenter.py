@@ -12,6 +12,7 @@ from vadviz.ui.player import Player
 from vadviz.ui.stage import Stage
 
 FRAME_SECONDS = 1 / 60
+HEAD_START = 0.025  # seconds in which a run's first frame has the processor to itself, on its way out
 MAX_MESSAGE = 600
 
 
@@ -24,7 +25,7 @@ class Presenter:
         self._acknowledged = 0  # the number of the browser's latest command
         self._message = ""
         self._sent: tuple = ()
-        self._next_frame = 0.0
+        self._next_frame = self._work_from = 0.0
         self._page: tuple = ()
         self._charted: int | str = 0
         self._assessed: Assessment | None = None
@@ -58,6 +59,7 @@ class Presenter:
             self._next_frame = 0
             self._assessor.want(None)
             self._try(player.sync)
+            self._work_from = time.perf_counter() + HEAD_START
         now = time.perf_counter()
         if now >= self._next_frame:
             self._next_frame = max(self._next_frame + FRAME_SECONDS, now + FRAME_SECONDS / 2)
@@ -66,6 +68,8 @@ class Presenter:
             self._send_frame()
             self._send_gallery()
         if player.computing:
+            if now < self._work_from:
+                return self._work_from - now
             self._try(player.work)
             return 0.0005  # a pause in which other threads get the interpreter
         self._send_charts()

@@ -86,6 +86,7 @@ function render({ model, el }) {
   );
 
   function point() {
+    el.closest(".vv-classroom")?.toggleAttribute("data-vv-touring", page.at !== null);
     const found = page.control ? find(el, page.control) : null;
     if (search.control !== page.control) search = { control: page.control, looks: 0, found: false };
     search.found ||= Boolean(found) || !page.control;

@@ -133,16 +133,23 @@ function render({ model, el }) {
 
   function redraw() {
     epoch++;
+    showPresenting(); // the first call after the stage has joined the page
     access.watch();
     drawGallery();
     schedule();
+  }
+
+  /** Not by `:has()`, which would restyle the whole page at every frame. */
+  function showPresenting() {
+    for (const around of [".vv-grid", ".vv-classroom", "#rendered_cells > div"])
+      el.closest(around)?.toggleAttribute("data-vv-presenting", model.get("presenter"));
   }
 
   function showSharing() {
     const linked = model.get("linked") && "voila" in document.body.dataset;
     const [query, presenting] = [model.get("query"), model.get("presenter")];
     share.show({ linked, presenting });
-    share.root.classList.toggle("vv-presenting", presenting);
+    showPresenting();
     if (linked && query !== null) history.replaceState(history.state, "", address(query));
   }
 
