@@ -38,7 +38,7 @@ def masks(kind: Kind) -> dict[str, MaskMaker]:
         **{f"MCAR {rate}": drawn("random", rate) for rate in (0.1, 0.5, 0.9)},
         **{name: drawn(name, rate) for name, rate in (("block", 0.25), ("half", 0.5), ("strokes", 0.3))},
         **{
-            f"{name}*": lambda items, mask=mask: kind.read_mask(mask, len(items))
+            f"{name}†": lambda items, mask=mask: kind.read_mask(mask, len(items))
             for name, mask in unseen.items()
         },
     }

@@ -45,7 +45,7 @@ def epoch_seconds(trainer_type: type[Trainer], x: torch.Tensor) -> float:
 
 
 def peak_gigabytes() -> float:
-    """Of `vadviz train` on all the images with all six methods. Later epochs allocate nothing new."""
+    """Of `vadviz train` on all the images with every method. Later epochs allocate nothing new."""
     with tempfile.TemporaryDirectory() as scratch:
         command = [
             sys.executable,
