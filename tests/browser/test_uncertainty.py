@@ -126,12 +126,13 @@ def test_every_pair_and_view_fits_a_laptop_without_moving_the_controls(dashboard
     for title, hidden in (("FashionMNIST", 144), ("68-point faces", 38)):
         screen.press(title)
         screen.hides(hidden)
+        expect(screen.status).to_contain_text(re.compile(r"step \d\d"))  # the controls have arrived by now
         place = screen.status.bounding_box()
         for pair, label in (("VAD+", "VAD+"), ("Amortisation gap", "Optimised VAE")):
             screen.press("Uncertainty")
             screen.press(pair)
             expect(screen.root.get_by_label(f"{label} uncertainty")).to_be_visible()
-            assert screen.status.bounding_box() == place
+            assert screen.status.bounding_box() == place, (title, pair)
             box = screen.root.bounding_box()
             assert box["y"] + box["height"] <= 768
             assert not screen.root.locator("figcaption span").evaluate_all(CUT_OFF)

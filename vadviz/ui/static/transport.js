@@ -24,6 +24,9 @@ export class Transport {
     );
     this.#toggle.classList.add("vv-main");
     scrubber.addEventListener("input", () => send("seek", scrubber.valueAsNumber));
+    scrubber.addEventListener("keydown", ({ key }) => {
+      if (key === "Home") send("seek", 0); // at step 0 there is no input event, and the run must still pause
+    });
     scrubber.addEventListener("pointerdown", () => (this.#held = true));
     for (const event of ["pointerup", "pointercancel", "blur"]) {
       scrubber.addEventListener(event, () => (this.#held = false));
