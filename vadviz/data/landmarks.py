@@ -99,9 +99,7 @@ class Landmarks(Kind):
     def hedge(self, x: Tensor, observed: Tensor) -> Hedge:
         """A face may be labelled in another style, and a few points may fit one that looks the other way."""
         caution = self.layout.caution * ~observed
-        smooth = gaussian.conditional_mean(
-            x.new_zeros(self.size).double(), self._smooth.to(x.device), x, observed
-        )
+        smooth = self._smooth_fill(x, observed) if self.layout.caution else x
         counts = observed.sum(dim=1) // 2
         rows = ((counts >= MIN_POINTS) & (counts <= DOUBTFUL_POINTS)).nonzero()[:, 0]
         rivals = weights = x.new_zeros(1, 1, 1)
@@ -118,6 +116,10 @@ class Landmarks(Kind):
             return mean.index_add(0, rows, shift), std.index_copy(0, rows, variance.sqrt())
 
         return hedged
+
+    def _smooth_fill(self, x: Tensor, observed: Tensor) -> Tensor:
+        origin = x.new_zeros(self.size).double()
+        return gaussian.conditional_mean(origin, self._smooth.to(x.device), x, observed)
 
     @cached_property
     def _smooth(self) -> Tensor:

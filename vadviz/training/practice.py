@@ -82,12 +82,13 @@ class CorrectorTrainer:
     def __init__(self, method: RobustVAE | VADPlus, practice: Practice, device: torch.device) -> None:
         self.practice, self.settings, self.training = practice, practice.settings, practice.view.training
         self.validation: tuple[Tensor, ...] = ()
-        for network in method.corrected.networks:  # the last is the one that this trainer moves
+        for network in method.corrected.networks:
             initialise(network, generator_for(self.settings.seed, 0))
             for value in network.get_submodule("last").parameters():
                 value.detach().zero_()  # so that training starts from the mixture's guess
         self.method, self.dtype = method.to(device), quick_dtype(device)
-        self.optimiser = Muon(network.parameters(), practice.recipe.weight_decay, self.dtype)
+        self.network = method.corrected.networks[-1]  # the one that this trainer moves
+        self.optimiser = Muon(self.network.parameters(), practice.recipe.weight_decay, self.dtype)
         self.history: list[Epoch] = []
         self.best: dict[str, Tensor] = {}
 
@@ -111,11 +112,7 @@ class CorrectorTrainer:
         return self.method.requires_grad_(False)
 
     def _run_round(self, number: int) -> float:
-        puzzles, recipe, corrected = (
-            self.practice.puzzles(number),
-            self.practice.recipe,
-            self.method.corrected,
-        )
+        puzzles, recipe = self.practice.puzzles(number), self.practice.recipe
         x, decoded = puzzles.x, self._decode(puzzles, number)
         generator = generator_for(self.settings.seed, number + 1)
         order = torch.randperm(len(x), generator=generator)
@@ -129,7 +126,7 @@ class CorrectorTrainer:
             guess = Guess(puzzles.mean[rows], puzzles.std[rows])
             with torch.enable_grad():
                 with self._quickly():
-                    answer = corrected(
+                    answer = self.method.corrected(
                         x[rows],
                         puzzles.observed[rows],
                         guess,
@@ -139,7 +136,7 @@ class CorrectorTrainer:
                 loss = (puzzles.weight[rows] * self._losses(answer, guess, puzzles.truth[rows])).sum()
                 self.optimiser.zero_grad()
                 (loss / recipe.batch_size).backward()
-            torch.nn.utils.clip_grad_norm_(corrected.networks[-1].parameters(), 1, foreach=True)
+            torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1, foreach=True)
             self.optimiser.step()
             total += float(loss.detach())
         if not math.isfinite(total):
