@@ -11,10 +11,12 @@ dependencies:
   - joblib>=1.4
   - jupyterlab>=4.2
   - numpy>=1.26
+  - pandas>=2.1
   - pillow>=10.1
   - plotly>=6.0
   - pytorch>=2.4
   - safetensors>=0.4
+  - scikit-learn>=1.6
   - torchvision>=0.19
   - tqdm>=4.66
   - voila>=0.5.8,<0.6

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 # torch takes seconds to import, so each name loads its module on first use.
 _HOMES = {
     "Bundle": "bundle",
+    "VADImputer": "imputer",
     "evaluate": "training.evaluation",
     "explore": "ui.explorer",
     "load": "bundle",
@@ -51,7 +52,14 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'vadviz' has no attribute {name!r}")
-    return getattr(import_module(f"vadviz.{_HOMES[name]}"), name)
+    try:
+        return getattr(import_module(f"vadviz.{_HOMES[name]}"), name)
+    except ModuleNotFoundError as error:
+        if error.name not in ("pandas", "sklearn"):
+            raise
+        raise ImportError(
+            f"vadviz.{name} needs the `tables` extra. Install it with `pip install pandas scikit-learn`."
+        ) from error
 
 
 def __dir__() -> list[str]:
