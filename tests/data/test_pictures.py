@@ -1,0 +1,142 @@
+import io
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from vadviz.data.pictures import SUFFIXES, fit_picture, mask_png, read_mask, read_picture
+
+RAMP = np.linspace(0, 1, 24, dtype=np.float32).reshape(4, 6)
+NOISE = np.random.default_rng(0).integers(0, 256, (40, 60, 3), np.uint8)
+
+
+def saved(image, format="PNG", **options):
+    file = io.BytesIO()
+    (Image.fromarray(image) if isinstance(image, np.ndarray) else image).save(file, format, **options)
+    return file.getvalue()
+
+
+def read(image, format="PNG", side=None, **options):
+    picture = read_picture(saved(image, format, **options), "file", side)
+    assert picture.dtype == np.float32
+    return picture
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_every_listed_suffix_reads(suffix):
+    picture = read(np.full((8, 16, 3), (200, 100, 50), np.uint8), Image.registered_extensions()[suffix])
+    assert picture.shape == (8, 16, 3)
+    assert np.abs(picture * 255 - (200, 100, 50)).max() < 4
+
+
+def test_transparency_is_white_unless_the_rest_would_vanish():
+    ink = np.array([[[0, 0, 0, 255], [0, 0, 0, 0], [255, 0, 0, 51]]], np.uint8)
+    np.testing.assert_allclose(read(ink), [[[0, 0, 0], [1, 1, 1], [1, 0.8, 0.8]]], atol=1e-6)
+    assert read(np.array([[[0, 255], [0, 0]]], np.uint8)).tolist() == [[0, 1]]
+    assert read(np.array([[[255, 255], [255, 0]]], np.uint8)).tolist() == [[1, 0]]
+    assert read(np.zeros((1, 2, 2), np.uint8)).tolist() == [[1, 1]]
+
+
+@pytest.mark.parametrize("format", ["PNG", "GIF"])
+def test_a_palette_gives_its_colours_and_its_transparency(format):
+    image = Image.frombytes("P", (3, 1), bytes([0, 1, 2]))
+    image.putpalette([0, 0, 255, 255, 0, 0, 0, 0, 0])
+    assert read(image, format, transparency=2).tolist() == [[[0, 0, 1], [1, 0, 0], [1, 1, 1]]]
+    image.putpalette([255, 255, 255, 0, 0, 0, 51, 51, 51])
+    np.testing.assert_allclose(read(image, format), [[1, 0, 0.2]])
+
+
+@pytest.mark.parametrize(("format", "order"), [("PNG", "<"), ("TIFF", "<"), ("TIFF", ">"), ("PPM", "<")])
+def test_sixteen_bits_are_rescaled_and_not_clipped(format, order):
+    np.testing.assert_allclose(read((RAMP * 65535).round().astype(f"{order}u2"), format), RAMP, atol=1e-5)
+
+
+def test_deep_pictures_keep_their_transparency_and_their_range():
+    assert read(np.array([[0, 700]], np.uint16), transparency=700).tolist() == [[0, 1]]
+    np.testing.assert_array_equal(read(RAMP, "TIFF"), RAMP)
+    for bad in (RAMP * 900, RAMP * np.nan, -np.ones((2, 2), np.int32)):
+        with pytest.raises(ValueError, match="Rescale it"):
+            read(bad, "TIFF")
+
+
+def test_one_bit_and_cmyk():
+    np.testing.assert_array_equal(read(RAMP > 0.5), RAMP > 0.5)
+    for format in ("JPEG", "TIFF"):
+        cyan = read(Image.new("CMYK", (8, 8), (255, 0, 0, 0)), format)
+        np.testing.assert_allclose(cyan[4, 4], (0, 1, 1), atol=0.02)
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF", "WEBP"])
+@pytest.mark.parametrize(("orientation", "turns"), [(3, 2), (6, 1), (8, 3)])
+def test_exif_turns_a_picture_once(format, orientation, turns):
+    upright = np.zeros((32, 16, 3), np.uint8)
+    upright[:8, :8] = 255
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    np.testing.assert_array_equal(read(np.rot90(upright, turns), format, exif=exif) > 0.5, upright > 0)
+
+
+@pytest.mark.parametrize("format", ["GIF", "PNG", "TIFF", "WEBP"])
+def test_an_animation_gives_its_first_frame(format):
+    first, second = (Image.new("RGB", (8, 8), colour) for colour in ("red", "blue"))
+    picture = read(first, format, save_all=True, append_images=[second])
+    np.testing.assert_allclose(picture[4, 4], (1, 0, 0), atol=0.02)
+
+
+@pytest.mark.parametrize("format", ["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP"])
+def test_a_file_that_is_cut_short_is_refused(format):
+    content = saved(NOISE, format)
+    for size in (10, len(content) // 2):
+        with pytest.raises(ValueError, match=r"cut\.png is damaged"):
+            read_picture(content[:size], "cut.png")
+
+
+def test_what_is_no_picture_is_refused():
+    with pytest.raises(ValueError, match=r"a\.png is empty"):
+        read_picture(b"", "a.png")
+    for content in (b"x,y\n1,2\n", saved(NOISE, "EPS")):
+        with pytest.raises(ValueError, match="is no PNG"):
+            read_picture(content, "a.png")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("side", [9_000, 12_000, 60_000])
+def test_a_huge_picture_is_refused_from_its_header(side):
+    content = saved(NOISE)
+    header = b"IHDR" + struct.pack(">II", side, side) + content[24:29]
+    content = content[:12] + header + struct.pack(">I", zlib.crc32(header)) + content[33:]
+    with pytest.raises(ValueError, match="limit is 80 megapixels"):
+        read_picture(content, "huge.png")
+
+
+@pytest.mark.parametrize(("format", "white"), [("JPEG", np.uint8(255)), ("PNG", np.uint16(65535))])
+def test_reading_for_a_small_side_fits_the_same(format, white):
+    large = (np.kron(RAMP, np.ones((200, 200))) * white).astype(white.dtype)
+    small, full = read(large, format, side=12), read(large, format)
+    assert small.size < full.size / 100
+    np.testing.assert_allclose(fit_picture(small, (8, 12)), fit_picture(full, (8, 12)), atol=0.02)
+
+
+def test_fitting_crops_the_middle_and_changes_the_colours():
+    wide = np.zeros((40, 120, 3), np.float32)
+    wide[:, 30:90, 1] = 1
+    np.testing.assert_allclose(fit_picture(wide, (8, 4, 3)), np.full((8, 4, 3), (0, 1, 0)), atol=1e-6)
+    np.testing.assert_allclose(fit_picture(wide, (8, 4)), np.full((8, 4), 0.587), atol=1e-6)
+    np.testing.assert_array_equal(fit_picture(RAMP, (4, 6, 3)), np.dstack([RAMP] * 3))
+    enlarged = fit_picture((RAMP > 0.5).astype(np.float32), (64, 64))
+    assert (enlarged.min(), enlarged.max()) == (0, 1)
+
+
+def test_white_is_the_gap_however_the_mask_was_saved():
+    observed = RAMP < 0.3
+    written = mask_png(observed)
+    assert np.asarray(Image.open(io.BytesIO(written))).tolist() == np.where(observed, 0, 255).tolist()
+    gap = (~observed).astype(np.uint8)
+    on_nothing = np.dstack([np.full_like(gap, 255)] * 3 + [gap * 255])
+    others = (~observed, gap, gap * np.uint16(65535), np.dstack([gap * 240 + 10] * 3), on_nothing)
+    for content in (written, *map(saved, others)):
+        np.testing.assert_array_equal(read_mask(content, "mask.png", (4, 6, 3)), observed)
+    with pytest.raises(ValueError, match="6 pixels wide and 4 high, but the image is 4 wide and 6 high"):
+        read_mask(written, "mask.png", (6, 4))
