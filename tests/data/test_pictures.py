@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from vadviz.data.pictures import SUFFIXES, fit_picture, mask_png, read_mask, read_picture
+from vadviz.data.pictures import SUFFIXES, as_picture, fit_picture, mask_png, read_mask, read_picture
 
 RAMP = np.linspace(0, 1, 24, dtype=np.float32).reshape(4, 6)
 NOISE = np.random.default_rng(0).integers(0, 256, (40, 60, 3), np.uint8)
@@ -76,6 +76,9 @@ def test_exif_turns_a_picture_once(format, orientation, turns):
     exif = Image.Exif()
     exif[0x0112] = orientation
     np.testing.assert_array_equal(read(np.rot90(upright, turns), format, exif=exif) > 0.5, upright > 0)
+    opened = Image.open(io.BytesIO(saved(np.rot90(upright, turns), format, exif=exif)))
+    for _ in range(2):
+        np.testing.assert_array_equal(as_picture(opened, "open") > 0.5, upright > 0)
 
 
 @pytest.mark.parametrize("format", ["GIF", "PNG", "TIFF", "WEBP"])

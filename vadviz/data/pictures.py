@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM")  # Pillow's others can start programs
 SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pbm", ".pgm", ".ppm")
@@ -20,7 +20,12 @@ def read_picture(content: bytes, name: str, side: int | None = None) -> np.ndarr
     What is transparent becomes white, or black if all the rest is white too. A caller that will fit the
     picture to `side` pixels can say so: a large one then comes back smaller, and much sooner.
     """
-    values, alpha = _layers(_open(content, name, side), name, side)
+    return as_picture(_open(content, name, side), name, side)
+
+
+def as_picture(image: Image.Image, name: str, side: int | None = None) -> np.ndarray:
+    """`read_picture` for an image that is open already, which is left as it is."""
+    values, alpha = _layers(_upright(image), name, side)
     if alpha is not None:
         vanishes = alpha.any() and values[alpha > alpha.max() / 2].min() > PALE
         values = values * alpha[..., None] + (0 if vanishes else 1 - alpha[..., None])
@@ -55,11 +60,15 @@ def read_mask(content: bytes, name: str, shape: Sequence[int]) -> np.ndarray:
     return light < 0.5
 
 
+def picture_png(picture: np.ndarray) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray((255 * picture.clip(0, 1)).round().astype(np.uint8)).save(file, "PNG")
+    return file.getvalue()
+
+
 def mask_png(observed: np.ndarray) -> bytes:
     """White is the gap."""
-    file = io.BytesIO()
-    Image.fromarray(np.where(observed, 0, 255).astype(np.uint8)).save(file, "PNG")
-    return file.getvalue()
+    return picture_png(np.where(observed, 0, 1))
 
 
 def _grey(picture: np.ndarray) -> np.ndarray:
@@ -77,9 +86,7 @@ def _open(content: bytes, name: str, side: int | None = None) -> Image.Image:
         if image.width * image.height <= MAX_PIXELS:
             if side:
                 image.draft(None, (4 * side, 4 * side))
-            image.load()  # which turns a TIFF, and removes its tag
-            ImageOps.exif_transpose(image, in_place=True)
-            return image
+            return _upright(image)
     except Image.DecompressionBombError as error:
         raise ValueError(f"{name} has too many pixels, {too_large}") from error
     except Image.UnidentifiedImageError as error:
@@ -89,6 +96,13 @@ def _open(content: bytes, name: str, side: int | None = None) -> Image.Image:
     except Exception as error:  # Pillow's decoders raise many sorts
         raise ValueError(f"{name} is damaged or cut short ({error}). Save it again.") from error
     raise ValueError(f"{name} is {image.width:,}×{image.height:,} pixels, {too_large}")
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    """What has been turned has no tag left, so nothing is turned twice."""
+    image.load()  # which turns a TIFF
+    turned = image.getexif().get(ExifTags.Base.Orientation, 1) != 1
+    return ImageOps.exif_transpose(image) if turned else image
 
 
 def _layers(image: Image.Image, name: str, side: int | None = None) -> tuple[np.ndarray, np.ndarray | None]:
