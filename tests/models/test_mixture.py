@@ -36,11 +36,11 @@ def test_draws_have_the_conditional_mean_and_spread():
     assert draws.std(dim=0)[2:] == pytest.approx(guess.std[0, 2:], rel=0.06)
 
 
-@pytest.mark.parametrize("shape", [(3, 3), (9, 14), (28, 28), (64, 37)])
+@pytest.mark.parametrize("shape", [(4, 4, 1), (9, 14, 3), (28, 28, 1), (64, 37, 3)])
 def test_the_network_takes_any_image_and_sees_all_of_it(shape):
     network = GridCorrector(shape, 2, 3, 8)
     initialise(network, torch.Generator().manual_seed(0))
-    features = torch.ones(1, shape[0] * shape[1], 2, requires_grad=True)
+    features = torch.ones(1, shape[0] * shape[1] * shape[2], 2, requires_grad=True)
     output = network(features)
-    assert output.shape == (1, shape[0] * shape[1], 3)
+    assert output.shape == (*features.shape[:2], 3)
     assert torch.autograd.grad(output[0, 0].sum(), features)[0][0, -1].abs().sum() > 0

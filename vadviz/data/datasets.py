@@ -50,8 +50,9 @@ def load_data(name: str, split: str = "train", folder: str | Path | None = None)
 
 def kind_of(shape: tuple[int, ...]) -> Kind:
     """The kind of a user's own batch of items."""
-    if len(shape) != 3:
+    if len(shape) not in (3, 4):
         raise ValueError(
-            f"The data has shape {shape}. Pass grey images as (N, H, W), or landmarks as (N, P, 2)."
+            f"The data has shape {shape}. Pass images as (N, H, W) or (N, H, W, 3), "
+            "or landmarks as (N, P, 2)."
         )
-    return Landmarks(shape[1]) if shape[2] == 2 else Images(shape[1:])
+    return Landmarks(shape[1]) if shape[2:] == (2,) else Images(shape[1:])

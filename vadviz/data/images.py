@@ -1,6 +1,7 @@
-"""Grey images: pixels in [0, 1], hidden one by one."""
+"""Grey and colour images: values in [0, 1], hidden a whole pixel at a time."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,23 +9,49 @@ import torch
 from torch import Tensor
 
 from vadviz.checks import check_count
-from vadviz.data.kind import Encoded, Kind, MaskMaker
+from vadviz.data.channels import channel_axis, channels_as, channels_last
+from vadviz.data.kind import Encoded, Items, Kind, MaskMaker, as_array
 from vadviz.data.masks import IMAGE_MASKS, mixed_masks, random_mask
 
-MAX_SIDE = 64  # the Gaussian's covariance grows with the fourth power of the side
+MIN_SIDE = 4  # so that no side can be mistaken for the channels
+MAX_SIDE = 64
+SLACK = 1e-6  # of rounding, beyond [0, 1]
 
 
 class Images(Kind):
     name = "images"
     unit = "pixel"
     bounded = True
-    grid = True
     tools = ("Brush", "Eraser", "Rectangle")
     mask_kinds = tuple(IMAGE_MASKS)
 
     def __init__(self, shape: Sequence[int]) -> None:
-        height, width = (check_count("An image's side", side, 3, MAX_SIDE) for side in shape)
-        self.item_shape = self.mask_shape = (height, width)
+        if len(shape) < 2 or tuple(shape[2:]) not in ((), (3,)):
+            raise ValueError(f"An image has shape (H, W), or (H, W, 3) in colour; got {tuple(shape)}.")
+        height, width = (check_count("An image's side", side, MIN_SIDE, MAX_SIDE) for side in shape[:2])
+        self.mask_shape, self.grid = (height, width), (height, width, 3 if shape[2:] else 1)
+        self.item_shape = self.grid if shape[2:] else self.mask_shape
+
+    def read(self, x: Any, observed: Any = None) -> Items:
+        """Also takes channels first, as torch has them, or a grey image's one channel as an axis."""
+        x = as_array("x", x)
+        axis = channel_axis(x.shape)
+        if axis and self.item_shape not in (x.shape, x.shape[1:]):
+            moved = channels_last(x)
+            if moved.shape[x.ndim == 4 :] == self.item_shape:
+                return replace(
+                    super().read(moved, observed), rearrange=lambda batch: channels_as(batch, axis)
+                )
+        return super().read(x, observed)
+
+    def read_mask(self, observed: Any, count: int) -> np.ndarray:
+        """Also takes a mask with a channel axis: a pixel is known if all its channels are."""
+        mask = None if observed is None else as_array("observed", observed)
+        if mask is not None and mask.dtype == bool and (axis := channel_axis(mask.shape)):
+            # Three masks of (H, W) are one picture's channels only if that one picture is in colour.
+            is_batch = mask.ndim == 3 and axis == -3 and (count > 1 or self.grid[2] == 1)
+            mask = mask if is_batch else np.all(mask, axis=axis)
+        return super().read_mask(mask, count)
 
     def config(self) -> dict[str, Any]:
         return {"shape": self.item_shape}
@@ -43,7 +70,7 @@ class Images(Kind):
         return dtype, 1
 
     def check_range(self, items: np.ndarray) -> None:
-        if (items < -1e-6).any() or (items > 1 + 1e-6).any():
+        if (items < -SLACK).any() or (items > 1 + SLACK).any():
             raise ValueError(
                 f"x runs from {np.nanmin(items):g} to {np.nanmax(items):g}, but float images must lie in "
                 "[0, 1]. Rescale it (divide by 255), or pass uint8."
@@ -61,16 +88,16 @@ class Images(Kind):
         return decoded.cpu().numpy().reshape(-1, *self.item_shape)
 
     def draw_mask(self, kind: str, items: np.ndarray, rate: float, seed: int) -> np.ndarray:
-        return random_mask(kind, items.shape, rate, seed)
+        return random_mask(kind, items.shape[:3], rate, seed)
 
     def practice_masks(self, items: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return mixed_masks(len(items), self.mask_shape, rng)
 
     def test_masks(self) -> dict[str, MaskMaker]:
         def bottom_half(items: np.ndarray) -> np.ndarray:
-            return np.broadcast_to(np.arange(items.shape[1])[:, None] < items.shape[1] / 2, items.shape)
+            return np.broadcast_to(np.arange(height)[:, None] < height / 2, items.shape[:3])
 
-        height, width = self.item_shape
+        height, width = self.mask_shape
         return {
             **super().test_masks(),
             f"{round(height / 2)}×{round(width / 2)} block": lambda items: self.draw_mask(

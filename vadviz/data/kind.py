@@ -6,7 +6,7 @@ there on, so nothing downstream can depend on them.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -15,6 +15,7 @@ import torch
 from torch import Tensor
 
 MaskMaker = Callable[[np.ndarray], np.ndarray]  # items -> observed
+Rearrange = Callable[[np.ndarray], np.ndarray]  # a batch -> the same, with its axes in another order
 Hedge = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]  # a fill and its spread -> the same
 
 
@@ -27,10 +28,11 @@ class Data:
     classes: tuple[str, ...] = ()
     note: str = ""  # where the items come from, as the explorer shows it
     names: tuple[str, ...] = ()  # of the items, if they have any
+    columns: tuple[str, ...] = ()  # of a table, if it names them
 
     def take(self, rows: np.ndarray | slice) -> "Data":
         labels = None if self.labels is None else self.labels[rows]
-        return Data(self.items[rows], labels, self.classes, self.note)
+        return replace(self, items=self.items[rows], labels=labels, names=())
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,18 @@ class Items:
     single: bool  # whether one item arrived, without a batch axis
     dtype: np.dtype  # of the answer
     scale: float  # the caller's units in one unit of `values`
+    rearrange: Rearrange = np.asarray  # to the caller's order of axes
 
     def answer(self, values: np.ndarray, dtype: Any = None) -> np.ndarray:
         """`values` in the shape and units that the caller used."""
+        values = self.batch(values, dtype)
+        return values[0] if self.single else values
+
+    def batch(self, values: np.ndarray, dtype: Any = None) -> np.ndarray:
+        """As `answer`, but always with a batch axis."""
         dtype = np.dtype(dtype or self.dtype)
         values = values * self.scale
-        values = (values if dtype.kind == "f" else values.round()).astype(dtype)
-        return values[0] if self.single else values
+        return self.rearrange((values if dtype.kind == "f" else values.round()).astype(dtype))
 
 
 def as_array(name: str, value: Any) -> np.ndarray:
@@ -85,7 +92,7 @@ class Kind(ABC):
     name: ClassVar[str]
     unit: ClassVar[str]  # what a mask hides: a pixel, a point
     bounded: ClassVar[bool]  # whether the models' values lie in [0, 1]
-    grid: ClassVar[bool] = False  # whether convolutions apply to an item
+    grid: tuple[int, ...] = ()  # (H, W, C) of the picture that an item is, where convolutions apply
     files: ClassVar[bool] = False  # whether the explorer takes and gives landmark files
     error_note: ClassVar[str] = ""  # says what `error_unit` is
     tools: ClassVar[tuple[str, ...]]  # of the painting surface

@@ -7,13 +7,15 @@ import numpy as np
 from numpy.random import Generator
 
 from vadviz.checks import check_choice, check_count, check_number, check_seed
+from vadviz.data.channels import channel_axis
 from vadviz.data.layouts import LAYOUTS, MIN_POINTS, Layout
 
 
 def random_mask(kind: str, shape: Sequence[int], rate: float = 0.5, seed: int = 0) -> np.ndarray:
     """A boolean `observed` array that hides the share `rate` of each item.
 
-    `shape` is the shape of the items. For images, `(H, W)` or `(N, H, W)`, `kind` is one of:
+    `shape` is the shape of the items. For images, grey or colour, one or a batch, the mask has one value
+    per pixel, `(H, W)` or `(N, H, W)`, and `kind` is one of:
 
     - `random`: scattered pixels, an exact count
     - `block`: a rectangle in the image's proportions, anywhere
@@ -24,11 +26,17 @@ def random_mask(kind: str, shape: Sequence[int], rate: float = 0.5, seed: int = 
     For landmarks, `(P, 2)` or `(N, P, 2)`, the mask has one value per point. `kind` is `random`, which
     hides an exact count and leaves at least three, or a part such as `mouth`.
     """
-    if not isinstance(shape, Sequence) or len(shape) not in (2, 3):
+    sides = list(shape) if isinstance(shape, Sequence) else []
+    sides = [check_count("Each side of shape", side, 0) for side in sides]
+    axis = channel_axis(sides)
+    if axis == -1 or (axis and len(sides) == 4):  # (3, H, W) is a batch of three
+        del sides[axis]
+    if len(sides) not in (2, 3):
         raise ValueError(
-            f"shape must be the items' shape, such as (N, 28, 28) or (N, 68, 2); got {shape!r:.80}."
+            "shape must be the items' shape, such as (N, 28, 28), (N, 64, 64, 3) or (N, 68, 2); "
+            f"got {shape!r:.80}."
         )
-    *batch, height, width = (check_count("Each side of shape", side, 0) for side in shape)
+    *batch, height, width = sides
     if width == 2:
         return point_mask(kind, np.ones((math.prod(batch), height), bool), rate, seed).reshape(*batch, height)
     draw = IMAGE_MASKS[check_choice("mask kind", kind, IMAGE_MASKS)]

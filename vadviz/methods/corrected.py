@@ -37,10 +37,10 @@ class Corrected(nn.Module):
         self.register_buffer("calibration", torch.ones(3, 2, dtype=torch.float32))
         self.networks = nn.ModuleList()
         for reads_decode in range(1 + decodes):
-            further = reads_decode + kind.grid  # other opinions on the gap: the decode, the mirror image
+            further = reads_decode + bool(kind.grid)  # other opinions: the decode, the mirror image
             sizes = (5 + 2 * further, 2 + further, width)
             self.networks.append(
-                GridCorrector(kind.item_shape, *sizes) if kind.grid else FlatCorrector(kind.size, *sizes)
+                GridCorrector(kind.grid, *sizes) if kind.grid else FlatCorrector(kind.size, *sizes)
             )
 
     def config(self) -> dict[str, Any]:
@@ -118,4 +118,4 @@ class Corrected(nn.Module):
         return Guess(mean, std)
 
     def _mirrored(self, values: Tensor) -> Tensor:
-        return values.unflatten(1, self.kind.item_shape).flip(2).flatten(1)
+        return values.unflatten(1, self.kind.grid).flip(2).flatten(1)

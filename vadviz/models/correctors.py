@@ -33,27 +33,30 @@ class _Block(nn.Module):
 
 
 class GridCorrector(nn.Module):
-    """A small U-Net. It works at half and quarter size, where a CPU is several times as efficient."""
+    """A small U-Net. It works at half and quarter size, where a CPU is several times as efficient.
+
+    `shape` is the picture's (H, W, C).
+    """
 
     def __init__(self, shape: tuple[int, ...], inputs: int, outputs: int, width: int) -> None:
         super().__init__()
         self.shape = shape
-        rows, columns = (-(-side // 4) for side in shape)
+        rows, columns = (-(-side // 4) for side in shape[:2])
         self.coarse = (min(rows, COARSE), min(columns, COARSE))
         cells = SQUEEZED * self.coarse[0] * self.coarse[1]
         self.place = nn.Parameter(torch.zeros(1, width, 2 * rows, 2 * columns, dtype=torch.float32))
-        self.entry, self.fine = _conv(inputs, width, 4, 2), _Block(width)
+        self.entry, self.fine = _conv(shape[2] * inputs, width, 4, 2), _Block(width)
         self.down = nn.Sequential(_conv(width, width, 2, 2), _Block(width))
         self.squeeze, self.widen = _conv(width, SQUEEZED, 1), _conv(SQUEEZED, width, 1)
         self.dense = nn.Sequential(
             Linear(cells, DENSE, dtype=torch.float32), nn.ReLU(), Linear(DENSE, cells, dtype=torch.float32)
         )
         self.up = nn.Sequential(_Block(width), _conv(width, width, 1))
-        self.merge, self.last = _Block(width), _conv(width, 4 * outputs, 3)
+        self.merge, self.last = _Block(width), _conv(width, 4 * shape[2] * outputs, 3)
 
     def forward(self, features: Tensor) -> Tensor:
-        height, width = self.shape
-        images = features.unflatten(1, self.shape).permute(0, 3, 1, 2)
+        height, width, channels = self.shape
+        images = features.unflatten(1, self.shape).flatten(3).permute(0, 3, 1, 2)
         if height % 4 or width % 4:
             images = functional.pad(images, (0, -width % 4, 0, -height % 4))
         fine = self.entry(images)
@@ -63,7 +66,8 @@ class GridCorrector(nn.Module):
         whole = self.dense(cells.flatten(1)).view(cells.shape).permute(0, 3, 1, 2)
         low = self.up(low + self.widen(_resized(whole, low.shape[2:])))
         output = self.last(self.merge(fine + _resized(low, fine.shape[2:])))
-        return functional.pixel_shuffle(output, 2)[..., :height, :width].flatten(2).mT
+        pixels = functional.pixel_shuffle(output, 2)[..., :height, :width].flatten(2).mT
+        return pixels.unflatten(2, (channels, -1)).flatten(1, 2)
 
 
 def _resized(images: Tensor, size: tuple[int, ...]) -> Tensor:

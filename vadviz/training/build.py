@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +11,22 @@ import torch
 from tqdm import tqdm
 
 from vadviz.bundle import Bundle
-from vadviz.checks import changed, check_choice, check_seed
-from vadviz.data.arrays import read_npy
+from vadviz.checks import changed, check_choice, check_count, check_seed
 from vadviz.data.datasets import SOURCES, load_data
-from vadviz.data.kind import Data, Kind
+from vadviz.data.gather import Size, gather
+from vadviz.data.kind import Kind
 from vadviz.methods import VAD, VAE, Gaussian, Mean, Method, VADPlus
 from vadviz.models.device import resolve_device
 from vadviz.models.inference import Options
 from vadviz.storage import check_target
 from vadviz.training.checkpoint import Checkpoint, discard, exclusive
 from vadviz.training.loop import MONITORED, Split, Trainer
-from vadviz.training.material import Material, View, kind_for, prepare
+from vadviz.training.material import MIN_ITEMS, Material, View, kind_for, prepare
 from vadviz.training.practice import CorrectorTrainer, Practice
 from vadviz.training.settings import DEFAULTS, PRESETS, RECIPES, Settings
 
 SAMPLES = 500
+MONITORED_VALUES = 400_000  # fewer large items are inferred while training
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Diverged(FloatingPointError):
 def train(
     data: Any = "fashion-mnist",
     *,
+    size: Size = None,
     preset: str = "full",
     missing_rate: float | None = None,
     mask: str = "random",
@@ -62,7 +64,11 @@ def train(
     watch: Callable[[Progress], bool | None] | None = None,
     **settings: Any,
 ) -> Bundle:
-    """Train every method on a named data set, or on an array with NaN in its gaps.
+    """Train every method on a named data set or on your own: an array or `.npy` file with NaN in its gaps,
+    a folder of images, or a torch Dataset.
+
+    `size`, a side or `(height, width)`, crops and resizes your images. Without it they must all have one
+    size, of at most 64 pixels a side.
 
     `missing_rate` hides that share of each item for good, under masks of the kind `mask`, and every
     method then learns from what is left. Without it, a named set trains all that its shipped bundle holds.
@@ -88,9 +94,13 @@ def train(
         stopped = check_target(out, overwrite=True).get("about", {}).get("training", {}).get("stopped")
         overwrite = overwrite or bool(stopped and any(store.glob("*.safetensors")))
         check_target(out, overwrite)
-    if isinstance(data, str | Path) and str(data).lower().endswith(".npy"):
-        data = read_npy(Path(data).expanduser())
-    reduced = dict(PRESETS[check_choice("preset", preset, PRESETS)][kind_for(data).name])
+    presets = PRESETS[check_choice("preset", preset, PRESETS)]
+    if not isinstance(data, str) or data not in SOURCES:
+        most = presets["images"].get("items") if items is None else check_count("items", items, MIN_ITEMS)
+        data = gather(data, size, most, check_seed(seed), progress)
+    elif size is not None:
+        raise ValueError(f"size is for your own images, and {data} keeps its own. Leave it out.")
+    reduced = dict(presets[kind_for(data).name])
     limit = reduced.pop("items", None)
     material = prepare(data, missing_rate, mask, check_seed(seed), folder, limit if items is None else items)
     chosen = changed(DEFAULTS[material.kind.name], {**reduced, **settings, "seed": seed})
@@ -115,6 +125,7 @@ def train(
         if chosen.puzzles and not (correctors and all(trainer.done for trainer in correctors.values())):
             unfinished += ["vae-robust", "vad-plus"]
         flags = {
+            "size": size,
             "preset": None if preset == "full" else preset,
             "missing_rate": missing_rate,
             "mask": None if mask == "random" else mask,
@@ -160,8 +171,9 @@ def train(
 def _trainers(material: Material, settings: Settings, device: torch.device) -> dict[str, Trainer]:
     trainers = {}
     architecture = settings.architecture(material.kind.size, material.kind.bounded)
+    count = min(MONITORED, MONITORED_VALUES // material.kind.size + 1)
     for suffix, view in material.pairs.items():
-        monitored = material.kind.encode(view.validation_items[:MONITORED])
+        monitored = material.kind.encode(view.validation_items[:count])
         for name, make in (("vad", VAD), ("vae", VAE)):
             method = make(architecture, settings.objective())
             method.missing_rate = view.missing_rate
@@ -214,7 +226,7 @@ def _assemble(
     if isinstance(data, str):
         bundle.about = {"title": SOURCES[data].title, "data": data, "terms": SOURCES[data].terms}
         examples = examples or load_data(data, "test", folder)
-    examples = examples or Data(material.held_out.items, note="Items held out from training")
+    examples = examples or replace(material.held_out, note="Items held out from training")
     bundle.samples = examples.take(slice(SAMPLES))
     batch = kind.encode(kind.read(bundle.samples.items).values)
     for name, method in models.items():

@@ -1,14 +1,13 @@
-"""From a name or an array to what each model is trained on."""
+"""From a name or a user's data to what each model is trained on."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from vadviz.checks import check_choice, check_count, check_number
 from vadviz.data.datasets import SOURCES, kind_of, load_data
-from vadviz.data.kind import Data, Kind, as_array
+from vadviz.data.kind import Data, Kind
 from vadviz.training.loop import Split
 
 MIN_ITEMS = 10
@@ -34,17 +33,22 @@ class Material:
     held_out: Data  # the validation items, before any values were hidden from them
 
 
-def kind_for(data: Any) -> Kind:
+def kind_for(data: str | Data) -> Kind:
     if isinstance(data, str):
         return SOURCES[check_choice("data set", data, SOURCES)].kind
-    return kind_of(as_array("data", data).shape)
+    return kind_of(data.items.shape)
 
 
 def prepare(
-    data: Any, missing_rate: float | None, mask: str, seed: int, folder: str | Path | None, limit: int | None
+    data: str | Data,
+    missing_rate: float | None,
+    mask: str,
+    seed: int,
+    folder: str | Path | None,
+    limit: int | None,
 ) -> Material:
     named, kind = isinstance(data, str), kind_for(data)
-    source = load_data(data, "train", folder) if named else Data(as_array("data", data))
+    source = load_data(data, "train", folder) if isinstance(data, str) else data
     check_choice("mask kind", mask, kind.mask_kinds)
     order = np.random.default_rng(seed).permutation(len(source.items))
     order = order if limit is None else order[: check_count("items", limit, MIN_ITEMS)]

@@ -29,6 +29,7 @@ from vadviz.training.settings import Recipe, Settings
 ROUND = 4000  # puzzles between two checkpoints
 CHUNK = 500
 ENCODING_ITEMS = 12_000
+HELD_VALUES = 12_000_000  # large items come in smaller rounds, and fewer of them fit the encoding
 
 
 class Practice:
@@ -43,7 +44,8 @@ class Practice:
     ) -> None:
         self.kind, self.view, self.settings, self.recipe = kind, view, settings, recipe
         total = min(settings.puzzles, math.ceil(recipe.share * settings.epochs * len(view.training.x)))
-        self.rounds = math.ceil(total / ROUND)
+        self.most = min(ROUND, HELD_VALUES // kind.size)  # puzzles in memory at once
+        self.rounds = math.ceil(total / self.most)
         self.round_size = math.ceil(total / self.rounds)
         mixture, folds = clusters.fit(*view.training, kind, recipe, settings.seed)
         self.mixture, self.folds = mixture.to(device), [fold.to(device) for fold in folds]
@@ -69,7 +71,7 @@ class Practice:
     @cached_property
     def validation(self) -> Puzzles:
         items = self.view.validation_items
-        rows = np.arange(min(self.round_size * self.rounds // 4 + 1, ROUND)) % len(items)
+        rows = np.arange(min(self.round_size * self.rounds // 4 + 1, self.most)) % len(items)
         rng = np.random.default_rng([self.settings.seed, self.rounds])
         return make_puzzles(self.kind, items[rows], rng, [self.mixture], 0 * rows)
 
@@ -172,7 +174,8 @@ class CorrectorTrainer:
 def _encoding(vad: LatentMethod, training: Split) -> Tensor:
     """Ridge regression from items, with their gaps filled by the VAD, to the latents that it finds."""
     inputs, latents = [], []
-    for pair in zip(*(part[:ENCODING_ITEMS].split(CHUNK) for part in training), strict=True):
+    count = min(ENCODING_ITEMS, max(2000, HELD_VALUES // training.x.shape[1]))
+    for pair in zip(*(part[:count].split(CHUNK) for part in training), strict=True):
         x, observed = Split(*pair).to(vad.device)
         fill = vad.fill(x, observed, Options(learning_rate=0.2, max_steps=50))
         assert fill.posterior is not None
@@ -180,7 +183,11 @@ def _encoding(vad: LatentMethod, training: Split) -> Tensor:
         latents.append(fill.posterior.mean.cpu().double())
     items, wanted = torch.cat(inputs), torch.cat(latents)
     centred = items - items.mean(dim=0)
-    gram = centred.T @ centred
-    ridge = (0.03 * gram.diagonal().mean() + 1e-6) * torch.eye(len(gram))
-    slopes = torch.linalg.solve(gram + ridge, centred.T @ wanted)
+    wide = len(centred) < centred.shape[1]  # the same slopes then come from the smaller, dual system
+    gram = centred @ centred.T if wide else centred.T @ centred
+    gram.diagonal().add_(0.03 * gram.trace() / centred.shape[1] + 1e-6)
+    if wide:
+        slopes = centred.T @ torch.linalg.solve(gram, wanted - wanted.mean(dim=0))
+    else:
+        slopes = torch.linalg.solve(gram, centred.T @ wanted)
     return torch.cat([slopes, (wanted - items @ slopes).mean(dim=0, keepdim=True)]).half().float()
