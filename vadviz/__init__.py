@@ -17,6 +17,7 @@ __all__ = [
     "tour",
     "train",
     "watch_training",
+    "wrap",
 ]
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from vadviz.training.evaluation import evaluate
     from vadviz.ui.explorer import explore
     from vadviz.ui.training_panel import watch_training
+    from vadviz.wrapping import wrap
 
 # torch takes seconds to import, so each name loads its module on first use.
 _HOMES = {
@@ -46,6 +48,7 @@ _HOMES = {
     "tour": "lessons",
     "train": "training.build",
     "watch_training": "ui.training_panel",
+    "wrap": "wrapping",
 }
 
 

@@ -42,7 +42,7 @@ class Step:
 
 
 class Bundle(storage.Contents):
-    """Get one from `vadviz.load` or `vadviz.train`."""
+    """Get one from `vadviz.load`, `vadviz.train` or `vadviz.wrap`."""
 
     @property
     def methods(self) -> tuple[str, ...]:
@@ -114,7 +114,7 @@ class Bundle(storage.Contents):
         items, batch = self._one(x, observed, "steps")
 
         def restore(decoded: torch.Tensor) -> np.ndarray:
-            return items.answer(batch.restore(decoded)).reshape(1, *self.kind.item_shape)
+            return items.batch(batch.restore(decoded))
 
         return unroll(model, replace(batch, restore=restore), settings)
 
@@ -144,7 +144,7 @@ class Bundle(storage.Contents):
         )
         fills = batch.restore(draws.clamp(0, 1) if self.kind.bounded else draws)
         fills = np.where(np.isnan(items.values), fills, items.values)
-        return items.answer(fills[None]).reshape(count, *self.kind.item_shape)
+        return items.batch(fills)
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         storage.write(self, model_card(self), Path(folder).expanduser(), overwrite)

@@ -17,6 +17,8 @@ from vadviz.data.datasets import KINDS
 from vadviz.data.kind import Data, Kind
 from vadviz.files import read_limited, replace_file
 from vadviz.methods import TYPES, Method
+from vadviz.methods.base import LatentMethod
+from vadviz.models.networks import Decoder
 
 FORMAT = "vadviz-bundle"
 VERSION = 1
@@ -32,6 +34,19 @@ class Contents:
     about: dict[str, Any] = field(default_factory=dict)  # title, data, terms, training and scores
     samples: Data | None = None
     sample_latents: dict[str, Tensor] = field(default_factory=dict)  # for each VAD's latent map
+
+    @property
+    def wrapped(self) -> bool:
+        """Whether a method runs the user's own module."""
+        latent = (method for method in self.models.values() if isinstance(method, LatentMethod))
+        return any(not isinstance(method.decoder, Decoder) for method in latent)
+
+    def check_storable(self, holder: str) -> None:
+        if self.wrapped:
+            raise ValueError(
+                f"{holder} can hold only vadviz's own networks, and a wrapped module lives in memory only. "
+                "Save its `state_dict()`, and call `vadviz.wrap` again when you have loaded it."
+            )
 
 
 def check_target(folder: Path, overwrite: bool) -> dict[str, Any]:
@@ -51,6 +66,7 @@ def check_target(folder: Path, overwrite: bool) -> dict[str, Any]:
 
 def write(contents: Contents, card: str, folder: Path, overwrite: bool) -> None:
     """Nothing moves into place until all is written, so a failure leaves an earlier bundle whole."""
+    contents.check_storable("A saved bundle")
     earlier = check_target(folder, overwrite)
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:

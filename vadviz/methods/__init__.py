@@ -2,6 +2,7 @@
 
 from vadviz.methods.base import Method
 from vadviz.methods.gaussian import Gaussian
+from vadviz.methods.low_rank import LowRankGaussian
 from vadviz.methods.mean import Mean
 from vadviz.methods.vad import VAD
 from vadviz.methods.vad_plus import VADPlus
@@ -13,6 +14,7 @@ TYPES: dict[str, type[Method]] = {
     "vae": VAE,
     "mean": Mean,
     "gaussian": Gaussian,
+    "low-rank-gaussian": LowRankGaussian,
     "vae-robust": RobustVAE,
     "vad-plus": VADPlus,
 }

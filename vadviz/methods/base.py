@@ -48,6 +48,7 @@ class Method(nn.Module, ABC):
     cost: ClassVar[str]  # of one answer, in a few words
     calibrated: ClassVar[bool] = False  # whether it was trained so that its spread matches its errors
     missing_rate = 0.0  # of the data that it was trained on
+    origin = ""  # of a method that vadviz did not train on data, in a few words
 
     @property
     def device(self) -> torch.device:
@@ -55,7 +56,7 @@ class Method(nn.Module, ABC):
 
     @property
     def trained_on(self) -> str:
-        return f"trained with {self.missing_rate:.0%} missing"
+        return self.origin or f"trained with {self.missing_rate:.0%} missing"
 
     @abstractmethod
     def config(self) -> dict[str, Any]:

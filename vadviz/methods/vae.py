@@ -32,5 +32,5 @@ class VAE(LatentMethod):
 
     def _encode(self, x: Tensor, observed: Tensor) -> Posterior:
         informed = observed.any(dim=1, keepdim=True)  # with nothing observed, the posterior is the prior
-        mean, log_std = self.encoder(x, observed)
-        return self.objective.constrain(Posterior(mean * informed, log_std * informed))
+        answer = (part.where(informed, 0) for part in self.encoder(x, observed))
+        return self.objective.constrain(Posterior(*answer))

@@ -8,6 +8,8 @@ from torch import Tensor, nn
 
 from vadviz.models.posterior import START_LOG_STD, Posterior
 
+LOG_STD_RANGE = (-12, 3)  # of an encoder's answer
+
 
 @dataclass(frozen=True)
 class Architecture:
@@ -61,4 +63,4 @@ class Encoder(nn.Module):
         # A gap is marked 1, so complete data feeds zeros here instead of a large constant.
         inputs = torch.cat([torch.where(observed, x, 0), (~observed).to(x.dtype)], dim=1)
         mean, log_std = self.layers(inputs).chunk(2, dim=1)
-        return Posterior(mean, (log_std + START_LOG_STD).clamp(-12, 3))
+        return Posterior(mean, (log_std + START_LOG_STD).clamp(*LOG_STD_RANGE))

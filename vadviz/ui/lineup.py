@@ -8,11 +8,12 @@ from vadviz.checks import changed, check_choice
 from vadviz.methods.base import LatentMethod
 from vadviz.models.inference import Options
 
-AMORTISATION = "amortisation"
+AMORTISATION, WRAPPED = "amortisation", "wrapped"
 PAIRS = {  # the method that optimises, and the encoder beside it
     "complete": ("vad", "vae"),
     "incomplete": ("vad-incomplete", "vae-incomplete"),
     "plus": ("vad-plus", "vae-robust"),
+    WRAPPED: ("vad", "vae"),
     AMORTISATION: ("vae", "vae"),
 }
 BASELINES = ("gaussian", "mean")
@@ -30,8 +31,14 @@ class Entry(NamedTuple):
 class Lineup:
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
-        self.pairs = [pair for pair, methods in PAIRS.items() if set(methods) <= set(bundle.methods)]
-        self.baselines = [name for name in BASELINES if name in bundle.methods]
+        self._pairs = {
+            pair: PAIRS[pair] for pair in PAIRS if pair != ("complete" if bundle.wrapped else WRAPPED)
+        }
+        if bundle.wrapped and "vae" not in bundle.methods:  # the better baseline takes the encoder's panel
+            self._pairs[WRAPPED] = ("vad", BASELINES[0])
+        self.pairs = [pair for pair, methods in self._pairs.items() if set(methods) <= set(bundle.methods)]
+        paired = {name for pair in self.pairs for name in self._pairs[pair]}
+        self.baselines = [name for name in BASELINES if name in bundle.methods and name not in paired]
         if not self.pairs or not self.baselines:
             raise ValueError(
                 f"The explorer needs a VAD, its VAE and a baseline; got {', '.join(bundle.methods)}."
@@ -42,7 +49,7 @@ class Lineup:
     @property
     def model(self) -> LatentMethod:
         """The one that optimises."""
-        model = self.bundle.model(PAIRS[self.pair][0])
+        model = self.bundle.model(self._pairs[self.pair][0])
         assert isinstance(model, LatentMethod)
         return model
 
@@ -59,7 +66,7 @@ class Lineup:
 
     @property
     def entries(self) -> list[Entry]:
-        first, second = PAIRS[self.pair]
+        first, second = self._pairs[self.pair]
         lead = Entry(first, self.model.label, first, self.options)
         if self.pair == AMORTISATION:
             lead = lead._replace(name=f"{first}-optimised", label=f"Optimised {lead.label}")

@@ -1,0 +1,56 @@
+"""A user's own decoder, wrapped in a notebook."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser import harness
+from tests.browser.screen import Screen
+
+ALONE = """import torch, vadviz
+from torch import nn
+torch.manual_seed(0)
+decoder = nn.Sequential(
+    nn.Linear(4, 8 * 6 * 8), nn.Unflatten(1, (8, 6, 8)), nn.BatchNorm2d(8), nn.ReLU(), nn.Dropout(),
+    nn.ConvTranspose2d(8, 3, 4, 2, 1), nn.Sigmoid(),
+)
+shape = {"latent_size": 4, "item_shape": (12, 16, 3), "noise": 0.02}
+alone = vadviz.explore(vadviz.wrap(decoder, **shape))
+alone"""
+PAIRED = """head = nn.Linear(12 * 16 * 3, 8)
+paired = vadviz.wrap(decoder, **shape, encoder=lambda x, observed: head(x.flatten(1)).chunk(2, dim=1))
+paired = vadviz.explore(paired)
+paired"""
+AFTER = "print([*alone.failures, *paired.failures], decoder.training, int(decoder[2].num_batches_tracked))"
+
+
+def test_a_wrapped_decoder_gets_the_whole_explorer(lab, new_page):
+    address, folder = lab
+    harness.write_notebook(folder / "wrapped.ipynb", ALONE, PAIRED, AFTER)
+    page = new_page(viewport={"width": 1500, "height": 2200})
+    harness.open_in_lab(page, address, "wrapped.ipynb")
+    harness.run_cell(page, 0)
+    screen = Screen(page)
+    labels = screen.root.locator(".vv-panels strong")
+    expect(labels).to_have_text(["VAD", "Gaussian", "Mean", "Truth"])
+    expect(screen.root.get_by_text("Draws from the decoder's prior")).to_be_visible()
+    expect(screen.button("Amortisation gap")).to_have_count(0)
+    screen.clear()
+    screen.stroke((0.01, 0.5), (0.99, 0.5))
+    expect(screen.gap).to_have_text(re.compile(r"^[1-9]\d* of 192"))
+    screen.choose("Speed", "Full")
+    expect(screen.status).to_have_text(re.compile("converged|step limit"))
+    errors = screen.root.locator(".vv-panels .vv-error").all_inner_texts()
+    vad, _, mean = (float(text.split()[2]) for text in errors[:3])
+    assert vad < mean / 2
+    expect(screen.root.locator(".js-plotly-plot")).to_have_count(2)
+    screen.press("Uncertainty")
+    expect(screen.root.get_by_text("90% range holds")).to_have_count(3)
+    expect(screen.alert).to_be_empty()
+
+    harness.run_cell(page, 1)
+    screen = Screen(page, 1)
+    expect(screen.root.locator(".vv-panels strong")).to_have_text(["VAD", "VAE", "Gaussian", "Truth"])
+    screen.press("Amortisation gap")
+    expect(screen.root.get_by_text("amortisation gap ≈")).to_be_visible()
+    expect(harness.run_cell(page, 2).locator(".jp-OutputArea")).to_contain_text("[] True 0")
