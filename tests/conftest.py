@@ -37,6 +37,13 @@ def tiny(blobs, train_tiny):
     return train_tiny(blobs, epochs=40, learning_rate=0.01)
 
 
+@pytest.fixture(scope="session")
+def tinted(blobs, train_tiny):
+    """For the blobs in colour."""
+    tints = np.random.default_rng(0).random((len(blobs), 1, 1, 3), np.float32)
+    return train_tiny(blobs[..., None] * tints, learning_rate=0.01)
+
+
 @pytest.fixture
 def small_plan(monkeypatch):
     """Makes `reproduce(quick=True)` take seconds."""
