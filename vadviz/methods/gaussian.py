@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import torch
 from torch import Tensor
@@ -12,6 +12,18 @@ from vadviz.models import gaussian
 from vadviz.models.inference import Options
 
 RIDGES = (1e-5, 1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3, 1.0)  # as shares of the mean variance
+
+Puzzle = tuple[Tensor, Tensor, Tensor]  # x, the values to show, and the values to predict
+M = TypeVar("M", bound=Method)
+
+
+def best_on(puzzles: Sequence[Puzzle], candidates: Sequence[M]) -> M:
+    def error(method: M) -> float:
+        # A sum of logarithms gives easy and hard masks the same say.
+        misses = [(method.fill(x, shown, Options()).decoded - x)[asked] for x, shown, asked in puzzles]
+        return sum(float((miss.square().sum() + 1e-12).log()) for miss in misses)
+
+    return min(candidates, key=error)
 
 
 class Gaussian(Method):
@@ -33,10 +45,10 @@ class Gaussian(Method):
         x: Tensor,
         observed: Tensor,
         bounded: bool,
-        puzzles: Sequence[tuple[Tensor, Tensor, Tensor]],
+        puzzles: Sequence[Puzzle],
         slack: Tensor | None = None,
     ) -> Self:
-        """Fit, and choose the ridge on validation `puzzles`: (x, values to show, values to predict).
+        """Fit, and choose the ridge on validation `puzzles`.
 
         `slack` is the kind's. Without it, a face's hidden points must make up for any error in its pose.
         """
@@ -45,13 +57,7 @@ class Gaussian(Method):
         candidates = [cls(x.shape[1], bounded, ridge) for ridge in RIDGES]
         for method in candidates:
             method.mean, method.covariance = moments.mean.float(), covariance.float()
-
-        def error(method: Self) -> float:
-            # A sum of logarithms gives easy and hard masks the same say.
-            misses = [(method.fill(x, shown, Options()).decoded - x)[asked] for x, shown, asked in puzzles]
-            return sum(float((miss.square().sum() + 1e-12).log()) for miss in misses)
-
-        return min(candidates, key=error)
+        return best_on(puzzles, candidates)
 
     def config(self) -> dict[str, Any]:
         return {"size": len(self.mean), "bounded": self.bounded, "ridge": self.ridge}

@@ -16,6 +16,7 @@ from vadviz.data.datasets import SOURCES, load_data
 from vadviz.data.gather import Size, gather
 from vadviz.data.kind import Kind
 from vadviz.methods import VAD, VAE, Gaussian, Mean, Method, VADPlus
+from vadviz.methods.low_rank import FULL_SIZE, LowRankGaussian
 from vadviz.models.device import resolve_device
 from vadviz.models.inference import Options
 from vadviz.storage import check_target
@@ -245,7 +246,9 @@ def _baselines(kind: Kind, view: View) -> dict[str, Method]:
         puzzles.append((known.x, known.observed & shown, known.observed & ~shown))
     methods = {
         "mean": Mean.fit(*view.training),
-        "gaussian": Gaussian.fit(*view.training, kind.bounded, puzzles, kind.slack()),
+        "gaussian": Gaussian.fit(*view.training, kind.bounded, puzzles, kind.slack())
+        if kind.size <= FULL_SIZE
+        else LowRankGaussian.fit(*view.training, kind.bounded, puzzles),
     }
     for method in methods.values():
         method.missing_rate = view.missing_rate
