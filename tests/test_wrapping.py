@@ -69,7 +69,7 @@ def bundle(model):
 def test_three_arguments_give_a_bundle_that_fills(model):
     bundle = wrap(model.decoder)
     assert set(bundle.methods) == {"vad", "mean", "gaussian"}
-    assert "prior" in bundle.samples.note and "draws" in bundle.model("gaussian").trained_on
+    assert "Prior draws" in bundle.samples.note and "draws" in bundle.model("gaussian").trained_on
     items = bundle.sample(20, seed=3)
     errors = vadviz.evaluate(bundle, items, OBSERVED)
     assert max(errors["vad"]["missing"], errors["gaussian"]["missing"]) < 0.4 * errors["mean"]["missing"]

@@ -33,7 +33,7 @@ def test_a_wrapped_decoder_gets_the_whole_explorer(lab, new_page):
     screen = Screen(page)
     labels = screen.root.locator(".vv-panels strong")
     expect(labels).to_have_text(["VAD", "Gaussian", "Mean", "Truth"])
-    expect(screen.root.get_by_text("Draws from the decoder's prior")).to_be_visible()
+    expect(screen.root.get_by_text("Prior draws, not real data")).to_be_visible()
     expect(screen.button("Amortisation gap")).to_have_count(0)
     screen.clear()
     screen.stroke((0.01, 0.5), (0.99, 0.5))

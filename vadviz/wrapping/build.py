@@ -13,11 +13,10 @@ from torch import Tensor
 from vadviz.bundle import Bundle
 from vadviz.checks import check_count, check_number
 from vadviz.data.channels import channels_last
-from vadviz.data.datasets import kind_of
 from vadviz.data.formats import LandmarkSet
 from vadviz.data.gather import gather
+from vadviz.data.images import Images
 from vadviz.data.kind import Data, Kind, as_array
-from vadviz.data.landmarks import Landmarks
 from vadviz.methods import VAD, VAE, Method
 from vadviz.methods.base import LatentMethod, normal
 from vadviz.models.inference import Options
@@ -81,7 +80,7 @@ def wrap(
             method.origin = "your encoder and decoder" if name == "vae" else "your decoder"
 
         if own is None:
-            samples = Data(drawn[:GALLERY], note="Draws from the decoder's prior, which flatter it")
+            samples = Data(drawn[:GALLERY], note="Prior draws, not real data")
             places, rest = prior[:GALLERY], drawn[GALLERY:]
         else:
             samples, rest = (own, drawn[GALLERY:]) if few else _held_out(own)
@@ -90,7 +89,9 @@ def wrap(
             places = quickest.infer(shown.x, shown.observed, Options(0, 0.3, MAP_STEPS)).mean
         validation = (drawn if few else samples.items)[:TUNING]
         simple = _baselines(kind, rest, validation, "the decoder's draws" if few else "your data")
-    return Bundle(kind, {**latent, **simple}, {"title": "Your model"}, samples, dict.fromkeys(latent, places))
+    return Bundle(
+        kind, {**latent, **simple}, {"title": "Wrapped model"}, samples, dict.fromkeys(latent, places)
+    )
 
 
 def _kind(item_shape: Any) -> tuple[tuple[int, ...], Kind]:
@@ -100,9 +101,9 @@ def _kind(item_shape: Any) -> tuple[tuple[int, ...], Kind]:
             f"got {item_shape!r}. A flat output is reshaped to it."
         )
     layout = tuple(check_count("Each side of item_shape", side, 1, 10**5) for side in item_shape)
-    batch = np.broadcast_to(0, (1, *layout))
-    kind = kind_of((channels_last(batch) if len(layout) == 3 else batch).shape)
-    return layout, Points(layout[0]) if isinstance(kind, Landmarks) else kind
+    if layout[1:] == (2,):
+        return layout, Points(layout[0])
+    return layout, Images(channels_last(np.broadcast_to(0, layout)).shape)
 
 
 def _own_items(kind: Kind, data: Any) -> Data:
