@@ -4,7 +4,7 @@ They get the same puzzles, in the same order, under masks that are drawn afresh 
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -17,9 +17,10 @@ from vadviz.methods import RobustVAE, VADPlus
 from vadviz.methods.base import LatentMethod
 from vadviz.models.device import quick_dtype
 from vadviz.models.inference import Options
-from vadviz.models.mixture import Guess
+from vadviz.models.committee import Committee, Draft, take
+from vadviz.models.mixture import Guess, Mixture
 from vadviz.models.networks import initialise
-from vadviz.training import clusters
+from vadviz.training import clusters, committee
 from vadviz.training.loop import Epoch, Split, generator_for
 from vadviz.training.material import View
 from vadviz.training.muon import Muon
@@ -27,9 +28,10 @@ from vadviz.training.puzzles import COVERED, HALF_WIDTH, Puzzles, calibrate, mak
 from vadviz.training.settings import Recipe, Settings
 
 ROUND = 4000  # puzzles between two checkpoints
+ROUND_VALUES = 6_000_000  # large items come in smaller rounds, which bounds the memory
 CHUNK = 500
 ENCODING_ITEMS = 12_000
-HELD_VALUES = 12_000_000  # large items come in smaller rounds, and fewer of them fit the encoding
+ENCODING_VALUES = 12_000_000
 
 
 class Practice:
@@ -44,10 +46,17 @@ class Practice:
     ) -> None:
         self.kind, self.view, self.settings, self.recipe = kind, view, settings, recipe
         total = min(settings.puzzles, math.ceil(recipe.share * settings.epochs * len(view.training.x)))
-        self.most = min(ROUND, HELD_VALUES // kind.size)  # puzzles in memory at once
+        self.most = min(ROUND, ROUND_VALUES // kind.size + 1)  # puzzles in memory at once
         self.rounds = math.ceil(total / self.most)
         self.round_size = math.ceil(total / self.rounds)
-        mixture, folds = clusters.fit(*view.training, kind, recipe, settings.seed)
+        mixture: Mixture | Committee
+        folds: Sequence[Mixture | Committee]
+        if recipe.committee:  # which learns from the validation rows too, since a table may have few
+            held = kind.encode(view.validation_items)
+            x, observed = map(torch.cat, zip(view.training, (held.x, held.observed), strict=True))
+            mixture, folds = committee.fit(x, observed, recipe, settings.seed)
+        else:
+            mixture, folds = clusters.fit(*view.training, kind, recipe, settings.seed)
         self.mixture, self.folds = mixture.to(device), [fold.to(device) for fold in folds]
         plus = VADPlus(vad.architecture, vad.objective, kind, mixture.shape, settings.corrector_width)
         plus.decoder.requires_grad_(False).load_state_dict(vad.decoder.state_dict())
@@ -73,6 +82,9 @@ class Practice:
         items = self.view.validation_items
         rows = np.arange(min(self.round_size * self.rounds // 4 + 1, self.most)) % len(items)
         rng = np.random.default_rng([self.settings.seed, self.rounds])
+        if self.recipe.committee:
+            which = (len(self.view.training.x) + rows) % len(self.folds)
+            return make_puzzles(self.kind, items[rows], rng, self.folds, which)
         return make_puzzles(self.kind, items[rows], rng, [self.mixture], 0 * rows)
 
 
@@ -108,8 +120,9 @@ class CorrectorTrainer:
         shared = self.practice.trainers["vae-robust"].method.corrected.networks[0]
         self.method.corrected.networks[0].load_state_dict(shared.state_dict())
         puzzles = self.practice.validation
-        calibrate(self.method.corrected, puzzles, self._decode(puzzles, self.practice.rounds))
-        self.method.load_state_dict({name: value.half() for name, value in self.method.state_dict().items()})
+        self.method.corrected.networks.half().float()
+        decoded = self._decode(puzzles, self.practice.rounds)
+        calibrate(self.method.corrected, puzzles, decoded, self.practice.recipe.relative)
         self.method.zero_grad()
         return self.method.requires_grad_(False)
 
@@ -125,7 +138,7 @@ class CorrectorTrainer:
             self.optimiser.param_groups[0]["lr"] = recipe.learning_rate * min(
                 progress / 0.02, 1, (1 - progress) / 0.8
             )
-            guess = Guess(puzzles.mean[rows], puzzles.std[rows])
+            guess = take(puzzles.guess, rows)
             with torch.enable_grad():
                 with self._quickly():
                     answer = self.method.corrected(
@@ -145,13 +158,19 @@ class CorrectorTrainer:
             raise FloatingPointError(f"{self.method.label} diverged. Train without it, with puzzles=0.")
         return total / len(x)
 
-    def _losses(self, answer: Guess, guess: Guess, truth: Tensor) -> Tensor:
+    def _losses(self, answer: Guess, guess: Draft, truth: Tensor) -> Tensor:
         """The mean's squared error, and a quantile loss for the spread that leaves the mean alone."""
         error = answer.mean - truth
         if self.practice.kind.bounded:
             fit, error = 50 * error.square(), answer.mean.clamp(0, 1) - truth
-        else:  # hard and easy gaps differ a hundredfold here, and real labels have outliers
-            fit = functional.huber_loss(error / guess.std, torch.zeros_like(error), reduction="none", delta=3)
+        else:  # on faces hard and easy gaps differ a hundredfold, and all real values have outliers
+            miss = error / guess.std if self.practice.recipe.relative else 2 * error
+            fit = functional.huber_loss(
+                miss,
+                torch.zeros_like(miss),
+                reduction="none",
+                delta=3 if self.practice.recipe.relative else 8,
+            )
         excess = ((error.detach().abs() + 0.01 * guess.std) / (HALF_WIDTH * answer.std)).log()
         return fit + 0.2 * torch.maximum(COVERED * excess, (COVERED - 1) * excess)
 
@@ -163,7 +182,7 @@ class CorrectorTrainer:
         with self._quickly():
             for first in range(0, len(x), CHUNK):
                 rows, options = slice(first, first + CHUNK), Options(seed=number * ROUND + first)
-                guess = Guess(puzzles.mean[rows], puzzles.std[rows])
+                guess = take(puzzles.guess, rows)
                 decoded[rows] = self.method.settle(x[rows], puzzles.observed[rows], guess, options)[1]
         return decoded
 
@@ -174,7 +193,7 @@ class CorrectorTrainer:
 def _encoding(vad: LatentMethod, training: Split) -> Tensor:
     """Ridge regression from items, with their gaps filled by the VAD, to the latents that it finds."""
     inputs, latents = [], []
-    count = min(ENCODING_ITEMS, max(2000, HELD_VALUES // training.x.shape[1]))
+    count = min(ENCODING_ITEMS, max(2000, ENCODING_VALUES // training.x.shape[1]))
     for pair in zip(*(part[:count].split(CHUNK) for part in training), strict=True):
         x, observed = Split(*pair).to(vad.device)
         fill = vad.fill(x, observed, Options(learning_rate=0.2, max_steps=50))
