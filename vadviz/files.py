@@ -1,6 +1,30 @@
-"""Reading within a limit, and writing without a half-written moment."""
+"""Finding and reading files within a limit, and writing without a half-written moment."""
 
+import os
+import re
+import shutil
+from collections.abc import Collection
 from pathlib import Path
+
+
+def files_in(folder: Path, suffixes: Collection[str], most: int) -> list[Path]:
+    """In the order that a person would count them, and without hidden ones such as macOS's `._name`."""
+    files: list[Path] = []
+    seen = {folder.resolve()}
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        inside = [Path(parent, name) for name in folders if not name.startswith(".")]
+        folders.clear()
+        for child in sorted(inside, key=lambda child: (child.is_symlink(), child)):
+            if child.resolve() not in seen:  # a link may lead in a circle
+                seen.add(child.resolve())
+                folders.append(child.name)
+        found = (Path(parent, name) for name in names if not name.startswith("."))
+        files += (file for file in found if file.suffix.lower() in suffixes and file.is_file())
+        if len(files) > most:
+            raise ValueError(f"{folder} has more than {most:,} files to read, the limit. Split it.")
+    return sorted(
+        files, key=lambda file: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file).lower()), file)
+    )
 
 
 def read_limited(file: Path, limit: int) -> bytes:
@@ -16,6 +40,8 @@ def replace_file(file: Path, content: bytes) -> None:
     partial = file.with_name(f".{file.name}.partial")
     try:
         partial.write_bytes(content)
+        if file.exists():
+            shutil.copymode(file, partial)
         partial.replace(file)
     finally:
         partial.unlink(missing_ok=True)

@@ -1,9 +1,7 @@
 """Landmark files: finding them, choosing the reader, and writing the points out again."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import islice
 from os import PathLike
 from pathlib import Path
 
@@ -11,8 +9,8 @@ import numpy as np
 
 from vadviz.checks import check_choice, check_count
 from vadviz.data.formats import dlib, ljson, pts, table
-from vadviz.data.formats.text import MAX_FACES, Face
-from vadviz.files import read_limited, replace_file
+from vadviz.data.formats.face import MAX_FACES, Face
+from vadviz.files import files_in, read_limited, replace_file
 
 MAX_BYTES = 200_000_000  # of one file
 
@@ -62,28 +60,13 @@ def read_landmarks(path: str | PathLike[str], points: int | None = None) -> Land
     if not path.exists():
         raise FileNotFoundError(f"{path} does not exist. Pass a landmark file, or a folder of them.")
     files = (
-        {str(file.relative_to(path)): file for file in landmark_files(path)}
+        {str(file.relative_to(path)): file for file in files_in(path, READERS, MAX_FACES)}
         if path.is_dir()
         else {path.name: path}
     )
     if not files:
         raise ValueError(f"{path} holds no landmark files. They end in {', '.join(READERS)}.")
     return parse_landmarks(((name, read_limited(file, MAX_BYTES)) for name, file in files.items()), points)
-
-
-def landmark_files(folder: Path) -> list[Path]:
-    """In the order that a person would count them, and without hidden ones such as macOS's `._name`."""
-    found = (
-        file
-        for file in folder.rglob("*")
-        if file.suffix.lower() in READERS
-        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-        and file.is_file()
-    )
-    files = list(islice(found, MAX_FACES + 1))
-    if len(files) > MAX_FACES:
-        raise ValueError(f"{folder} has more than {MAX_FACES:,} landmark files, the limit. Split it.")
-    return sorted(files, key=lambda file: re.sub(r"\d+", lambda number: number[0].zfill(20), str(file)))
 
 
 def parse_landmarks(files: Iterable[tuple[str, bytes]], points: int | None = None) -> LandmarkSet:

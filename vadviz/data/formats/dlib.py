@@ -1,17 +1,30 @@
 """dlib's XML: `image/box/part`, with a face in each box."""
 
+import re
+from functools import partial
+from typing import NamedTuple
 from xml.parsers import expat
 
 import numpy as np
 
-from vadviz.data.formats.text import MAX_FACES, Face, decimal_mark, decode, number
+from vadviz.data.formats.face import MAX_FACES, Face
+from vadviz.data.formats.style import Style
+from vadviz.data.formats.text import Edits, decimal_mark, decode, number
 from vadviz.data.layouts import LAYOUTS
 
 MAX_PARTS = 1000
+_TAG = re.compile(r"<[^>]*>")
+_ATTRIBUTE = re.compile(r"""\s(name|x|y)\s*=\s*["']([^"']*)""", re.IGNORECASE)
+
+
+class _Part(NamedTuple):
+    point: list[float]
+    start: int  # of its tag, in the text
 
 
 def read(content: bytes, file: str, points: int | None = None) -> list[Face]:
-    boxes = _boxes(content, file)
+    text = decode(content, file)
+    boxes = _boxes(text, file)
     size = 1 + max((index for _, _, parts in boxes for index in parts), default=-1)
     if not size:
         return []
@@ -19,22 +32,53 @@ def read(content: bytes, file: str, points: int | None = None) -> list[Face]:
     proven = any(len(parts) == size for _, _, parts in boxes) and (size in LAYOUTS or size < 20)
     if not proven:
         size = min((known for known in ([points] if points else LAYOUTS) if known >= size), default=size)
-    faces = []
+    faces, padded = [], bool(re.search(r"""name\s*=\s*["']0\d""", text, re.IGNORECASE))
     for name, place, parts in boxes:
         values = np.full((size, 2), np.nan)
-        for index, point in parts.items():
-            values[index] = point
-        faces.append(Face(values, name, place))
+        for index, part in parts.items():
+            values[index] = part.point
+        faces.append(Face(values, name, place, partial(_patch, text, parts, padded)))
     return faces
 
 
-def _boxes(content: bytes, file: str) -> list[tuple[str, str, dict[int, list[float]]]]:
-    boxes: list[tuple[str, str, dict[int, list[float]]]] = []
+def _patch(text: str, parts: dict[int, _Part], padded: bool, face: np.ndarray) -> Edits:
+    """An absent part is written like the one before it, and after that one."""
+    tags = {index: tag for index, part in parts.items() if (tag := _TAG.match(text, part.start))}
+    cells = {
+        index: {cell[1].lower(): cell for cell in _ATTRIBUTE.finditer(text, *tag.span())}
+        for index, tag in tags.items()
+    }
+    coordinates = [part[axis][2] for part in cells.values() for axis in "xy"]
+    style, edits = Style(coordinates, decimal_mark(coordinates)), dict[tuple[int, int], str]()
+    digits = max(len(part["name"][2]) for part in cells.values()) if padded else 1
+    for index, point in enumerate(face):
+        new = {"name": f"{index:0{digits}}", "x": style.write(point[0]), "y": style.write(point[1])}
+        if index in parts:
+            old = zip("xy", parts[index].point, strict=True)
+            edits |= {cells[index][axis].span(2): new[axis] for axis, value in old if np.isnan(value)}
+            continue
+        neighbour = max((other for other in parts if other < index), default=min(parts))
+        start, end = tags[neighbour].span()
+        copy = tags[neighbour][0].rstrip("/>") + "/>"
+        for key, cell in reversed(cells[neighbour].items()):
+            copy = copy[: cell.start(2) - start] + new[key] + copy[cell.end(2) - start :]
+        before = text[text.rfind(">", 0, start) + 1 : start]
+        indent = before[len(before.rstrip()) :]
+        if not tags[neighbour][0].endswith("/>"):
+            end = text.index(">", end) + 1  # after </part>
+        at, addition = (end, indent + copy) if neighbour < index else (start, copy + indent)
+        edits[at, at] = edits.get((at, at), "") + addition
+    return edits
+
+
+def _boxes(text: str, file: str) -> list[tuple[str, str, dict[int, _Part]]]:
+    boxes: list[tuple[str, str, dict[int, _Part]]] = []
     parser = expat.ParserCreate("utf-8")
     image, in_image, in_box = file, 0, False
+    byte = character = 0  # the last part's place: expat counts bytes
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal image, in_image, in_box
+        nonlocal image, in_image, in_box, byte, character
         place, tag = f"{file}, line {parser.CurrentLineNumber}", tag.rpartition(":")[2].lower()
         attributes = {key.lower(): value for key, value in attributes.items()}
         if tag == "image":
@@ -60,7 +104,10 @@ def _boxes(content: bytes, file: str) -> list[tuple[str, str, dict[int, list[flo
             if int(name) in boxes[-1][2]:
                 raise ValueError(f"{place}: this box already has a part {name}. Remove one of them.")
             cells = [attributes["x"], attributes["y"]]
-            boxes[-1][2][int(name)] = [number(cell, place, decimal_mark(cells)) for cell in cells]
+            point = [number(cell, place, decimal_mark(cells)) for cell in cells]
+            character += len(encoded[byte : parser.CurrentByteIndex].decode())
+            byte = parser.CurrentByteIndex
+            boxes[-1][2][int(name)] = _Part(point, character)
 
     def end(tag: str) -> None:
         nonlocal in_box
@@ -73,14 +120,14 @@ def _boxes(content: bytes, file: str) -> list[tuple[str, str, dict[int, list[flo
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.EntityDeclHandler = refuse_entity
-    text = decode(content, file)
     body = text.lstrip()
     if (
         body.startswith("<?xml") and body != text
     ):  # blank lines move behind the declaration, which must be first
         text = body.replace("?>", "?>" + text[: -len(body)], 1)
+    encoded = text.encode()
     try:
-        parser.Parse(text.encode(), True)
+        parser.Parse(encoded, True)
     except expat.ExpatError as error:
         cause = expat.ErrorString(error.code)
         raise ValueError(

@@ -1,10 +1,13 @@
 """iBUG's `.pts`: one face, a 1-based `x y` on each line, with or without the header and braces."""
 
 import re
+from functools import partial
 
 import numpy as np
 
-from vadviz.data.formats.text import Face, decimal_mark, decode, number
+from vadviz.data.formats.face import Face
+from vadviz.data.formats.style import Style
+from vadviz.data.formats.text import Edits, decimal_mark, decode, number
 
 _HEADER = re.compile(r"(version|n_points)\s*[:=]?\s*([\d.,]+)", re.IGNORECASE)
 
@@ -13,8 +16,10 @@ def read(content: bytes, file: str, points: int | None = None) -> list[Face]:
     rows: list[tuple[str, list[str]]] = []
     declared, declared_at, place = None, "", f"{file}, line 1"
     opened = closed = False
-    for count, line in enumerate(decode(content, file).split("\n"), 1):
-        line = re.split("#|//", line)[0].strip()
+    starts: list[int] = []  # of each row, in the text
+    text = decode(content, file)
+    for count, whole in enumerate(re.finditer("^.*", text, re.MULTILINE), 1):
+        line = re.split("#|//", whole[0])[0].strip()
         if not line:
             continue
         place = f"{file}, line {count}"
@@ -27,6 +32,7 @@ def read(content: bytes, file: str, points: int | None = None) -> list[Face]:
         if line := _HEADER.sub("", line).strip("{} \t"):
             cells = re.split(r"\s*[;,]\s+|\s*;\s*|\s+", line)
             rows.append((place, cells if len(cells) > 1 else line.split(",")))
+            starts.append(text.find(line, whole.start()))
     if opened and not closed:
         raise ValueError(f"{place}: the file is cut off before its closing brace. Copy it again.")
     if declared is not None and declared != len(rows):
@@ -41,7 +47,18 @@ def read(content: bytes, file: str, points: int | None = None) -> list[Face]:
                 f"{where}: {' '.join(cells)[:40]!r} is not one x and one y. Is the file cut off?"
             )
     values = [[number(cell, where, mark) for cell in cells] for where, cells in rows]
-    return [Face(np.array(values) - 1, file, declared_at or place)] if rows else []
+    patch = partial(_patch, text, starts, [cells for _, cells in rows], mark)
+    return [Face(np.array(values) - 1, file, declared_at or place, patch)] if rows else []
+
+
+def _patch(text: str, starts: list[int], rows: list[list[str]], mark: str, face: np.ndarray) -> Edits:
+    style, edits = Style((cell for cells in rows for cell in cells), mark), {}
+    for start, (x, y), point in zip(starts, rows, face + 1, strict=True):
+        second = text.index(y, start + len(x) + 1)
+        for cell, first, value in ((x, start, point[0]), (y, second, point[1])):
+            if np.isnan(number(cell, "", mark)):
+                edits[first, first + len(cell)] = style.write(value)
+    return edits
 
 
 def write(points: np.ndarray) -> bytes:

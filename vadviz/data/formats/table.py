@@ -4,78 +4,85 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 
 import numpy as np
 
 from vadviz.data.arrays import parse_npy
-from vadviz.data.formats.text import Face, decimal_mark, decode, number, to_number
+from vadviz.data.formats.delimited import PREVIEW, REMARK, Grid, Row
+from vadviz.data.formats.face import Face
+from vadviz.data.formats.style import Style
+from vadviz.data.formats.text import Edits, decimal_mark, number, to_number
 from vadviz.data.layouts import LAYOUTS
 
-Row = tuple[int, list[str]]  # its line, and its cells
-PREVIEW = 50  # rows from which the separator, the header and the decimal mark are found
 _PREFIX = r"(?:(?:p|pt|point|lm|landmark|part)[ _.-]?)?"
 _COLUMN = re.compile(rf"{_PREFIX}(?:([xy])[ _.-]?(\d{{1,4}})|(\d{{1,4}})[ _.-]?([xy]))", re.IGNORECASE)
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 def read(content: bytes, file: str, points: int | None = None) -> Iterator[Face]:
-    rows = _rows(decode(content, file), file)
+    grid = Grid(content, file)
+    rows = _rows(grid)
     preview = list(islice(rows, PREVIEW))
-    mark = decimal_mark(cell for _, cells in preview for cell in cells)
-    for position, (line, cells) in enumerate(preview):  # skips any title above the table
+    mark = decimal_mark(cell for row in preview for cell in row.cells)
+    for position, (line, cells, _) in enumerate(preview):  # skips any title above the table
         body, place = chain(preview[position + 1 :], rows), f"{file}, line {line}"
         if columns := _coordinate_columns(cells, place):
-            return _named_columns(body, cells, columns, file, mark)
+            return _named_columns(body, cells, columns, grid, mark)
         numbered = cells[not cells[0] :]  # pandas numbers unnamed columns, after a blank over its index
         if len(numbered) > 1 and not position and numbered == [str(index) for index in range(len(numbered))]:
-            return _headless(((line, row[len(cells) - len(numbered) :]) for line, row in body), file, mark)
+            return _headless(list(body), len(cells) - len(numbered), grid, mark)
         if {"x", "y"} <= {cell.lower() for cell in cells}:
-            return _point_per_row(body, [cell.lower() for cell in cells], file, mark)
+            return _point_per_row(list(body), [cell.lower() for cell in cells], grid, mark)
         numeric = [
             cell for cell in cells if any(map(str.isdigit, cell)) and to_number(cell, mark) is not None
         ]
         if len(numeric) >= 2:
-            return _headless(chain(preview[position:], rows), file, mark)
+            return _headless([*preview[position:], *rows], 0, grid, mark)
     return iter(())
 
 
-def _headless(rows: Iterator[Row], file: str, mark: str) -> Iterator[Face]:
-    listed = list(rows)
-    filled = [row for row in listed if any(row[1])]
-    if filled and len(filled[0][1]) == 2:
-        return _point_per_row(iter(listed), ["x", "y"], file, mark)
-    return _bare(filled, file, mark) if filled else iter(())
-
-
-def _uncommented(line: str) -> str:
-    """A `#` may also open NumPy's header, a name or a spreadsheet's error, and those lines are kept."""
-    if re.match(r"#\s*x_?[01]\b", line):
-        return line.lstrip("# ")
-    remark = (
-        re.match(r'\s*"?(#(?![A-Z/0]+[!?,;\t])|sep=|```)', line)
-        and len(re.findall(r"[,;\t|] ?-?\d", line)) < 4
+def names_landmarks(grid: Grid) -> bool:
+    """Whether a header shows that this is a known layout of points, and not just any table."""
+    rows = list(islice(_rows(grid), PREVIEW + max(LAYOUTS)))
+    return any(
+        len({cell.lower() for cell in cells if _COLUMN.fullmatch(cell)}) / 2 in LAYOUTS
+        or (len(cells) < 4 and {"x", "y"} <= set(map(str.lower, cells)) and len(rows) - after in LAYOUTS)
+        for after, (_, cells, _) in enumerate(rows[:PREVIEW], 1)
     )
-    return "\n" if remark else line
 
 
-def _rows(text: str, file: str) -> Iterator[Row]:
-    lines = [_uncommented(line) for line in io.StringIO(text)]
-    sample = list(islice(filter(str.strip, lines), PREVIEW))
-    # A comma may be a decimal mark, so another separator wins if it stands in most lines.
-    separator = next(
-        (mark for mark in "\t;|," if sum(mark in line for line in sample) * 2 > len(sample)), " "
-    )
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for cells in reader:
-            cells = [cell.strip().strip("\u200b") for cell in cells]
-            if any(cells) or len(cells) > 1:  # a row of empty cells may be a missing point
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise ValueError(
-            f"{file}, line {reader.line_num}: cut off or not CSV ({error}). Copy it again."
-        ) from None
+def _headless(rows: list[Row], skipped: int, grid: Grid, mark: str) -> Iterator[Face]:
+    filled = [row for row in rows if any(row.cells[skipped:])]
+    if filled and len(filled[0].cells) == skipped + 2:
+        return _point_per_row(rows, [""] * skipped + ["x", "y"], grid, mark)
+    return _bare(filled, skipped, grid, mark) if filled else iter(())
+
+
+def _rows(grid: Grid) -> Iterator[Row]:
+    """Without remarks. A `#` may also open NumPy's header or a name, and those lines are kept."""
+    for row in grid.rows():
+        if REMARK.match(row.cells[0]):
+            line = grid.separator.join(row.cells)
+            if re.match(r"#\s*x_?[01]\b", line):
+                row = row._replace(cells=line.lstrip("# ").split(grid.separator))
+            elif len(re.findall(r"[,;\t|]-?\d", line)) < 4:
+                continue
+        if row.cells != [""]:  # a row of empty cells may be a missing point
+            yield row
+
+
+def _patch(grid: Grid, mark: str, starts: list[int], columns: Sequence[int], face: np.ndarray) -> Edits:
+    """For a face whose coordinates stand, in order, in these columns of the rows that begin at `starts`."""
+    typed = [[row[column] for column in columns] for row in map(grid.typed, starts)]
+    cells = [[cell.strip().strip('"') for cell in row] for row in typed]
+    style, quoted = Style(chain(*cells), mark), grid.quotes([*chain(*typed)])
+    edits: Edits = {}
+    for start, row, values in zip(starts, cells, face.reshape(len(starts), -1), strict=True):
+        gaps = [index for index, cell in enumerate(row) if not np.isfinite(to_number(cell, mark) or 0)]
+        edits |= grid.edits(start, {columns[index]: (style.write(values[index]), quoted) for index in gaps})
+    return edits
 
 
 def _coordinate_columns(header: list[str], place: str) -> list[int]:
@@ -105,7 +112,7 @@ def _coordinate_columns(header: list[str], place: str) -> list[int]:
 
 
 def _fitting(row: Row, width: int, file: str) -> tuple[str, list[str]]:
-    line, cells = row
+    line, cells, _ = row
     if len(cells) < width or any(cells[width:]):
         raise ValueError(
             f"{file}, line {line}: {len(cells)} cells where {width} are expected. "
@@ -120,17 +127,13 @@ def _face_rows(rows: Iterator[Row], header: list[str]) -> list[Row]:
     kept = [
         row
         for row in rows
-        if row[1] != header and any(cell.lower().strip("[]()") not in filler for cell in row[1])
+        if row.cells != header and any(cell.lower().strip("[]()") not in filler for cell in row.cells)
     ]
-    return (
-        kept[:-1]
-        if len(kept) > 1 and kept[-1][1][0].lower().rstrip(":") in ("total", "totals", "sum")
-        else kept
-    )
+    return kept[:-1] if len(kept) > 1 and kept[-1].is_total else kept
 
 
 def _named_columns(
-    rows: Iterator[Row], header: list[str], columns: list[int], file: str, mark: str
+    rows: Iterator[Row], header: list[str], columns: list[int], grid: Grid, mark: str
 ) -> Iterator[Face]:
     keys = [cell.lower() for cell in header]
     width = max(position for position, key in enumerate(keys) if key) + 1
@@ -143,7 +146,7 @@ def _named_columns(
         None,
     )
     for row in _face_rows(rows, header):
-        place, cells = _fitting(row, width, file)
+        place, cells = _fitting(row, width, grid.file)
         values = np.array([number(cells[column], place, mark) for column in columns]).reshape(-1, 2)
         if (
             "success" in keys
@@ -155,39 +158,43 @@ def _named_columns(
             values[:] = np.nan
         name = cells[keys.index(label)] if label else ""
         name = name[1:] if name.startswith("'") and name[1:].startswith(_FORMULA) else name
-        yield Face(values, f"{label} {name}" if label in ("frame", "id") else name or place, place)
+        name = f"{label} {name}" if label in ("frame", "id") else name or place
+        yield Face(values, name, place, partial(_patch, grid, mark, [row.start], columns))
 
 
-def _point_per_row(rows: Iterator[Row], header: list[str], file: str, mark: str) -> Iterator[Face]:
-    values, place = [], file
+def _point_per_row(rows: list[Row], header: list[str], grid: Grid, mark: str) -> Iterator[Face]:
+    values, place, columns = [], grid.file, [header.index(axis) for axis in "xy"]
     for row in rows:
-        place, cells = _fitting(row, len(header), file)
-        values.append([number(cells[header.index(axis)], place, mark) for axis in "xy"])
+        place, cells = _fitting(row, len(header), grid.file)
+        values.append([number(cells[column], place, mark) for column in columns])
     while values and len(values) not in LAYOUTS and np.isnan(values[-1]).all():  # a spreadsheet's spare rows
         values.pop()
     if values:
-        yield Face(np.array(values), file, place)
+        starts = [row.start for row in rows[: len(values)]]
+        yield Face(np.array(values), grid.file, place, partial(_patch, grid, mark, starts, columns))
 
 
-def _bare(rows: list[Row], file: str, mark: str) -> Iterator[Face]:
-    first = rows[0][1]
-    named = to_number(first[0], mark) is None and (len(first) % 2 == 1 or not first[-1])
-    width = len(first) - ((len(first) - named) % 2 and not first[-1])  # a separator may end each line
-    if (width - named) % 2:
+def _bare(rows: list[Row], skipped: int, grid: Grid, mark: str) -> Iterator[Face]:
+    first = rows[0].cells
+    named = to_number(first[skipped], mark) is None and ((len(first) - skipped) % 2 == 1 or not first[-1])
+    left = skipped + named
+    width = len(first) - ((len(first) - left) % 2 and not first[-1])  # a separator may end each line
+    if (width - left) % 2:
         raise ValueError(
-            f"{file}, line {rows[0][0]}: {width - named} numbers cannot be x and y pairs. "
+            f"{grid.file}, line {rows[0].line}: {width - left} numbers cannot be x and y pairs. "
             "Is the file cut off? If it has other columns, add a header: x0,y0,x1,y1,..."
         )
-    fitting = [_fitting(row, width, file) for row in rows]
-    values = np.array(
-        [[number(cell, place, mark) for cell in cells[named:width]] for place, cells in fitting]
-    )
-    for (place, cells), face in zip(fitting, _pair_up(values, file), strict=True):
-        yield Face(face, cells[0] if named else place, place)
+    fitting = [_fitting(row, width, grid.file) for row in rows]
+    values = np.array([[number(cell, place, mark) for cell in cells[left:width]] for place, cells in fitting])
+    order = _pairing(values, grid.file)
+    columns = (left + order).ravel().tolist()
+    for row, (place, cells), face in zip(rows, fitting, values[:, order], strict=True):
+        patch = partial(_patch, grid, mark, [row.start], columns)
+        yield Face(face, cells[skipped] if named else place, place, patch)
 
 
-def _pair_up(rows: np.ndarray, file: str) -> np.ndarray:
-    """[N, 2P] -> [N, P, 2]. Successive landmarks lie close together, which shows the columns' order."""
+def _pairing(rows: np.ndarray, file: str) -> np.ndarray:
+    """[N, 2P] -> each point's columns, [P, 2]. Successive landmarks lie close together, which shows them."""
     with np.errstate(invalid="ignore"):
         next_to, one_apart = (np.abs(rows[:, lag:] - rows[:, :-lag]) for lag in (1, 2))
     near, far = (
@@ -195,25 +202,32 @@ def _pair_up(rows: np.ndarray, file: str) -> np.ndarray:
         for gaps in (next_to, one_apart)
     )
     if near > 1.2 * far:
-        return rows.reshape(len(rows), -1, 2)
+        return np.arange(rows.shape[1]).reshape(-1, 2)
     if near < 0.85 * far:
-        return rows.reshape(len(rows), 2, -1).transpose(0, 2, 1)
+        return np.arange(rows.shape[1]).reshape(2, -1).T
     raise ValueError(
         f"{file}: cannot tell whether a row is x0,y0,x1,y1,... or every x and then every y. "
         "Give a CSV a header such as x0,y0,x1,y1, or an array the shape (faces, points, 2)."
     )
 
 
+def point_places(array: np.ndarray, file: str) -> np.ndarray:
+    """[N, P, 2]: where each coordinate stands in the flattened array."""
+    places: np.ndarray = np.arange(array.size).reshape(array.shape)
+    if array.ndim == 1 or (array.ndim == 2 and array.shape[1] == 2):
+        places = places[None]
+    if places.ndim == 2 and places.shape[1] % 2 == 0 and array.size:
+        places = places[:, _pairing(array.reshape(places.shape).astype(float), file)]
+    if places.ndim != 3 or places.shape[2] != 2:
+        raise ValueError(f"{file} has shape {array.shape}. Save landmarks as (faces, points, 2).")
+    return places
+
+
 def read_npy(content: bytes, file: str, points: int | None = None) -> Iterator[Face]:
     array = parse_npy(content, file).astype(float)
-    if array.ndim == 1 or (array.ndim == 2 and array.shape[1] == 2):
-        array = array[None]
-    if array.ndim == 2 and array.shape[1] % 2 == 0 and array.size:
-        array = _pair_up(array, file)
-    if array.ndim != 3 or array.shape[2] != 2:
-        raise ValueError(f"{file} has shape {array.shape}. Save landmarks as (faces, points, 2).")
-    for index, face in enumerate(array):
-        name = f"{file}, face {index}" if len(array) > 1 else file
+    faces = array.take(point_places(array, file))
+    for index, face in enumerate(faces):
+        name = f"{file}, face {index}" if len(faces) > 1 else file
         yield Face(face, name, name)
 
 

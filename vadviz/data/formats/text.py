@@ -1,15 +1,19 @@
-"""What the landmark readers share: text and numbers as people really save them."""
+"""Text and numbers as people really save them, and changing a text without disturbing the rest."""
 
 import codecs
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
-from typing import NamedTuple
 
-import numpy as np
+Edits = dict[tuple[int, int], str]  # new text, by the start and end of what it replaces
 
-MAX_FACES = 100_000
-MISSING = {"", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none", "-", "?", "–", "—"}
+MISSING = {
+    *("", "nan", "-nan", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "null", "\\n", "none", "nil", "missing"),
+    *("-", "--", "–", "—", "?", ".", "..", "1.#qnan", "-1.#ind"),
+}
+_PLAIN = str.maketrans("−\uff0d\uff0e\uff0c", "--.,")  # typographic and full-width signs
+_NEGATIVE = re.compile(r"\((\d[\d.,' ]*)\)|(\d[\d.,' ]*)-")  # as accountants write it
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?inf(inity)?", re.IGNORECASE)
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' ’]\d{3})+(\.\d*)?"),  # noqa: RUF001 (Swiss thousands)
@@ -17,30 +21,44 @@ _GROUPED = {
 }
 
 
-class Face(NamedTuple):
-    points: np.ndarray  # [P, 2]
-    name: str
-    place: str  # the file and line, for a message
-
-
-def decode(content: bytes, file: str) -> str:
-    """With "\\n" for every line end."""
+def _decode_exactly(content: bytes, file: str) -> tuple[str, str]:
+    """The text, with any byte-order mark, and the encoding that turns it back into `content`."""
     if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encodings = ["utf-32"]
+        encodings = ["utf-32-le" if content[0] else "utf-32-be"]
     elif content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
+        encodings = ["utf-16-le" if content[0] == 0xFF else "utf-16-be"]
     elif b"\0" in content[:2]:
         encodings = ["utf-16-le" if content[0] else "utf-16-be"]
     else:
         encodings = ["utf-8", "cp1252", "latin-1"]
     for encoding in encodings:
         try:
-            text = content.decode(encoding).lstrip("\ufeff").rstrip("\x1a")
+            text = content.decode(encoding)
         except UnicodeDecodeError:
             continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
+        if text.count("\0") * 20 <= len(text):  # a few are padding, from a fixed-width export
+            return text, encoding
     raise ValueError(f"{file} is cut off, or is not text. Save it again as UTF-8 text.")
+
+
+def decode(content: bytes, file: str) -> str:
+    """With "\\n" for every line end."""
+    text = _decode_exactly(content, file)[0].lstrip("\ufeff").rstrip("\x1a")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def splice(content: bytes, file: str, edits: Edits) -> bytes:
+    """`content` with edits whose places refer to `decode`'s text. Every other byte stays."""
+    text, encoding = _decode_exactly(content, file)
+    marks = len(text) - len(text.lstrip("\ufeff"))
+    pairs = [pair.start() - marks - count for count, pair in enumerate(re.finditer("\r\n", text))]
+    line_end = "\r\n" if pairs else "\r" if "\r" in text else "\n"
+    pieces: list[str] = []
+    done = 0
+    for (start, end), new in sorted(edits.items()):
+        pieces += text[done : marks + start + bisect_left(pairs, start)], new.replace("\n", line_end)
+        done = marks + end + bisect_left(pairs, end)
+    return "".join([*pieces, text[done:]]).encode(encoding)
 
 
 def decimal_mark(cells: Iterable[str]) -> str:
@@ -54,9 +72,11 @@ def decimal_mark(cells: Iterable[str]) -> str:
 
 def to_number(cell: str, mark: str = ".") -> float | None:
     """NaN for a missing value, None for anything else that is no number."""
-    cell = " ".join(cell.split()).replace("−", "-").lstrip("'")
+    cell = " ".join(cell.split()).translate(_PLAIN).lstrip("'")
     if cell.lower() in MISSING:
         return math.nan
+    if negative := _NEGATIVE.fullmatch(cell):
+        cell = f"-{negative[1] or negative[2]}"
     if _GROUPED[mark].fullmatch(cell):
         cell = re.sub(rf"[^-\d{mark}]", "", cell)
     if mark == ",":
