@@ -5,10 +5,11 @@ import pytest
 
 import vadviz
 from vadviz.cli import main
+from vadviz.data.pictures import picture_png
 from vadviz.launch import copy_notebooks
 
 
-@pytest.mark.parametrize("command", ["serve", "lab", "train", "evaluate", "reproduce", "export"])
+@pytest.mark.parametrize("command", ["serve", "lab", "train", "evaluate", "reproduce", "export", "impute"])
 def test_help_has_an_example(command, capsys):
     with pytest.raises(SystemExit, match="0"):
         main([command, "--help"])
@@ -93,3 +94,32 @@ def test_lab_keeps_edits_and_restores_what_was_deleted(tmp_path):
     assert copy_notebooks(tmp_path) == ["quick-start.ipynb"]
     assert (tmp_path / "quick-start.ipynb").read_text() == "my edits"
     assert (tmp_path / "dashboard.ipynb").exists()
+
+
+def test_train_and_evaluate_take_a_folder_of_images(blobs, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "images").mkdir()
+    for index, blob in enumerate(blobs[:20]):
+        (tmp_path / f"images/{index}.png").write_bytes(picture_png(blob))
+    assert (
+        main(
+            [
+                "train",
+                "images",
+                "-o",
+                "mine",
+                "--size",
+                "4x6",
+                "--epochs",
+                "1",
+                "--width",
+                "8",
+                "--puzzles",
+                "0",
+            ]
+        )
+        == 0
+    )
+    assert vadviz.load("mine").kind.item_shape == (4, 6)
+    assert main(["evaluate", "mine", "--data", "images", "--items", "2"]) == 0
+    assert "the first 2 test items" in capsys.readouterr().out

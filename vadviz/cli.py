@@ -1,6 +1,7 @@
 """The `vadviz` command. Each subcommand imports what it needs when it runs, so `--help` is instant."""
 
 import argparse
+import re
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -57,6 +58,25 @@ def _export(args: argparse.Namespace) -> None:
     print(f"Wrote {args.out}, {page.stat().st_size / 1e6:.1f} MB. Open it in a browser: it needs no server.")
 
 
+def _impute(args: argparse.Namespace) -> None:
+    from vadviz.impute.command import impute
+    from vadviz.impute.source import Request
+
+    impute(Request(**{field.name: getattr(args, field.name) for field in fields(Request)}))
+
+
+def _path(text: str) -> Path:
+    if not text:  # which Path would take for the current folder
+        raise argparse.ArgumentTypeError("it is empty")
+    return Path(text).expanduser()
+
+
+def _size(text: str) -> tuple[int, int]:
+    if not (sides := re.fullmatch(r"(\d+)(?:[xX×](\d+))?", text)):
+        raise argparse.ArgumentTypeError(f"{text!r} is neither a side such as 64 nor HEIGHTxWIDTH")
+    return int(sides[1]), int(sides[2] or sides[1])
+
+
 def _token(text: str) -> str:
     if not text:  # as from a shell variable that is not set
         raise argparse.ArgumentTypeError("it is empty. To let anyone in, say --no-token")
@@ -75,6 +95,7 @@ def _train(args: argparse.Namespace) -> None:
         "overwrite",
         "folder",
         "items",
+        "size",
         "seed",
         "device",
     ]
@@ -88,18 +109,18 @@ def _evaluate(args: argparse.Namespace) -> None:
     from vadviz.bundle import load, locate
     from vadviz.card import model_card, score_tables
     from vadviz.checks import check_count
-    from vadviz.data.arrays import read_npy
-    from vadviz.data.datasets import load_data
+    from vadviz.data.datasets import SOURCES, load_data
+    from vadviz.data.gather import gather
     from vadviz.training.evaluation import score
 
     bundle = load(args.bundle, device=args.device)
     data = args.data or bundle.about.get("data")
     if not data:
-        raise ValueError(
-            f"{args.bundle} was trained on your own data. Name its test items with --data FILE.npy."
-        )
-    own = data.endswith(".npy")
-    everything = read_npy(Path(data)) if own else load_data(data, "test", args.folder).items
+        raise ValueError(f"{args.bundle} was trained on your own data. Name its test items with --data.")
+    if data in SOURCES:
+        everything = load_data(data, "test", args.folder).items
+    else:
+        everything = gather(data, bundle.kind.mask_shape if Path(data).is_dir() else None).items
     items = everything if args.items is None else everything[: check_count("--items", args.items, 1)]
     share = "all" if len(items) == len(everything) else "the first"
     command = "vadviz evaluate FOLDER --write"
@@ -170,11 +191,52 @@ def _parser() -> argparse.ArgumentParser:
     export("-o", "--out", type=Path, required=True, help="the HTML file to write")
     export("--overwrite", action="store_true", help="replace a file that is already there")
 
+    impute = command("impute", _impute, "fill the gaps in your own files", "survey.csv -o filled.csv")
+    impute(
+        "input",
+        type=_path,
+        metavar="IN",
+        help="a CSV or TSV, an .npy or .npz, a landmark file, a picture, or a folder of landmarks or "
+        "pictures",
+    )
+    impute("-o", "--out", type=_path, required=True, help="the file or folder to write, in the same format")
+    impute("--overwrite", action="store_true", help="replace what is there, even the input")
+    impute(
+        "--bundle", metavar="NAME", help="a shipped bundle's name, or a bundle's folder; default: train on IN"
+    )
+    impute(
+        "--mask",
+        type=_path,
+        help="a picture that is white in the gap, a folder of them, or an .npy; default: NAME_mask.png",
+    )
+    impute(
+        "--missing",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="VALUE",
+        help="more spellings of a gap, such as -999",
+    )
+    impute(
+        "--decimal",
+        choices=[".", ","],
+        metavar="MARK",
+        help=". or , where a CSV does not show which is its decimal mark",
+    )
+    impute("--method", help="vad-plus (default), or another of the bundle's, such as gaussian")
+    impute("--save-bundle", type=_path, metavar="FOLDER", help="keep the trained bundle")
+    impute("--preset", choices=["full", "quick", "tiny"], help="how long to train; default: full")
+    impute("--seed", type=int, default=0, help="default: 0")
+
     train = command("train", _train, "train a bundle; run it again to resume", "fashion-mnist -o my-bundle")
-    train("data", help="fashion-mnist, menpo, menpo-68, faces-68, or an .npy file with NaN in its gaps")
+    train(
+        "data",
+        help="fashion-mnist, menpo, menpo-68, faces-68, a folder of images, or an .npy with NaN in its gaps",
+    )
     train("-o", "--out", required=True, help="the folder to write the bundle to")
     train("--overwrite", action="store_true", help="replace a bundle that is already there")
     train("--preset", help="full (default), quick (about two minutes) or tiny (seconds)")
+    train("--size", type=_size, help="crop and resize images to this side, or to HEIGHTxWIDTH")
     train("--missing-rate", type=float, help="hide this share of each item from every method")
     train("--mask", help="how to hide it: random (default), block, half, stripes or strokes")
     train("--seed", type=int, help="default: 0")
@@ -183,7 +245,7 @@ def _parser() -> argparse.ArgumentParser:
 
     evaluate = command("evaluate", _evaluate, "score a bundle on test data", "fashion-mnist --items 200")
     evaluate("bundle", help="a shipped bundle's name, or a bundle's folder")
-    evaluate("--data", help="a data set's name or an .npy file; default: the test set of the bundle's data")
+    evaluate("--data", help="a data set, an .npy file or a folder of images; default: the bundle's test set")
     evaluate("--write", action="store_true", help="put the scores in the bundle's model card")
 
     reproduce = command(

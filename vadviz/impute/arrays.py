@@ -1,0 +1,197 @@
+"""Arrays in `.npy` and `.npz` files: tables, images or landmarks, by their shape. Nothing is unpickled."""
+
+import io
+import math
+import re
+import zipfile
+import zlib
+from copy import copy
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from vadviz.data.arrays import MAX_BYTES, parse_npy, read_npy
+from vadviz.data.channels import channels_last
+from vadviz.data.formats.table import point_places
+from vadviz.data.formats.text import number
+from vadviz.data.layouts import LAYOUTS
+from vadviz.data.pictures import read_mask
+from vadviz.files import read_limited
+from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source, Wanted, listed
+
+SUFFIXES = (".npy", ".npz")
+MIN_SIDE = 4  # a smaller item is neither an image nor a face
+MASKS = {"observed.npy": False, "mask.npy": True}  # in an .npz: what true says about being a gap
+
+
+@dataclass(frozen=True)
+class _Array:
+    original: np.ndarray
+    kind: str
+    places: np.ndarray  # [N, *item_shape], in the flattened original
+    scale: float  # the original's units in one of the model's
+    values: np.ndarray
+
+
+def read(request: Request, wanted: Wanted | None) -> Source:
+    request.refuse("to an array", "decimal")
+    file = request.input.name
+    content = read_limited(request.input, MAX_BYTES)
+    packed = request.input.suffix.lower() == ".npz"
+    members = _unpack(content, file) if packed else {file: parse_npy(content, file)}
+    codes = [number(word, "--missing") for word in request.missing]
+    gaps = {name: np.isnan(array) | np.isin(array, codes) for name, array in members.items()}
+    notes = []
+    if packed and not request.mask and (key := next((key for key in MASKS if key in members), None)):
+        mask = (members.pop(key) != 0) == MASKS[key]
+        notes.append(f"Taken as gaps: where {key.removesuffix('.npy')!r} is {str(MASKS[key]).lower()}.")
+    else:
+        mask = None
+    largest = max(members, key=lambda name: members[name].size, default=None)
+    if largest is None or not members[largest].size:
+        raise ValueError(f"{file} holds no numbers. Save it again.")
+    if request.mask:
+        mask = _read_mask(request.mask, members[largest].shape)
+    if mask is not None:
+        gaps[largest] |= _spread(mask, members[largest].shape, file)
+    drawn = bool(request.mask and request.mask.suffix.lower() != ".npy")
+    shape = members[largest].shape
+    names = [
+        name
+        for name in members
+        if name == largest or (gaps[name].any() and gaps[name].shape[1:] == shape[1:])
+    ]
+    arrays = [_arrange(members[name], gaps[name], wanted, drawn, file) for name in names]
+    if len({(array.kind, array.values.shape[1:]) for array in arrays}) > 1:
+        raise ValueError(f"{file}: {listed(names)} hold different sorts of item. Save each in its own file.")
+    if packed:
+        notes.append(
+            f"Read {listed([repr(name.removesuffix('.npy')) for name in names])}; any other array is copied."
+        )
+    if left := [
+        repr(name.removesuffix(".npy")) for name in members if name not in names and gaps[name].any()
+    ]:
+        notes.append(f"Passed through with their gaps, for their other shape: {listed(left)}.")
+
+    def write(filled: np.ndarray) -> dict[str, bytes]:
+        parts = np.split(filled, np.cumsum([len(array.values) for array in arrays])[:-1])
+        new = {
+            name: refill(array.original, array.places, part * array.scale, gaps[name])
+            for name, array, part in zip(names, arrays, parts, strict=True)
+            if gaps[name].any()
+        }
+        return {file: content if not new else _repack(content, new) if packed else new[file]}
+
+    values = np.concatenate([array.values for array in arrays])
+    masks = [request.mask] if request.mask else []
+    return Source(arrays[0].kind, values, write, {file: request.input}, notes, masks=masks)
+
+
+def refill(array: np.ndarray, places: np.ndarray, filled: np.ndarray, gaps: np.ndarray) -> bytes:
+    """An `.npy` file of the array's type and shape."""
+    chosen = gaps.take(places) & ~np.isnan(filled)
+    fills, array = filled[chosen], array.copy(order="K")
+    if array.dtype.kind != "f":
+        low, high = (0, 1) if array.dtype == bool else (np.iinfo(array.dtype).min, np.iinfo(array.dtype).max)
+        fills = fills.round().clip(low, high)
+    array.flat[places[chosen]] = fills
+    np.save(stream := io.BytesIO(), array)
+    return stream.getvalue()
+
+
+def _arrange(array: np.ndarray, gaps: np.ndarray, wanted: Wanted | None, drawn: bool, file: str) -> _Array:
+    values = np.where(gaps, np.nan, array.astype(np.result_type(array.dtype, np.float32)))
+    if np.isinf(values).any():
+        where = np.argwhere(np.isinf(values))[0].tolist()
+        raise ValueError(f"{file} is infinite at {where}. Correct it, or pass --missing inf")
+    low, high = values.min(initial=0, where=~gaps), values.max(initial=0, where=~gaps)
+    whites = {"f": (1, 255), "b": (1,)}.get(array.dtype.kind, (65535 if array.dtype == np.uint16 else 255,))
+    white = next((white for white in whites if low >= 0 and high <= white), None)
+    places: np.ndarray = np.arange(array.size).reshape(array.shape)
+    images = channels_last(places)
+    if images.ndim == 2 or (images.ndim == 3 and images.shape[2] == 3):
+        images = images[None]
+    if wanted:
+        kind = wanted.kind
+    elif array.shape[-1] == 2 and (
+        array.shape[-2] >= MIN_SIDE if array.ndim == 3 else array.ndim == 2 and len(array) in LAYOUTS
+    ):
+        kind = LANDMARKS
+    else:
+        pictorial = images.ndim > 2 and min(images.shape[1:3]) >= MIN_SIDE and images.shape[3:] in ((), (3,))
+        kind = IMAGES if white and pictorial and (array.ndim > 2 or drawn) else TABLE
+    if kind == LANDMARKS:
+        places = point_places(values, file)
+    elif wanted and array.shape in (
+        wanted.shape,
+        (len(array), *wanted.shape),
+        (len(array), math.prod(wanted.shape)),
+    ):
+        places = places.reshape(-1, *wanted.shape)
+    else:
+        places = images if kind == IMAGES else places.reshape(len(array), -1)
+    if wanted and places.shape[1:] != wanted.shape:
+        raise ValueError(
+            f"{file} has shape {array.shape}, but the bundle takes items of shape {wanted.shape}. "
+            "Choose another bundle, or leave --bundle out to train on these."
+        )
+    if kind == IMAGES and not white:
+        raise ValueError(f"{file} runs from {low:g} to {high:g}. Rescale images to [0, 1] or [0, 255].")
+    scale = white if kind == IMAGES and white else 1
+    return _Array(array, kind, places, scale, values.take(places) / scale)
+
+
+def _read_mask(file: Path, shape: tuple[int, ...]) -> np.ndarray:
+    """True in the gaps."""
+    if file.suffix.lower() == ".npy":
+        return read_npy(file) != 0
+    layout = channels_last(np.broadcast_to(False, shape)).shape
+    sides = layout[-3:-1] if layout[-1] == 3 else layout[-2:]
+    if len(sides) < 2 or file.is_dir():
+        raise ValueError(
+            "The mask of an array is an .npy file, or for images one picture. Pass one of those."
+        )
+    return ~read_mask(read_limited(file, MAX_BYTES), file.name, sides)
+
+
+def _spread(mask: np.ndarray, shape: tuple[int, ...], file: str) -> np.ndarray:
+    """A mask may leave out the batch's axis, and that of the channels or of x and y."""
+    full = [mask, mask[..., None]] if shape[-1] <= 3 else [mask]
+    if mask.ndim > 1 and len(shape) > 2 and shape[-3] in (1, 3):
+        full.append(np.expand_dims(mask, -3))
+    for option in full:
+        sides = zip(option.shape[::-1], shape[::-1], strict=False)
+        if len(shape) - option.ndim in (0, 1) and all(
+            own == side or (own == 1 and side <= 3) for own, side in sides
+        ):
+            return np.broadcast_to(option, shape)
+    raise ValueError(f"The mask has shape {mask.shape}, but {file} has {shape}. Save a mask of that shape.")
+
+
+def _unpack(content: bytes, file: str) -> dict[str, np.ndarray]:
+    """The arrays of plain numbers. Any other member is only ever copied."""
+    arrays = {}
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if (size := sum(member.file_size for member in archive.infolist())) > MAX_BYTES:
+                raise ValueError(
+                    f"{file} unpacks to {size:,} bytes, and the limit is {MAX_BYTES:,}. Split it."
+                )
+            for name in archive.namelist():
+                member = archive.read(name)
+                if re.match(rb"(?s).{10,12}\{'descr': '.[biuf]\d+'.*?'shape': \(\d", member[:200]):
+                    arrays[name] = parse_npy(member, f"{file}, {name}")
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise ValueError(
+            f"{file} is cut off or not an .npz file ({error}). Save it with numpy.savez."
+        ) from None
+    return arrays
+
+
+def _repack(content: bytes, new: dict[str, bytes]) -> bytes:
+    stream = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(stream, "w") as archive:
+        for member in old.infolist():
+            archive.writestr(copy(member), new.get(member.filename) or old.read(member))
+    return stream.getvalue()

@@ -1,0 +1,63 @@
+"""The steps of `vadviz impute`, in their order."""
+
+import numpy as np
+
+from vadviz.checks import check_seed
+from vadviz.impute.inputs import check_input, read_source
+from vadviz.impute.output import check_output, write_output
+from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source, Wanted, counted
+
+
+def impute(request: Request) -> None:
+    check_seed(request.seed)
+    if request.bundle:
+        request.refuse("with --bundle, which trains nothing", "preset", "save_bundle")
+    check_input(request)
+    check_output(request)
+    bundle = wanted = None
+    if request.bundle:
+        from vadviz.bundle import load
+
+        bundle = load(request.bundle)
+        wanted = Wanted(bundle.kind.name, bundle.kind.item_shape, tuple(getattr(bundle.kind, "columns", ())))
+    source = read_source(request, wanted)
+    check_output(request, source)
+    gaps = np.isnan(source.values) if source.gaps is None else source.gaps
+    noun, found = _count(source, gaps)
+    print(
+        f"{request.input}: {_described(source)}, with {counted(found, f'missing {noun}')}.",
+        *source.notes,
+        sep="\n",
+        flush=True,
+    )
+    if not found and not request.save_bundle:
+        write_output(request, source.write(source.values))
+        print(f"Nothing to fill. Copied it to {request.out}.")
+        return
+    from vadviz.impute.filling import fill
+
+    filled, bundle = fill(source, request, bundle)
+    write_output(request, source.write(filled))
+    done = found - _count(source, gaps & np.isnan(filled))[1]
+    print(
+        f"Filled {'' if done == found else f'{done:,} of '}{counted(found, noun)}, and wrote {request.out}."
+    )
+    if request.save_bundle:
+        bundle.save(request.save_bundle, overwrite=request.overwrite)
+        print(
+            f"Saved the bundle to {request.save_bundle}. Pass it as --bundle to fill more without training."
+        )
+
+
+def _count(source: Source, gaps: np.ndarray) -> tuple[str, int]:
+    noun, axes = {TABLE: ("value", 2), IMAGES: ("pixel", 3), LANDMARKS: ("point", 2)}[source.kind]
+    return noun, int(gaps.reshape(*gaps.shape[:axes], -1).any(axis=-1).sum())
+
+
+def _described(source: Source) -> str:
+    count, first, *rest = source.values.shape
+    if source.kind == TABLE:
+        return f"{counted(count, 'row')} of {counted(first, 'numeric column')}"
+    if source.kind == LANDMARKS:
+        return f"{counted(count, 'face')} of {first} points"
+    return f"{counted(count, 'colour image' if rest[1:] else 'grey image')} of {rest[0]}×{first} pixels"

@@ -1,0 +1,74 @@
+"""Choosing the reader for an input."""
+
+from pathlib import Path
+
+from vadviz.data import formats
+from vadviz.data.formats.delimited import Grid
+from vadviz.data.formats.table import names_landmarks
+from vadviz.data.pictures import SUFFIXES as PICTURES
+from vadviz.files import files_in, read_limited
+from vadviz.impute import arrays, faces, pictures, sheet
+from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source, Wanted
+
+KNOWN = {*formats.READERS, *PICTURES, *arrays.SUFFIXES, *sheet.SUFFIXES}
+_TAKEN = "a CSV, TSV, .npy, .npz, landmark file or picture, or a folder of landmark files or pictures"
+
+
+def check_input(request: Request) -> None:
+    """What shows without reading anything."""
+    path, suffix = request.input, request.input.suffix.lower()
+    for given in (path, request.mask):
+        if given and not given.exists():
+            raise FileNotFoundError(f"{given} does not exist. Check the name.")
+    if path.is_dir():
+        return
+    if suffix not in KNOWN or not path.is_file():
+        raise ValueError(f"{path} is not a sort of file that vadviz fills. Pass {_TAKEN}.")
+    if not path.stat().st_size:
+        raise ValueError(f"{path} is empty. Export it again.")
+    other = request.out.suffix.lower()
+    plain = other in sheet.SUFFIXES and suffix in sheet.SUFFIXES and {other, suffix} != {".csv", ".tsv"}
+    if (
+        other not in (suffix, "")
+        and not plain
+        and suffix not in PICTURES
+        and other in {*KNOWN, ".xlsx", ".json"}
+    ):
+        raise ValueError(f"The output has its input's format. Name it {request.out.stem}{suffix}.")
+
+
+def read_source(request: Request, wanted: Wanted | None) -> Source:
+    path, suffix = request.input, request.input.suffix.lower()
+    kind = wanted and wanted.kind
+    if path.is_dir():
+        images = _listing(path, PICTURES, pictures.MAX_FILES) if kind in (None, IMAGES) else {}
+        if images and (kind or request.mask or any(map(pictures.is_mask, images))):
+            return pictures.read(images, request, wanted)
+        if kind in (None, LANDMARKS) and (found := _listing(path, tuple(formats.READERS), formats.MAX_FACES)):
+            return faces.read(found, request, wanted)
+        if images:
+            return pictures.read(images, request, wanted)
+        if not kind:
+            raise ValueError(f"{path} holds no landmark files and no pictures. Pass {_TAKEN}.")
+    elif suffix in arrays.SUFFIXES:
+        return arrays.read(request, wanted)
+    elif suffix in PICTURES:
+        if kind in (None, IMAGES):
+            return pictures.read({path.name: path}, request, wanted)
+    elif suffix in formats.READERS and (kind == LANDMARKS or (not kind and suffix not in sheet.SUFFIXES)):
+        return faces.read({path.name: path}, request, wanted)
+    elif suffix in sheet.SUFFIXES and kind in (None, TABLE):
+        content = read_limited(path, sheet.MAX_BYTES)
+        grid = Grid(content, path.name)
+        if not kind and suffix in formats.READERS and names_landmarks(grid):
+            return faces.read({path.name: path}, request, wanted)
+        return sheet.read(content, grid, request, wanted)
+    what = "a table" if kind == TABLE else kind
+    raise ValueError(
+        f"The bundle {request.bundle} fills {what}, which {path} does not hold. "
+        "Choose another, or leave --bundle out to train on the input."
+    )
+
+
+def _listing(folder: Path, suffixes: tuple[str, ...], most: int) -> dict[str, Path]:
+    return {str(file.relative_to(folder)): file for file in files_in(folder, suffixes, most)}

@@ -1,0 +1,193 @@
+"""A table in a CSV or TSV file. Writing it back changes the gaps and not one other byte."""
+
+import warnings
+from collections import Counter, defaultdict
+from functools import cache
+from itertools import compress
+
+import numpy as np
+
+from vadviz.data.formats.delimited import PREVIEW, Grid, Row
+from vadviz.data.formats.style import Style
+from vadviz.data.formats.text import Edits, splice
+from vadviz.impute.columns import Column, Reader
+from vadviz.impute.records import find_records
+from vadviz.impute.source import TABLE, Request, Source, Wanted, counted, listed
+
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", "")
+MAX_BYTES = 100_000_000
+SAMPLE = 2000  # cells of a column that show its style
+CODES = (-99, -999, -9999, -99999, -999.9, -999.25)  # that often stand for a gap
+
+
+def read(content: bytes, grid: Grid, request: Request, wanted: Wanted | None) -> Source:
+    request.refuse("to a CSV, whose cells show their own gaps", "mask")
+    reader = Reader(request.missing)
+    records = find_records(grid, reader)
+    rows, header = records.rows, records.header or [""] * records.width
+    cells = zip(*(row.cells[: records.width] for row in rows), strict=True)
+    everything = [Column(name, column, reader) for name, column in zip(header, cells, strict=True)]
+    sorts = [column.sort() for column in everything]
+    repeats = Counter(header)
+    for position, column in enumerate(everything):
+        if not column.name or repeats[column.name] > 1:
+            column.name = (
+                f"{column.name} (column {position + 1})" if column.name else f"column {position + 1}"
+            )
+    if wanted:
+        chosen = _match(everything, sorts, wanted, bool(records.header), grid.file)
+    else:
+        chosen = [position for position, sort in enumerate(sorts) if not sort]
+    columns = [everything[position] for position in chosen]
+    notes = [] if records.header else [f"Found no header, so line {rows[0].line} is data."]
+    if records.others:
+        notes.append(
+            f"Not data, and left as typed: line{'s' * (len(records.others) > 1)} {listed(records.others)}."
+        )
+    notes += _settle_marks(columns, grid, rows, request.decimal)
+    notes += _passing(
+        [(everything[at], sorts[at]) for at in range(len(sorts)) if at not in chosen], grid, rows
+    )
+    if not columns:
+        raise ValueError(f"{grid.file} has no column of numbers to fill. {' '.join(notes)}")
+    values = np.stack([_values(column, grid, rows) for column in columns], axis=1)
+    gaps = np.stack([column.gaps for column in columns], axis=1)
+    if spellings := sorted({cell for column in columns for cell in compress(column.cells, column.gaps)}):
+        notes.append(
+            f"Taken as gaps: {listed([repr(cell) if cell else 'empty cells' for cell in spellings])}."
+        )
+
+    def write(filled: np.ndarray) -> dict[str, bytes]:
+        fills = np.where(gaps, filled, np.nan)
+        return {grid.file: splice(content, grid.file, _edits(grid, rows, chosen, columns, fills))}
+
+    return Source(
+        TABLE,
+        values,
+        write,
+        {grid.file: request.input},
+        notes,
+        tuple(column.name for column in columns) if records.header else (),
+        tuple(f"line {row.line}" for row in rows),
+        gaps=gaps,
+    )
+
+
+def _match(columns: list[Column], sorts: list[str], wanted: Wanted, named: bool, file: str) -> list[int]:
+    """The position of each of the bundle's columns."""
+    numeric = [position for position, sort in enumerate(sorts) if not sort]
+    if not (named and wanted.columns):
+        possible = [position for position, sort in enumerate(sorts) if sort in ("", "empty")]
+        for positions in (numeric, possible, list(range(len(columns)))):
+            if len(positions) == wanted.shape[0]:
+                return positions
+        raise ValueError(
+            f"{file} has {counted(len(numeric), 'column')} of numbers, but the bundle takes "
+            f"{wanted.shape[0]}. Use the bundle's columns, or leave --bundle out to train on these."
+        )
+    found = {column.name.casefold(): position for position, column in enumerate(columns)}
+    found |= {column.name: position for position, column in enumerate(columns)}
+    chosen = [found.get(name, found.get(name.strip().casefold(), -1)) for name in wanted.columns]
+    lacking = [repr(name) for name, position in zip(wanted.columns, chosen, strict=True) if position < 0]
+    others = [at for at in numeric if at not in chosen and (lacking or columns[at].gaps.any())]
+    if lacking or others:
+        problems = [f"it lacks {listed(lacking)}"] * bool(lacking)
+        problems += [f"the bundle has no {listed([repr(columns[at].name) for at in others])}"] * bool(others)
+        raise ValueError(
+            f"The columns of {file} differ from the bundle's: {', and '.join(problems)}. "
+            "Use the bundle's columns, even if empty, or leave --bundle out to train on these."
+        )
+    for column in (columns[position] for position in chosen):
+        if column.words and not column.numbers:
+            raise ValueError(
+                f"{file}: the bundle needs numbers in {column.name!r}, which holds {column.words[0][:40]!r}. "
+                "Correct the column, or name that spelling of a gap with --missing."
+            )
+    return chosen
+
+
+def _settle_marks(columns: list[Column], grid: Grid, rows: list[Row], given: str | None) -> list[str]:
+    """A column that does not show its decimal mark follows the others."""
+    proven = {column.proven_mark for column in columns} - {None}
+    shared = given or (proven.pop() if len(proven) == 1 else None)
+    assumed: dict[str, list[str]] = defaultdict(list)
+    for column in columns:
+        column.mark = column.proven_mark or shared or "."
+        if column.proven_mark or given or not (doubtful := column.ambiguous()):
+            continue
+        cell = column.cells[doubtful[0]]
+        sign = "." if "." in cell else ","
+        if sign == "." == column.mark and (shared or grid.separator in ", "):
+            continue  # the convention, and nothing speaks against it
+        if not shared:
+            # If every number looks so, both readings give the same fills, up to a factor that cancels.
+            if not all(sign in number for number in column.numbers):
+                raise ValueError(
+                    f"{grid.file}, line {rows[doubtful[0]].line}: {cell!r} in {column.name!r} may have "
+                    "decimals or thousands, and nothing in the file says which. Pass --decimal . or "
+                    "--decimal ,"
+                )
+            column.mark = sign
+        assumed["the decimal mark" if sign == column.mark else "a thousands mark"].append(
+            f"{column.name!r} ({cell})"
+        )
+    return [
+        f"Read as having {what}: {listed(names)}. --decimal says otherwise."
+        for what, names in assumed.items()
+    ]
+
+
+def _passing(columns: list[tuple[Column, str]], grid: Grid, rows: list[Row]) -> list[str]:
+    names: dict[str, list[str]] = defaultdict(list)
+    for column, sort in columns:
+        left = int(column.gaps.sum()) * (sort != "empty")
+        names[sort or "not in the bundle"].append(
+            repr(column.name) + (f" with its {counted(left, 'gap')}" if left else "")
+        )
+        if sort == "text" and column.mostly_numbers:
+            word = column.words[0]
+            warnings.warn(
+                f"{grid.file}, line {rows[column.cells.index(word)].line}: {column.name!r} is mostly "
+                f"numbers, but {word[:40]!r} and {len(column.words) - 1:,} other words make it text, so it "
+                "is not filled.",
+                stacklevel=2,
+            )
+    return [f"Passed through unfilled ({sort}): {listed(group)}." for sort, group in names.items()]
+
+
+def _values(column: Column, grid: Grid, rows: list[Row]) -> np.ndarray:
+    values = column.values()
+    if len(strays := np.flatnonzero(np.isnan(values) & ~column.gaps)):
+        more = f" So do {counted(len(strays) - 1, 'more cell')} there." if len(strays) > 1 else ""
+        warnings.warn(
+            f"{grid.file}, line {rows[strays[0]].line}: {column.cells[strays[0]][:40]!r} in {column.name!r} "
+            f"is not a number like the others, so it stays as typed and the model does not see it.{more} "
+            "If it marks a gap, name it with --missing.",
+            stacklevel=2,
+        )
+    for code in CODES:
+        if code in values and not ((values < code / 2) & (values != code)).any():
+            warnings.warn(
+                f"{grid.file}, line {rows[np.argmax(values == code)].line}: {code} in {column.name!r} is "
+                f"taken as a real value. If it marks a gap, pass --missing {code}",
+                stacklevel=2,
+            )
+    return values
+
+
+def _edits(
+    grid: Grid, rows: list[Row], positions: list[int], columns: list[Column], fills: np.ndarray
+) -> Edits:
+    typed = cache(grid.typed)
+    new: dict[int, dict[int, tuple[str, bool]]] = defaultdict(dict)
+    for position, column, values in zip(positions, columns, fills.T, strict=True):
+        if not len(filled := np.flatnonzero(~np.isnan(values)).tolist()):
+            continue
+        known = np.flatnonzero(~np.isnan(column.values()))
+        style = Style((column.cells[row] for row in known[:: 1 + len(known) // SAMPLE]), column.mark)
+        quoted = grid.quotes([typed(rows[row].start)[position] for row in known[:PREVIEW]])
+        for row in filled:
+            new[row][position] = style.write(values[row]), quoted
+    return {
+        span: text for row, cells in new.items() for span, text in grid.edits(rows[row].start, cells).items()
+    }
