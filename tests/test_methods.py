@@ -83,3 +83,18 @@ def test_nothing_hidden_and_no_items(case, method):
     scores = vadviz.evaluate(bundle, x, np.ones_like(observed), [method], max_steps=5)[method]
     assert np.isnan(scores["missing"])
     assert scores["full"] == scores["incomplete"]
+
+
+def test_a_batch_has_draws_of_each_item(case, method, monkeypatch):
+    bundle, x, observed = case
+    monkeypatch.setattr(bundles, "CHUNK", 2)
+    rows = [0, 0, 0, 1, 2]
+    x, observed = x[rows], observed[rows]
+    draws = bundle.sample(4, method=method, x=x, observed=observed, max_steps=25)
+    assert draws.shape == (4, *x.shape)
+    assert (draws[:, observed] == x[observed]).all()
+    assert len({draw.tobytes() for draw in draws[:, :3].reshape(12, -1)}) == 12  # no noise is shared
+    if method != "mean":
+        fills = fill(bundle, x, observed, method).decoded[2:]
+        distances = np.square(draws.mean(axis=0)[2:, None] - fills).reshape(3, 3, -1).sum(axis=2)
+        assert distances.argmin(axis=1).tolist() == [0, 1, 2]

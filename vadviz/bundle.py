@@ -80,20 +80,12 @@ class Bundle(storage.Contents):
         model, settings = self.model(method), changed(Options(seed), options)
         items = self.kind.read(x, observed)
         decoded, spread = np.zeros_like(items.values), np.zeros_like(items.values)
-        refused: dict[int, str] = {}
-        doubts: dict[int, str] = {}
-        for first in range(0, len(decoded), CHUNK):
-            rows = slice(first, first + CHUNK)
-            batch = self.kind.encode(items.values[rows])
+        for rows, batch in self._batches(items, warn):
             values, known = batch.x.to(model.device), batch.observed.to(model.device)
             fill = model.fill(values, known, settings)
             decoded[rows] = batch.restore(_finite(fill.decoded))
             if std:
                 spread[rows] = batch.restore_std(model.std(values, known, fill, settings))
-            refused |= {first + row: why for row, why in batch.refused.items()}
-            doubts |= {first + row: why for row, why in batch.doubts.items()}
-        if warn:
-            _warn(refused, doubts)
         hidden = np.isnan(items.values)
         return Result(
             items.answer(np.where(hidden, decoded, items.values)),
@@ -111,7 +103,10 @@ class Bundle(storage.Contents):
                 f"{method!r} answers at once and has no steps. Use `inpaint`, or method='vad'. "
                 "A VAE has steps with start='encoder'."
             )
-        items, batch = self._one(x, observed, "steps")
+        items = self.kind.read(x, observed)
+        if len(items.values) != 1:
+            raise ValueError(f"`steps` takes one item; got a batch of {len(items.values)}. Pass x[i].")
+        ((_, batch),) = self._batches(items, warn=True)
 
         def restore(decoded: torch.Tensor) -> np.ndarray:
             return items.batch(batch.restore(decoded))
@@ -129,7 +124,7 @@ class Bundle(storage.Contents):
         warn: bool = True,
         **options: Any,
     ) -> np.ndarray:
-        """Decode `count` draws from the prior or, given one item `x`, draw plausible fills of its gaps."""
+        """Decode `count` draws from the prior or, given `x`, plausible fills of it: `[count, *x.shape]`."""
         model, settings = self.model(method), changed(Options(seed), options)
         check_count("count", count, 0, MAX_DRAWS)
         if x is None:
@@ -138,25 +133,40 @@ class Bundle(storage.Contents):
             if not isinstance(model, LatentMethod):
                 raise ValueError(f"{method!r} has no latent to draw from. Use a VAD or a VAE, or pass `x`.")
             return self.kind.generated(model.decoder(model.noise(count, seed)))
-        items, batch = self._one(x, observed, "sample", warn)
-        draws = _finite(
-            model.draws(batch.x.to(model.device), batch.observed.to(model.device), count, settings)
-        )
-        fills = batch.restore(draws.clamp(0, 1) if self.kind.bounded else draws)
+        items = self.kind.read(x, observed)
+        fills = np.empty((count, *items.values.shape), items.values.dtype)
+        for rows, batch in self._batches(items, warn):
+            own = replace(
+                settings, seed=settings.seed ^ rows.start
+            )  # so that no two batches share their noise
+            draws = _finite(
+                model.draws(batch.x.to(model.device), batch.observed.to(model.device), count, own)
+            )
+            draws = draws.clamp(0, 1) if self.kind.bounded else draws
+            if len(batch.x) == 1:
+                fills[:, rows.start] = batch.restore(draws)
+            else:
+                for fill, draw in zip(fills, draws.unflatten(0, (count, len(batch.x))), strict=True):
+                    fill[rows] = batch.restore(draw)
         fills = np.where(np.isnan(items.values), fills, items.values)
-        return items.batch(fills)
+        answers = items.batch(fills.reshape(-1, *self.kind.item_shape))
+        return answers if items.single else answers.reshape(*fills.shape[:2], *answers.shape[1:])
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         storage.write(self, model_card(self), Path(folder).expanduser(), overwrite)
 
-    def _one(self, x: Any, observed: Any, caller: str, warn: bool = True) -> tuple[Items, Encoded]:
-        items = self.kind.read(x, observed)
-        if len(items.values) != 1:
-            raise ValueError(f"`{caller}` takes one item; got a batch of {len(items.values)}. Pass x[i].")
-        batch = self.kind.encode(items.values)
+    def _batches(self, items: Items, warn: bool) -> Iterator[tuple[slice, Encoded]]:
+        """The items a chunk at a time. One warning at the end names those that cannot be filled."""
+        refused: dict[int, str] = {}
+        doubts: dict[int, str] = {}
+        for first in range(0, len(items.values), CHUNK):
+            rows = slice(first, first + CHUNK)
+            batch = self.kind.encode(items.values[rows])
+            refused |= {first + row: why for row, why in batch.refused.items()}
+            doubts |= {first + row: why for row, why in batch.doubts.items()}
+            yield rows, batch
         if warn:
-            _warn(batch.refused, batch.doubts)
-        return items, batch
+            _warn(refused, doubts)
 
 
 def unroll(
@@ -180,7 +190,7 @@ def _warn(refused: Mapping[int, str], doubts: Mapping[int, str]) -> None:
         if reasons:
             named = "; ".join(f"item {row} {why}" for row, why in list(reasons.items())[:10])
             more = f"; so do items {list(reasons)[10:]}" if len(reasons) > 10 else ""
-            warnings.warn(f"{outcome}: {named}{more}.", stacklevel=3)
+            warnings.warn(f"{outcome}: {named}{more}.", stacklevel=4)
 
 
 def shipped_names() -> list[str]:

@@ -37,4 +37,5 @@ class Mean(Method):
         return self.spread.repeat(len(x), 1)
 
     def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
-        return self.mean + self.spread * normal((count, len(self.mean)), options.seed, self.device)
+        noise = normal((count * len(x), len(self.mean)), options.seed, self.device)
+        return self.mean + self.spread * noise

@@ -22,7 +22,7 @@ from vadviz.methods.base import LatentMethod, normal
 from vadviz.models.inference import Options
 from vadviz.models.networks import Architecture
 from vadviz.models.objective import Objective
-from vadviz.training.build import _baselines as baselines
+from vadviz.training.build import baselines
 from vadviz.training.loop import Split
 from vadviz.training.material import View
 from vadviz.wrapping.adapters import CPU, TRIAL, WrappedDecoder, WrappedEncoder, adapted
@@ -88,7 +88,7 @@ def wrap(
             quickest = latent.get("vae", latent["vad"])
             places = quickest.infer(shown.x, shown.observed, Options(0, 0.3, MAP_STEPS)).mean
         validation = (drawn if few else samples.items)[:TUNING]
-        simple = _baselines(kind, rest, validation, "the decoder's draws" if few else "your data")
+        simple = _fitted(kind, rest, validation, "the decoder's draws" if few else "your data")
     return Bundle(
         kind, {**latent, **simple}, {"title": "Wrapped model"}, samples, dict.fromkeys(latent, places)
     )
@@ -143,7 +143,7 @@ def _held_out(data: Data) -> tuple[Data, np.ndarray]:
     return replace(data.take(shown), names=names), data.items[rest[:: math.ceil(len(rest) / FITTED[1])]]
 
 
-def _baselines(kind: Kind, items: np.ndarray, validation: np.ndarray, source: str) -> dict[str, Method]:
+def _fitted(kind: Kind, items: np.ndarray, validation: np.ndarray, source: str) -> dict[str, Method]:
     batch = kind.encode(items)
     rate = 1 - float(batch.observed.float().mean())
     methods = baselines(kind, View(Split(batch.x, batch.observed), validation, round(rate, 3), None))
