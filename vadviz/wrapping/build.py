@@ -13,6 +13,7 @@ from torch import Tensor
 from vadviz.bundle import Bundle
 from vadviz.checks import check_count, check_number
 from vadviz.data.channels import channels_last
+from vadviz.data.datasets import SOURCES, load_data
 from vadviz.data.formats import LandmarkSet
 from vadviz.data.gather import gather
 from vadviz.data.images import Images
@@ -101,14 +102,19 @@ def _kind(item_shape: Any) -> tuple[tuple[int, ...], Kind]:
             f"got {item_shape!r}. A flat output is reshaped to it."
         )
     layout = tuple(check_count("Each side of item_shape", side, 1, 10**5) for side in item_shape)
-    if layout[1:] == (2,):
-        return layout, Points(layout[0])
-    return layout, Images(channels_last(np.broadcast_to(0, layout)).shape)
+    try:
+        if layout[1:] == (2,):
+            return layout, Points(layout[0])
+        return layout, Images(channels_last(np.broadcast_to(0, layout)).shape)
+    except ValueError as error:
+        raise ValueError(f"item_shape {layout} suits neither images nor (P, 2) landmarks. {error}") from None
 
 
 def _own_items(kind: Kind, data: Any) -> Data:
     if isinstance(data, LandmarkSet):
         data = Data(data.points, names=data.names)
+    elif isinstance(data, str) and data in SOURCES:
+        data = load_data(data, "test")
     elif isinstance(data, np.ndarray | Tensor):
         data = Data(as_array("data", data))
     elif not isinstance(data, Data):
