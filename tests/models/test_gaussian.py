@@ -33,3 +33,13 @@ def test_em_removes_the_bias_of_gaps_that_depend_on_what_is_observed(draws):
     fitted = gaussian.fit(x.where(observed, torch.nan), observed)
     assert abs(fitted.mean[partner] - 3) < abs(naive - 3) / 5
     assert (fitted.covariance - covariance).norm() < 0.1 * covariance.norm()
+
+
+def test_principal_components_are_found_through_gaps():
+    generator = torch.Generator().manual_seed(0)
+    mixing = torch.randn(4, 200, generator=generator)
+    x = torch.randn(500, 4, generator=generator) @ mixing + 3
+    observed = torch.rand(x.shape, generator=generator) < 0.5
+    _, factors, rest = gaussian.principal_components(x.where(observed, torch.nan), observed, 10)
+    assert (factors.T @ factors - x.T.cov()).norm() < 0.1 * x.T.cov().norm()  # zeros in the gaps: 0.75
+    assert rest.mean() < 0.01 * x.var()

@@ -1,8 +1,11 @@
-"""Where an image keeps its channels. vadviz has colour last, and no axis for grey."""
+"""An image's sides, and where it keeps its channels. vadviz has colour last, and no axis for grey."""
 
 from collections.abc import Sequence
 
 import numpy as np
+
+MIN_SIDE = 4  # so that no side can be mistaken for the channels
+MAX_SIDE = 64
 
 
 def channel_axis(shape: Sequence[int]) -> int | None:

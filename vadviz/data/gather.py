@@ -1,9 +1,7 @@
 """A user's own data as one `Data`, from an array, an `.npy` file, a folder of pictures or a torch Dataset."""
 
-import io
 import math
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 from itertools import islice
@@ -18,12 +16,12 @@ from tqdm import tqdm
 
 from vadviz.checks import check_count
 from vadviz.data.arrays import read_npy
-from vadviz.data.channels import channels_last
+from vadviz.data.channels import MAX_SIDE, MIN_SIDE, channels_last
 from vadviz.data.datasets import SOURCES
-from vadviz.data.images import MAX_SIDE, MIN_SIDE, SLACK
+from vadviz.data.images import SLACK
 from vadviz.data.kind import Data, as_array
-from vadviz.data.pictures import SUFFIXES, fit_picture, read_picture
-from vadviz.files import read_limited
+from vadviz.data.pictures import SUFFIXES, as_picture, fit_picture, read_picture
+from vadviz.files import files_in, read_limited
 
 MAX_VALUES = 250_000_000  # in all the images together: 20,000 of the largest, in colour
 MAX_FILES = 1_000_000
@@ -33,12 +31,13 @@ IMAGE_KEYS = ("image", "img", "pixel_values", "x")
 LABEL_KEYS = ("label", "labels", "target", "class", "y")
 
 Size = int | Sequence[int] | None
+Label = tuple[int, str]  # a class's place in the order, and its name
 
 
 class _Entry(NamedTuple):
     place: str  # for an error to name
     image: Any  # a file, a PIL image or an array
-    label: int | str | None = None
+    label: Label | None = None
 
 
 def gather(
@@ -46,7 +45,7 @@ def gather(
 ) -> Data:
     """Images come back with colour last, and cropped and resized to `size` if there is one.
 
-    Of a folder or a Dataset with more than `most` images, a random choice of that many is read.
+    Where more than `most` would have to be read or resized, a random choice of that many is.
     """
     shape = _shape(size)
     if isinstance(data, str | os.PathLike) and Path(data).suffix.lower() == ".npy":
@@ -54,26 +53,24 @@ def gather(
     if isinstance(data, DataLoader):
         raise ValueError("The data is a DataLoader. Pass its `.dataset`: vadviz makes its own batches.")
     if isinstance(data, str | os.PathLike):
-        entries: Iterable[_Entry] = _in_folder(data, most, seed)
-    elif _is_dataset(data):
-        entries = _in_dataset(data, most, seed)
-    else:
-        data = data if isinstance(data, Data) else Data(data)
-        items = as_array("data", data.items)
-        if shape:
-            resized = (_Entry(f"Item {row}", item) for row, item in enumerate(items))
-            return replace(data, items=_stack(resized, len(items), shape, progress).items)
-        if items.ndim == 4:
-            items = channels_last(items)
-        if items.ndim == 3 and items.shape[2] == 3:
-            raise ValueError(
-                f"The data has shape {items.shape}, like one colour image. Pass many, as (N, H, W, 3)."
-            )
-        if items.ndim > 2 and items.shape[2:] != (2,):
-            _check_fits("Each image", items.shape[1:], min(len(items), most or len(items)))
-        return replace(data, items=items)
-    known = entries if isinstance(entries, Sized) else data if isinstance(data, Sized) else ()
-    return _stack(entries, min(len(known), most or len(known)), shape, progress)
+        files = _in_folder(data, most, seed)
+        return _stack(files, len(files), shape, progress)
+    if _is_dataset(data):
+        count = len(data) if isinstance(data, Sized) else 0
+        return _stack(_in_dataset(data, most, seed), min(count, most or count), shape, progress)
+    data = data if isinstance(data, Data) else Data(data)
+    items = as_array("data", data.items)
+    if shape and items.ndim:
+        rows = np.array(_chosen(len(items), most, seed), int)
+        resized = _stack((_Entry(f"Item {row}", items[row]) for row in rows), len(rows), shape, progress)
+        labels = None if data.labels is None else data.labels[rows]
+        return Data(resized.items, labels, data.classes, data.note)
+    if items.ndim == 3 and items.shape[2] == 3:
+        raise ValueError(f"The data has shape {items.shape}, like one colour image. Pass many: (N, H, W, 3).")
+    items = channels_last(items) if items.ndim == 4 else items
+    if items.ndim > 2 and items.shape[2] != 2 and items.shape[3:] in ((), (3,)):
+        _check_fits("Each image", items.shape[1:], min(len(items), most or len(items)))
+    return replace(data, items=items)
 
 
 def _shape(size: Size) -> tuple[int, ...]:
@@ -97,28 +94,21 @@ def _in_folder(path: str | os.PathLike[str], most: int | None, seed: int) -> lis
             f"{str(path)!r} is neither a data set ({', '.join(SOURCES)}), an .npy file "
             "nor a folder of images."
         )
-    found = (
-        file
-        for file in folder.rglob("*")
-        if file.suffix.lower() in SUFFIXES
-        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-        and file.is_file()
-    )
-    files = sorted(found, key=lambda file: re.sub(r"\d+", lambda number: number[0].zfill(20), str(file)))
+    files = files_in(folder, SUFFIXES, MAX_FILES)
     if not files:
         raise ValueError(f"{folder} holds no images. Their names end in {', '.join(SUFFIXES)}.")
     top = Path(os.path.commonpath({file.parent for file in files}))  # an archive often adds a level
-    return [
-        _Entry(str(file), file, (*file.parent.relative_to(top).parts, top.resolve().name)[0])
-        for file in (files[row] for row in _chosen(len(files), most, seed))
-    ]
+    files = [files[row] for row in _chosen(len(files), most, seed)]
+    names = [(*file.parent.relative_to(top).parts, top.resolve().name)[0] for file in files]
+    ranks = {name: rank for rank, name in enumerate(dict.fromkeys(names))}
+    return [_Entry(str(file), file, (ranks[name], name)) for file, name in zip(files, names, strict=True)]
 
 
 def _is_dataset(data: Any) -> bool:
     """Anything that torch's DataLoader would take, except what NumPy reads as one array."""
     if isinstance(data, list | tuple):
         image = _parts(data[0])[0] if data else None
-        if isinstance(image, Image.Image):
+        if isinstance(image, Image.Image | os.PathLike):
             return True
         return len(shape := getattr(image, "shape", ())) > 1 and shape[1:] != (2,)  # not a face's points
     indexed = isinstance(data, Sized) and hasattr(data, "__getitem__")
@@ -146,7 +136,10 @@ def _in_dataset(dataset: Any, most: int | None, seed: int) -> Iterator[_Entry]:
                 f"Item {row} is a {type(item).__name__} with no image in it. Return an image, "
                 f"(image, label), or a dict with one of the keys {', '.join(IMAGE_KEYS)}."
             )
-        yield _Entry(f"Item {row}", image, str(classes[label]) if label in classes else label)
+        name = str(classes.get(label, label))
+        yield _Entry(
+            f"Item {row}", image, None if label is None else (label if isinstance(label, int) else 0, name)
+        )
 
 
 def _parts(item: Any) -> tuple[Any, Any]:
@@ -184,17 +177,15 @@ def _stack(entries: Iterable[_Entry], count: int, shape: tuple[int, ...], progre
     for row, image in enumerate(images):
         image = image if exact or image.dtype != np.uint8 else image / 255
         items[row] = np.atleast_3d(image) if largest[2:] else image
-    classes = {label: index for index, label in enumerate(_classes(labels))}
-    if not classes:
+    return _labelled(items, labels)
+
+
+def _labelled(items: np.ndarray, labels: list[Label | None]) -> Data:
+    classes = sorted({label for label in labels if label})
+    if None in labels or not 1 < len(classes) <= MAX_CLASSES:
         return Data(items)
-    return Data(items, np.array([classes[label] for label in labels]), tuple(map(str, classes)))
-
-
-def _classes(labels: list[int | str | None]) -> list[Any]:
-    classes = list(dict.fromkeys(labels))
-    if None in classes or not 1 < len(classes) <= MAX_CLASSES:
-        return []
-    return sorted(classes, key=lambda label: re.sub(r"\d+", lambda number: number[0].zfill(20), str(label)))
+    indices: dict[Label | None, int] = {label: index for index, label in enumerate(classes)}
+    return Data(items, np.array([indices[label] for label in labels]), tuple(name for _, name in classes))
 
 
 def _read(entry: _Entry, shape: tuple[int, ...]) -> np.ndarray:
@@ -203,8 +194,7 @@ def _read(entry: _Entry, shape: tuple[int, ...]) -> np.ndarray:
     if isinstance(image, os.PathLike):
         picture = read_picture(read_limited(Path(image), MAX_BYTES), entry.place, side)
     elif isinstance(image, Image.Image):
-        image.save(file := io.BytesIO(), "TIFF")
-        picture = read_picture(file.getvalue(), entry.place, side)
+        picture = as_picture(image, entry.place, side)
     else:
         image = as_array(entry.place, image)
         picture = _from_array(image, entry.place)
@@ -243,8 +233,6 @@ def _resized(picture: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def _check_fits(place: str, shape: tuple[int, ...], count: int) -> None:
-    if shape[2:] not in ((), (3,)):
-        return  # `Images` says what is wrong with it
     if max(shape[:2]) > MAX_SIDE:
         raise ValueError(
             f"{place} is {_sides(shape)}, and the limit is {MAX_SIDE} a side. Pass size={MAX_SIDE} "

@@ -9,12 +9,10 @@ import torch
 from torch import Tensor
 
 from vadviz.checks import check_count
-from vadviz.data.channels import channel_axis, channels_as, channels_last
+from vadviz.data.channels import MAX_SIDE, MIN_SIDE, channel_axis, channels_as, channels_last
 from vadviz.data.kind import Encoded, Items, Kind, MaskMaker, as_array
 from vadviz.data.masks import IMAGE_MASKS, mixed_masks, random_mask
 
-MIN_SIDE = 4  # so that no side can be mistaken for the channels
-MAX_SIDE = 64
 SLACK = 1e-6  # of rounding, beyond [0, 1]
 
 
@@ -45,13 +43,18 @@ class Images(Kind):
         return super().read(x, observed)
 
     def read_mask(self, observed: Any, count: int) -> np.ndarray:
-        """Also takes a mask with a channel axis: a pixel is known if all its channels are."""
+        """Also takes a mask with a channel axis, if its channels agree."""
         mask = None if observed is None else as_array("observed", observed)
-        if mask is not None and mask.dtype == bool and (axis := channel_axis(mask.shape)):
-            # Three masks of (H, W) are one picture's channels only if that one picture is in colour.
-            is_batch = mask.ndim == 3 and axis == -3 and (count > 1 or self.grid[2] == 1)
-            mask = mask if is_batch else np.all(mask, axis=axis)
-        return super().read_mask(mask, count)
+        if mask is None or mask.dtype != bool or not (axis := channel_axis(mask.shape)):
+            return super().read_mask(mask, count)
+        if mask.ndim == 3 and axis == -3 and (count > 1 or self.grid[2] == 1):  # a batch of one or three
+            return super().read_mask(mask, count)
+        if (mask != mask.take([0], axis)).any():
+            raise ValueError(
+                f"observed has shape {mask.shape}, and its channels differ. A pixel is hidden whole: "
+                f"pass one value for each, in a mask of {self.mask_shape} per image."
+            )
+        return super().read_mask(mask.take(0, axis), count)
 
     def config(self) -> dict[str, Any]:
         return {"shape": self.item_shape}

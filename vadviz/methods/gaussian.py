@@ -74,5 +74,6 @@ class Gaussian(Method):
         return gaussian.conditional_std(self.mean.double(), self.precision.to(x.device), x, observed)
 
     def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
-        noise = normal((count, len(self.mean)), options.seed, self.device)
-        return gaussian.conditional_draws(self.mean.double(), self.precision.to(x.device), x, observed, noise)
+        noise = normal((count, *x.shape), options.seed, self.device)
+        precision = self.precision.to(x.device)
+        return gaussian.conditional_draws(self.mean.double(), precision, x, observed, noise).flatten(0, 1)

@@ -54,10 +54,13 @@ class LowRankGaussian(Method):
         return self.model(x, observed).std
 
     def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
-        _, _, latents, roots = self.model.posterior(x, observed)
         (factors,), (mean,), (noise,) = self.model.factors, self.model.means, self.model.noise
-        common, own = normal((count, sum(factors.shape)), options.seed, self.device).split(
-            list(factors.shape), 1
-        )
-        shifts = torch.linalg.solve_triangular(roots[0, 0], common, upper=False, left=False)
-        return mean + (latents[0] + shifts) @ factors + noise * own
+        normals = normal((len(x), count, sum(factors.shape)), options.seed, self.device)
+        common, own = normals.split(list(factors.shape), dim=2)
+        drawn = []
+        for values, known, part in zip(
+            x.split(CHUNK), observed.split(CHUNK), common.split(CHUNK), strict=True
+        ):
+            _, _, latents, roots = self.model.posterior(values, known)
+            drawn.append(latents + torch.linalg.solve_triangular(roots[:, 0], part, upper=False, left=False))
+        return (mean + torch.cat(drawn) @ factors + noise * own).transpose(0, 1).flatten(0, 1)

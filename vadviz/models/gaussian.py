@@ -105,11 +105,15 @@ def conditional_std(mean: Tensor, precision: Tensor, x: Tensor, observed: Tensor
 
 
 def conditional_draws(mean: Tensor, precision: Tensor, x: Tensor, observed: Tensor, noise: Tensor) -> Tensor:
-    """For one item, a fill for each row of standard normal `noise`."""
-    (part,) = _conditionals(mean, precision, x, observed)
-    hidden = part.columns[0]
-    shifts = torch.linalg.solve_triangular(part.factor[0], noise[:, hidden].double(), upper=False, left=False)
-    return part.filled.repeat(len(noise), 1).index_add_(1, hidden, shifts).to(x)
+    """Fills [count, N, D], from standard normal `noise` of that shape."""
+    draws = torch.empty_like(noise)
+    for part in _conditionals(mean, precision, x, observed):
+        hidden = part.columns[:, None].expand(-1, len(noise), -1)  # [B, count, H]
+        own = noise[:, part.rows].transpose(0, 1).gather(2, hidden).double()
+        shifts = torch.linalg.solve_triangular(part.factor, own, upper=False, left=False)
+        fills = part.filled[:, None].repeat(1, len(noise), 1).scatter_add_(2, hidden, shifts)
+        draws[:, part.rows] = fills.transpose(0, 1).to(draws)
+    return draws
 
 
 class _Conditional(NamedTuple):
