@@ -10,6 +10,7 @@ from vadviz.data import faces, fashion
 from vadviz.data.images import Images
 from vadviz.data.kind import Data, Kind
 from vadviz.data.landmarks import Landmarks
+from vadviz.data.tables import Table
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ SOURCES = {
         "Menpo semi-frontal", Landmarks(68), faces.MENPO_TERMS, partial(_menpo, 68), restricted=True
     ),
 }
-KINDS: dict[str, Callable[..., Kind]] = {Images.name: Images, Landmarks.name: Landmarks}
+KINDS: dict[str, Callable[..., Kind]] = {kind.name: kind for kind in (Images, Landmarks, Table)}
 
 
 def load_data(name: str, split: str = "train", folder: str | Path | None = None) -> Data:
@@ -48,11 +49,13 @@ def load_data(name: str, split: str = "train", folder: str | Path | None = None)
     )
 
 
-def kind_of(shape: tuple[int, ...]) -> Kind:
-    """The kind of a user's own batch of items."""
-    if len(shape) not in (3, 4):
+def kind_of(shape: tuple[int, ...], columns: tuple[str, ...] = ()) -> Kind:
+    """The kind of a user's own items."""
+    if len(shape) not in (2, 3, 4):
         raise ValueError(
-            f"The data has shape {shape}. Pass images as (N, H, W) or (N, H, W, 3), "
+            f"The data has shape {shape}. Pass a table as (N, D), images as (N, H, W) or (N, H, W, 3), "
             "or landmarks as (N, P, 2)."
         )
+    if len(shape) == 2:
+        return Table(shape[1], columns)
     return Landmarks(shape[1]) if shape[2:] == (2,) else Images(shape[1:])

@@ -91,11 +91,13 @@ def mean_of_known(values: np.ndarray) -> float:
 class Kind(ABC):
     name: ClassVar[str]
     unit: ClassVar[str]  # what a mask hides: a pixel, a point
-    bounded: ClassVar[bool]  # whether the models' values lie in [0, 1]
+    bounded: bool  # whether the models' values lie in [0, 1]
     grid: tuple[int, ...] = ()  # (H, W, C) of the picture that an item is, where convolutions apply
     files: ClassVar[bool] = False  # whether the explorer takes and gives landmark files
     error_note: ClassVar[str] = ""  # says what `error_unit` is
     tools: ClassVar[tuple[str, ...]]  # of the painting surface
+    fewest_items: ClassVar[int] = 10  # to train on
+    thrifty: ClassVar[bool] = False  # whether `fitted` also learns from the validation items
     mask_kinds: tuple[str, ...]  # that are drawn at random
     parts: tuple[str, ...] = ()  # masks that hide something by its name
     item_shape: tuple[int, ...]
@@ -104,6 +106,11 @@ class Kind(ABC):
     @property
     def size(self) -> int:
         return int(np.prod(self.item_shape))
+
+    @property
+    def profile(self) -> str:
+        """Which training settings suit these items."""
+        return self.name
 
     def read(self, x: Any, observed: Any = None) -> Items:
         """Check a caller's item or batch, and drop its hidden values."""
@@ -174,12 +181,20 @@ class Kind(ABC):
         return lambda mean, std: (mean, std)
 
     def error_unit(self, truth: np.ndarray) -> np.ndarray:
-        """[N]: the length that counts as 1 when each item's errors are measured."""
+        """[N], or one for each value: the length that counts as 1 when errors are measured."""
         return np.ones(len(truth))
+
+    def in_error_units(self, lengths: np.ndarray, truth: np.ndarray) -> np.ndarray:
+        unit = self.error_unit(truth)
+        return lengths / unit.reshape(unit.shape + (1,) * (lengths.ndim - unit.ndim))
 
     def description(self) -> dict[str, Any]:
         """What the browser needs in order to draw this kind."""
         return {"name": self.name, "shape": self.item_shape, "tools": self.tools, "files": self.files}
+
+    def opening_mask(self) -> np.ndarray:
+        """The `observed` that the explorer starts with."""
+        return np.ones(self.mask_shape, bool)
 
     def window(self, item: np.ndarray) -> list[float]:
         """Left, top and side of the square that the explorer shows, for a kind whose items have a place."""
@@ -206,10 +221,6 @@ class Kind(ABC):
     @abstractmethod
     def practice_masks(self, items: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """`observed` for these items, of every sort and rate, for a method to learn from."""
-
-    @abstractmethod
-    def opening_mask(self) -> np.ndarray:
-        """The `observed` that the explorer starts with."""
 
     @abstractmethod
     def config(self) -> dict[str, Any]: ...

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from vadviz.data.kind import Kind
+from vadviz.models.committee import Draft
 from vadviz.models.gradients import one_at_a_time
 from vadviz.models.inference import Options, State, optimise
 from vadviz.models.mixture import Guess
@@ -30,7 +31,7 @@ def normal(shape: tuple[int, ...], seed: int, device: torch.device) -> Tensor:
 class Groundwork(NamedTuple):
     """All that `vae-robust` computes, which is also how `vad-plus` begins."""
 
-    guess: Guess  # the mixture's
+    guess: Draft
     corrected: Guess  # by the first network
 
 
@@ -75,7 +76,7 @@ class Method(nn.Module, ABC):
 
     @abstractmethod
     def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
-        """Plausible fills of one item, [count, D]. Only their hidden values count."""
+        """Plausible fills, [count N, D], one whole batch after another. Only their hidden values count."""
 
 
 class LatentMethod(Method):
@@ -147,4 +148,5 @@ class LatentMethod(Method):
 
     @torch.no_grad()
     def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
-        return self.decoder(self.infer(x, observed, options).sample(self.noise(count, options.seed)))
+        noise = self.noise(count * len(x), options.seed).unflatten(0, (count, len(x)))
+        return self.decoder(self.infer(x, observed, options).sample(noise).flatten(0, 1))

@@ -9,13 +9,22 @@ from torch import Tensor, nn
 
 from vadviz.data.kind import Kind
 from vadviz.methods.base import Groundwork
-from vadviz.models.correctors import FlatCorrector, GridCorrector
+from vadviz.models.committee import Committee, CommitteeShape, Draft, Poll, take
+from vadviz.models.correctors import ColumnCorrector, FlatCorrector, GridCorrector
 from vadviz.models.mixture import Guess, Mixture, MixtureShape
 
 PASS_VALUES = 50_000  # that go through the network at once, which bounds its memory
 MAX_CORRECTION = 3  # deviations of the guess
-DRAW_CHUNK = 100
+DRAW_VALUES = 78_000  # that are drawn at once
 KEPT = 0.25  # of a drawn gap, in each of two passes that redraw the rest
+
+
+Shape = MixtureShape | CommitteeShape
+
+
+def read_shape(config: dict[str, Any]) -> Shape:
+    shape = config["mixture"]
+    return CommitteeShape(**shape) if "sizes" in shape else MixtureShape(**shape)
 
 
 def nearness(observed: Tensor) -> Tensor:
@@ -29,25 +38,28 @@ class Corrected(nn.Module):
     # kept, and a factor on its spread. With few items to learn from, it is too sure of both.
     calibration: Tensor  # [3, 2]
 
-    def __init__(self, kind: Kind, mixture: MixtureShape, width: int, decodes: bool) -> None:
+    def __init__(self, kind: Kind, mixture: Shape, width: int, decodes: bool) -> None:
         """`decodes` adds a second network, which also reads a VAD's decoded latent."""
         super().__init__()
         self.kind, self.width = kind, width
-        self.mixture = Mixture(mixture, kind.size, kind.bounded)
+        self.mixture: Mixture | Committee
+        if isinstance(mixture, CommitteeShape):
+            self.mixture, votes = Committee(mixture, kind.size), len(mixture.sizes) + 1
+        else:
+            self.mixture, votes = Mixture(mixture, kind.size, kind.bounded), 0
+        flat = ColumnCorrector if votes else FlatCorrector
         self.register_buffer("calibration", torch.ones(3, 2, dtype=torch.float32))
         self.networks = nn.ModuleList()
         for reads_decode in range(1 + decodes):
             further = reads_decode + bool(kind.grid)  # other opinions: the decode, the mirror image
-            sizes = (5 + 2 * further, 2 + further, width)
-            self.networks.append(
-                GridCorrector(kind.grid, *sizes) if kind.grid else FlatCorrector(kind.size, *sizes)
-            )
+            sizes = (5 + 2 * further + 3 * votes, 2 + further + votes, width)
+            self.networks.append(GridCorrector(kind.grid, *sizes) if kind.grid else flat(kind.size, *sizes))
 
     def config(self) -> dict[str, Any]:
         return {"mixture": asdict(self.mixture.shape), "width": self.width}
 
     def forward(
-        self, x: Tensor, observed: Tensor, guess: Guess, decoded: Tensor | None, jitter: Tensor | float = 0
+        self, x: Tensor, observed: Tensor, guess: Draft, decoded: Tensor | None, jitter: Tensor | float = 0
     ) -> Guess:
         """The corrected guess, which has no meaning where observed.
 
@@ -65,6 +77,9 @@ class Corrected(nn.Module):
         if self.kind.grid:
             opinions.append(self._mirrored(filled) - filled)
             features += [opinions[-1] * gain, self._mirrored(known) - 0.5]
+        for vote in guess.votes.unbind(2) if isinstance(guess, Poll) else ():
+            opinions.append(vote[..., 0] - guess.mean)
+            features += [opinions[-1].abs() / guess.std, (vote[..., 1] / guess.std).log(), vote[..., 2] / 2]
         network = self.networks[decoded is not None]
         shift, log_std, *shares = network(torch.stack(features, dim=2)).float().unbind(2)
         mean = guess.mean + guess.std * shift
@@ -73,7 +88,7 @@ class Corrected(nn.Module):
         return Guess(mean, guess.std * log_std.clamp(-6, 4).exp())
 
     @torch.no_grad()
-    def groundwork(self, x: Tensor, observed: Tensor, guess: Guess | None = None) -> Groundwork:
+    def groundwork(self, x: Tensor, observed: Tensor, guess: Draft | None = None) -> Groundwork:
         guess = guess or self.mixture(x, observed)
         return Groundwork(guess, self._in_parts(x, observed, guess, None))
 
@@ -93,14 +108,16 @@ class Corrected(nn.Module):
     def draws(
         self, answer: Callable[[Tensor, Tensor], Guess], x: Tensor, observed: Tensor, count: int, seed: int
     ) -> Tensor:
-        """Draws from the mixture, moved to be centred on `answer`.
+        """[count N, D]: draws from the mixture, moved to be centred on `answer`.
 
         An image is then redrawn from a scattered share of its own gap, which makes its edges sharp.
         """
         generator = torch.Generator().manual_seed(int(seed))
-        shift, fills = answer(x, observed).mean - self.mixture(x, observed).mean, x.repeat(count, 1)
-        for part in fills.split(DRAW_CHUNK) if count else ():
-            known = observed.expand_as(part)
+        shifts = answer(x, observed).mean - self.mixture(x, observed).mean
+        fills, items = x.repeat(count, 1), torch.arange(count * len(x)) % len(x)
+        step = DRAW_VALUES // x.shape[1] + 1
+        for part, rows in zip(fills.split(step), items.split(step), strict=True) if count else ():
+            known, shift = observed[rows], shifts[rows]
             part += ~known * (self.mixture.draw(part, known, generator, grain=not self.kind.grid) + shift)
             if self.kind.grid:
                 chance = torch.rand(part.shape, generator=generator, dtype=torch.float32).to(x)
@@ -109,11 +126,11 @@ class Corrected(nn.Module):
                     part[:] = torch.where(shown, part, answer(part.clamp(0, 1) * shown, shown).mean)
         return fills
 
-    def _in_parts(self, x: Tensor, observed: Tensor, guess: Guess, decoded: Tensor | None) -> Guess:
+    def _in_parts(self, x: Tensor, observed: Tensor, guess: Draft, decoded: Tensor | None) -> Guess:
         mean, std, step = torch.empty_like(x), torch.empty_like(x), PASS_VALUES // x.shape[1] + 1
         for first in range(0, len(x), step):
             rows = slice(first, first + step)
-            part, given = Guess(guess.mean[rows], guess.std[rows]), None if decoded is None else decoded[rows]
+            part, given = take(guess, rows), None if decoded is None else decoded[rows]
             mean[rows], std[rows] = self(x[rows], observed[rows], part, given)
         return Guess(mean, std)
 

@@ -10,10 +10,11 @@ from torch import Tensor
 
 from vadviz.data.kind import Kind
 from vadviz.methods.base import Fill, Groundwork, LatentMethod
-from vadviz.methods.corrected import Corrected
+from vadviz.methods.corrected import Corrected, Shape, read_shape
+from vadviz.models.committee import Draft
 from vadviz.models.gradients import one_at_a_time
 from vadviz.models.inference import ENCODER, Options, State
-from vadviz.models.mixture import Guess, MixtureShape
+from vadviz.models.mixture import Guess
 from vadviz.models.networks import Architecture
 from vadviz.models.objective import Objective
 from vadviz.models.posterior import START_LOG_STD, Posterior
@@ -26,7 +27,7 @@ class VADPlus(LatentMethod):
     encoding: Tensor  # [D + 1, L]: an affine map from a filled item to the first latent
 
     def __init__(
-        self, architecture: Architecture, objective: Objective, kind: Kind, mixture: MixtureShape, width: int
+        self, architecture: Architecture, objective: Objective, kind: Kind, mixture: Shape, width: int
     ) -> None:
         super().__init__(architecture, objective)
         self.corrected = Corrected(kind, mixture, width, decodes=True)
@@ -40,7 +41,7 @@ class VADPlus(LatentMethod):
     @classmethod
     def from_config(cls, config: dict[str, Any], kind: Kind) -> Self:
         vad = Architecture(**config["architecture"]), Objective(**config["objective"])
-        return cls(*vad, kind, MixtureShape(**config["mixture"]), config["width"])
+        return cls(*vad, kind, read_shape(config), config["width"])
 
     def resolve(self, options: Options) -> Options:
         """The network learned to correct runs of this length, so a longer one gains nothing."""
@@ -58,7 +59,7 @@ class VADPlus(LatentMethod):
             yield state, hedge(*self._correct(x, observed, work, decode(state.means[0])))[0]
 
     @torch.no_grad()
-    def settle(self, x: Tensor, observed: Tensor, guess: Guess, options: Options) -> tuple[Posterior, Tensor]:
+    def settle(self, x: Tensor, observed: Tensor, guess: Draft, options: Options) -> tuple[Posterior, Tensor]:
         """The optimised posterior, and its decoded mean."""
         (last,) = deque(self._steps(x, observed, guess, options), maxlen=1)
         posterior = last.posterior(self.device)
@@ -78,7 +79,7 @@ class VADPlus(LatentMethod):
             lambda fills, known: self._answer(fills, known, options)[1], x, observed, count, options.seed
         )
 
-    def _steps(self, x: Tensor, observed: Tensor, guess: Guess, options: Options) -> Iterator[State]:
+    def _steps(self, x: Tensor, observed: Tensor, guess: Draft, options: Options) -> Iterator[State]:
         options = self.resolve(options)
         if options.from_encoder:
             mean = (torch.where(observed, x, guess.mean) @ self.encoding[:-1]).float() + self.encoding[-1]

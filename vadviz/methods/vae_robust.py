@@ -6,9 +6,9 @@ from torch import Tensor
 
 from vadviz.data.kind import Kind
 from vadviz.methods.base import Fill, Method
-from vadviz.methods.corrected import Corrected
+from vadviz.methods.corrected import Corrected, Shape, read_shape
 from vadviz.models.inference import Options
-from vadviz.models.mixture import Guess, MixtureShape
+from vadviz.models.mixture import Guess
 
 
 class RobustVAE(Method):
@@ -16,7 +16,7 @@ class RobustVAE(Method):
     cost = "1 pass"
     calibrated = True
 
-    def __init__(self, kind: Kind, mixture: MixtureShape, width: int) -> None:
+    def __init__(self, kind: Kind, mixture: Shape, width: int) -> None:
         super().__init__()
         self.corrected = Corrected(kind, mixture, width, decodes=False)
 
@@ -25,7 +25,7 @@ class RobustVAE(Method):
 
     @classmethod
     def from_config(cls, config: dict[str, Any], kind: Kind) -> Self:
-        return cls(kind, MixtureShape(**config["mixture"]), config["width"])
+        return cls(kind, read_shape(config), config["width"])
 
     def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill:
         work = self.corrected.groundwork(x, observed)

@@ -97,3 +97,16 @@ class FlatCorrector(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         hints = self.whole(features[..., :2].flatten(1)).unflatten(1, (features.shape[1], -1))
         return self.last(functional.silu(self.each(torch.cat([features, hints], dim=2))))
+
+
+class ColumnCorrector(nn.Module):
+    """For a table, which may have few rows: one small perceptron that is told which column it is at."""
+
+    def __init__(self, size: int, inputs: int, outputs: int, width: int) -> None:
+        super().__init__()
+        self.place = nn.Parameter(torch.zeros(size, width, dtype=torch.float32))
+        self.each = Linear(inputs, width, dtype=torch.float32)
+        self.last = Linear(width, outputs, dtype=torch.float32)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return self.last(functional.silu(self.each(features.asinh()) + self.place))

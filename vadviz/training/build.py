@@ -101,10 +101,10 @@ def train(
         data = gather(data, size, most, check_seed(seed), progress)
     elif size is not None:
         raise ValueError(f"size is for your own images, and {data} keeps its own. Leave it out.")
-    reduced = dict(presets[kind_for(data).name])
-    limit = reduced.pop("items", None)
-    material = prepare(data, missing_rate, mask, check_seed(seed), folder, limit if items is None else items)
-    chosen = changed(DEFAULTS[material.kind.name], {**reduced, **settings, "seed": seed})
+    limit = presets[kind_for(data).profile].get("items") if items is None else items
+    material = prepare(data, missing_rate, mask, check_seed(seed), folder, limit)
+    reduced = {name: value for name, value in presets[material.kind.profile].items() if name != "items"}
+    chosen = changed(DEFAULTS[material.kind.profile], {**reduced, **settings, "seed": seed})
     trainers = _trainers(material, chosen, target)
     correctors: dict[str, CorrectorTrainer] = {}
     saves: dict[str, Checkpoint] = {}
@@ -147,7 +147,7 @@ def train(
                 view = material.baselines
                 vad = next(trainers[f"vad{pair}"] for pair in material.pairs if material.pairs[pair] is view)
                 practice = Practice(
-                    material.kind, view, vad.finish(), chosen, RECIPES[material.kind.name], target
+                    material.kind, view, vad.finish(), chosen, RECIPES[material.kind.profile], target
                 )
                 correctors |= practice.trainers
                 stage(correctors, practice.rounds, practising=True)
@@ -221,8 +221,10 @@ def _assemble(
 ) -> Bundle:
     kind = material.kind
     models: dict[str, Method] = {name: trainer.finish() for name, trainer in trainers.items()}
-    models |= {name: method.to(device) for name, method in _baselines(kind, material.baselines).items()}
+    models |= {name: method.to(device) for name, method in baselines(kind, material.baselines).items()}
     bundle = Bundle(kind, models)
+    if not kind.tools:  # the explorer cannot show it, so it needs no gallery
+        return bundle
     examples = kind.stand_ins(*material.baselines.training, SAMPLES)
     if isinstance(data, str):
         bundle.about = {"title": SOURCES[data].title, "data": data, "terms": SOURCES[data].terms}
@@ -237,7 +239,7 @@ def _assemble(
     return bundle
 
 
-def _baselines(kind: Kind, view: View) -> dict[str, Method]:
+def baselines(kind: Kind, view: View) -> dict[str, Method]:
     items = view.validation_items[: max(10, 39_000_000 // kind.size**2)]  # a solve gets slow as items grow
     known = kind.encode(items)
     puzzles = []

@@ -18,8 +18,7 @@ def errors(kind: Kind, decoded: np.ndarray, truth: np.ndarray, observed: np.ndar
 
     Values with no truth (NaN) count nowhere, and an empty set has an error of NaN.
     """
-    unit = kind.error_unit(truth).reshape(-1, *[1] * len(kind.item_shape))
-    squares = np.square((decoded - truth) / unit)
+    squares = np.square(kind.in_error_units(decoded - truth, truth))
     sets = {
         "incomplete": kind.hide(squares, observed),
         "missing": kind.hide(squares, ~observed),

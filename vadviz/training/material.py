@@ -36,7 +36,7 @@ class Material:
 def kind_for(data: str | Data) -> Kind:
     if isinstance(data, str):
         return SOURCES[check_choice("data set", data, SOURCES)].kind
-    return kind_of(data.items.shape)
+    return kind_of(data.items.shape, data.columns)
 
 
 def prepare(
@@ -54,9 +54,11 @@ def prepare(
     order = order if limit is None else order[: check_count("items", limit, MIN_ITEMS)]
     source = source.take(order)
     items = kind.read(source.items).values
-    if len(items) < MIN_ITEMS:
-        raise ValueError(f"Training needs at least {MIN_ITEMS} items; got {len(items)}.")
-    held = np.arange(len(items)) < min(len(items) // 10, MAX_VALIDATION)
+    if len(items) < kind.fewest_items:
+        raise ValueError(f"Training needs at least {kind.fewest_items} items; got {len(items)}.")
+    filled = ~np.isnan(items).reshape(len(items), -1).all(axis=1)
+    filled |= not filled.any()
+    held = filled & (filled.cumsum() <= np.clip(filled.sum() // 10, 1, MAX_VALIDATION))
     whole = np.count_nonzero(np.isnan(items).reshape(len(items), -1), axis=1) == 0
 
     def hide(rate: float) -> np.ndarray:
@@ -68,7 +70,7 @@ def prepare(
     rate = PAPER_RATE if both_pairs and whole.all() else missing_rate
     sparse = items if rate is None else hide(rate)
     # Every method shares the kind, so it may learn only from values that every method is allowed to see.
-    kind = kind.fitted(sparse[~held])
+    kind = kind.fitted(sparse if kind.thrifty else sparse[~held])
 
     def view(values: np.ndarray, rows: np.ndarray | bool = True) -> View:
         training = kind.encode(values[rows & ~held])

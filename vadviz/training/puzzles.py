@@ -9,7 +9,8 @@ from torch import Tensor
 
 from vadviz.data.kind import Kind
 from vadviz.methods.corrected import Corrected, nearness
-from vadviz.models.mixture import Guess, Mixture
+from vadviz.models.committee import Committee, Draft, take
+from vadviz.models.mixture import Mixture
 
 COVERED, HALF_WIDTH = 0.9, 1.645  # mean ± HALF_WIDTH std should hold this share of the hidden values
 BACKGROUND = 0.1  # darker pixels are too easy to count
@@ -19,8 +20,7 @@ class Puzzles(NamedTuple):
     truth: Tensor  # [N, D], zero where it is not known
     observed: Tensor
     weight: Tensor  # of each value's error: zero unless it is known and hidden
-    mean: Tensor  # the mixture's guess
-    std: Tensor
+    guess: Draft
 
     @property
     def x(self) -> Tensor:
@@ -28,7 +28,11 @@ class Puzzles(NamedTuple):
 
 
 def make_puzzles(
-    kind: Kind, items: np.ndarray, rng: np.random.Generator, mixtures: Sequence[Mixture], which: np.ndarray
+    kind: Kind,
+    items: np.ndarray,
+    rng: np.random.Generator,
+    mixtures: Sequence[Mixture | Committee],
+    which: np.ndarray,
 ) -> Puzzles:
     """`which` picks each item's mixture, which must not have been fitted to it."""
     # Values are hidden before they are encoded, so that a face is placed from what is left of it.
@@ -36,24 +40,25 @@ def make_puzzles(
     truth = shown.project(items)
     asked = ~truth.isnan() & ~shown.observed
     # An error counts as it will be scored, and a small gap nearly as much as a large one.
-    unit = shown.restore_std(torch.ones_like(truth)).reshape(len(items), -1)[:, 0] / kind.error_unit(items)
+    units = kind.in_error_units(shown.restore_std(torch.ones_like(truth)), items)
+    unit = np.fmax.reduce(units.reshape(len(items), -1), axis=1) + 1e-30
     scale = torch.from_numpy(
         np.nan_to_num(unit / np.ma.median(np.ma.masked_invalid(unit))).clip(0, 2)
     ).float()
     weight = asked * (scale.square() / (asked.sum(dim=1) + kind.size / 16))[:, None]
     device = mixtures[0].means.device
     x, observed = shown.x.to(device), shown.observed.to(device)
-    mean, std = torch.empty_like(x), torch.empty_like(x)
-    for index, mixture in enumerate(mixtures):
-        rows = torch.from_numpy(which == index)
-        mean[rows], std[rows] = mixture(x[rows], observed[rows])
-    return Puzzles(truth.nan_to_num(0).to(device), observed, weight.to(device), mean, std)
+    groups = [torch.from_numpy(np.flatnonzero(which == index)) for index in range(len(mixtures))]
+    drafts = [mixture(x[rows], observed[rows]) for mixture, rows in zip(mixtures, groups, strict=True)]
+    guess = type(drafts[0])(*map(torch.cat, zip(*drafts, strict=True)))
+    guess = take(guess, torch.cat(groups).argsort())
+    return Puzzles(truth.nan_to_num(0).to(device), observed, weight.to(device), guess)
 
 
 @torch.no_grad()
-def calibrate(model: Corrected, puzzles: Puzzles, decoded: Tensor | None) -> None:
-    guess, near = Guess(puzzles.mean, puzzles.std), nearness(puzzles.observed)
-    unit = torch.ones(()) if model.kind.bounded else guess.std
+def calibrate(model: Corrected, puzzles: Puzzles, decoded: Tensor | None, relative: bool) -> None:
+    guess, near = puzzles.guess, nearness(puzzles.observed)
+    unit = guess.std if relative else torch.ones(())
     work = model.groundwork(puzzles.x, puzzles.observed, guess)
     model.calibration.fill_(1)
     correction = (model.answer(puzzles.x, puzzles.observed, work, decoded).mean - guess.mean) / unit

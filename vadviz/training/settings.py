@@ -63,13 +63,27 @@ class Recipe:
     learning_rate: float
     weight_decay: float
     jitter: float  # deviation of the noise on the network's view of the item
+    relative: bool = False  # whether an error counts in deviations of the guess
+    committee: bool = (
+        False  # whether a table's committee makes the guess; `components` is then for one column
+    )
 
 
-DEFAULTS = {  # by kind of item
+DEFAULTS = {  # by the kind's profile
     "images": Settings(),
     "landmarks": Settings(
         latent_size=48, width=200, epochs=120, batch_size=64, posterior_rate=0.2, noise=0.17,
         puzzles=400_000, corrector_width=256,
+    ),
+    "table": Settings(
+        latent_size=16, width=96, epochs=20, batch_size=128, learning_rate=6e-3, noise=0.35, puzzles=12_000,
+        corrector_width=32,
+    ),
+    "wide table": Settings(
+        latent_size=32, width=200, epochs=20, batch_size=128, noise=0.5, puzzles=40_000, corrector_width=128,
+    ),
+    "pixel table": Settings(
+        latent_size=32, width=200, epochs=10, batch_size=128, puzzles=120_000, corrector_width=32,
     ),
 }  # fmt: skip
 RECIPES = {
@@ -80,10 +94,20 @@ RECIPES = {
     "landmarks": Recipe(
         components=12, items_per_component=300, rank=80, shortlist=4, tempering=0.02, floor=1e-4,
         shrinkage=300, share=0.3, batch_size=128, learning_rate=1.5e-3, weight_decay=0.1, jitter=0.3,
+        relative=True,
+    ),
+    "table": Recipe(
+        components=1100, items_per_component=8, rank=0, shortlist=0, tempering=0, floor=1e-5, shrinkage=1,
+        share=1, batch_size=128, learning_rate=1e-2, weight_decay=0.1, jitter=0, committee=True,
+    ),
+    "wide table": Recipe(
+        components=16, items_per_component=400, rank=32, shortlist=6, tempering=0.1, floor=0.02, shrinkage=100,
+        share=0.3, batch_size=128, learning_rate=1.5e-3, weight_decay=0.1, jitter=0.3,
     ),
 }  # fmt: skip
+RECIPES["pixel table"] = RECIPES["images"]
 
-# What a preset changes, by kind of item. `items` is how many are used.
+# What a preset changes, by the kind's profile. `items` is how many are used.
 PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "full": {"images": {}, "landmarks": {}},
     "quick": {
@@ -111,3 +135,6 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
         "landmarks": {"items": 600, "epochs": 20, "batch_size": 32, "puzzles": 1000},
     },
 }
+_TABLES = {"full": {}, "quick": {"epochs": 8, "puzzles": 4000}, "tiny": {"epochs": 2, "puzzles": 500}}
+for _preset, _changes in _TABLES.items():
+    PRESETS[_preset] |= dict.fromkeys(["table", "wide table", "pixel table"], _changes)
