@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from vadviz.data.formats import read_landmarks
     from vadviz.data.masks import random_mask
     from vadviz.experiments.reproduction import reproduce
+    from vadviz.imputer import VADImputer as VADImputer  # not in __all__, since it needs an extra
     from vadviz.lessons import playground, tour
     from vadviz.training.build import train
     from vadviz.training.evaluation import evaluate
