@@ -101,25 +101,8 @@ def test_train_and_evaluate_take_a_folder_of_images(blobs, tmp_path, monkeypatch
     (tmp_path / "images").mkdir()
     for index, blob in enumerate(blobs[:20]):
         (tmp_path / f"images/{index}.png").write_bytes(picture_png(blob))
-    assert (
-        main(
-            [
-                "train",
-                "images",
-                "-o",
-                "mine",
-                "--size",
-                "4x6",
-                "--epochs",
-                "1",
-                "--width",
-                "8",
-                "--puzzles",
-                "0",
-            ]
-        )
-        == 0
-    )
+    small = ["--epochs", "1", "--width", "8", "--puzzles", "0"]
+    assert main(["train", "images", "-o", "mine", "--size", "4x6", *small]) == 0
     assert vadviz.load("mine").kind.item_shape == (4, 6)
     assert main(["evaluate", "mine", "--data", "images", "--items", "2"]) == 0
     assert "the first 2 test items" in capsys.readouterr().out

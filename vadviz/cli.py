@@ -1,6 +1,7 @@
 """The `vadviz` command. Each subcommand imports what it needs when it runs, so `--help` is instant."""
 
 import argparse
+import io
 import re
 import sys
 import warnings
@@ -211,11 +212,10 @@ def _parser() -> argparse.ArgumentParser:
     )
     impute(
         "--missing",
-        nargs="+",
-        action="extend",
+        action="append",
         default=[],
         metavar="VALUE",
-        help="more spellings of a gap, such as -999",
+        help="another spelling of a gap, such as -999; may be repeated",
     )
     impute(
         "--decimal",
@@ -277,6 +277,8 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a user's names may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning

@@ -141,7 +141,13 @@ def test_a_turned_photo_meets_its_mask_upright(impute, fill_with):
 
 
 @pytest.mark.parametrize(
-    ("mask", "options"), [("in/a_mask.png", []), ("in/masks/a.png", []), ("m/a.png", ["--mask", "m"])]
+    ("mask", "options"),
+    [
+        ("in/a_mask.png", []),
+        ("in/masks/a.png", []),
+        ("m/a.png", ["--mask", "m"]),
+        ("in/a_mask001.png", ["--mask", "in"]),
+    ],
 )
 def test_a_folders_masks_are_matched_by_name(impute, fill_with, mask, options):
     for folder in ("in/masks", "m"):
@@ -161,7 +167,7 @@ def test_a_folders_masks_are_matched_by_name(impute, fill_with, mask, options):
     [
         ("a.png -o b.png", "Found no mask"),
         ("a.png -o b.png --mask large.png", "65 pixels wide and 6 high, but the image is 8 wide"),
-        ("large.png -o b.png --mask large.png", "65×6 pixels, and the limit is 64"),
+        ("large.png -o b.png --mask large.png", "the limit is 64 pixels"),
         ("a.png -o b.jpg --mask m.png", "Name it b.png"),
         ("a.png -o b.bmp --mask m.png", "cannot hold"),
         ("frames.gif -o b.png --mask m.png", "several frames"),

@@ -12,16 +12,15 @@ from pathlib import Path
 import numpy as np
 
 from vadviz.data.arrays import MAX_BYTES, parse_npy, read_npy
-from vadviz.data.channels import channels_last
+from vadviz.data.channels import MIN_SIDE, channels_last
 from vadviz.data.formats.table import point_places
 from vadviz.data.formats.text import number
-from vadviz.data.layouts import LAYOUTS
+from vadviz.data.layouts import LAYOUTS, MIN_POINTS
 from vadviz.data.pictures import read_mask
 from vadviz.files import read_limited
 from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source, Wanted, listed
 
 SUFFIXES = (".npy", ".npz")
-MIN_SIDE = 4  # a smaller item is neither an image nor a face
 MASKS = {"observed.npy": False, "mask.npy": True}  # in an .npz: what true says about being a gap
 
 
@@ -114,9 +113,7 @@ def _arrange(array: np.ndarray, gaps: np.ndarray, wanted: Wanted | None, drawn: 
         images = images[None]
     if wanted:
         kind = wanted.kind
-    elif array.shape[-1] == 2 and (
-        array.shape[-2] >= MIN_SIDE if array.ndim == 3 else array.ndim == 2 and len(array) in LAYOUTS
-    ):
+    elif array.shape[-1] == 2 and _has_points(array.shape[:-1]):
         kind = LANDMARKS
     else:
         pictorial = images.ndim > 2 and min(images.shape[1:3]) >= MIN_SIDE and images.shape[3:] in ((), (3,))
@@ -140,6 +137,11 @@ def _arrange(array: np.ndarray, gaps: np.ndarray, wanted: Wanted | None, drawn: 
         raise ValueError(f"{file} runs from {low:g} to {high:g}. Rescale images to [0, 1] or [0, 255].")
     scale = white if kind == IMAGES and white else 1
     return _Array(array, kind, places, scale, values.take(places) / scale)
+
+
+def _has_points(shape: tuple[int, ...]) -> bool:
+    """Two columns alone are a table, unless they are as long as a known layout."""
+    return shape[1] > MIN_POINTS if len(shape) == 2 else len(shape) == 1 and shape[0] in LAYOUTS
 
 
 def _read_mask(file: Path, shape: tuple[int, ...]) -> np.ndarray:

@@ -81,9 +81,11 @@ class Column:
 
     def values(self) -> np.ndarray:
         """NaN for a gap, and also for a word or for a number with another symbol than the rest have."""
-        symbols = {cell: "".join(_SYMBOL.findall(cell)).strip() for cell in self.reading}
-        usual = commonest((symbols[cell] for cell in self.numbers), "")
-        reading = {cell: value if symbols[cell] == usual else None for cell, value in self.reading.items()}
+        reading = self.reading
+        if _SYMBOL.search("".join(reading)):
+            symbols = {cell: "".join(_SYMBOL.findall(cell)).strip() for cell in reading}
+            usual = commonest((symbols[cell] for cell in self.numbers), "")
+            reading = {cell: value if symbols[cell] == usual else None for cell, value in reading.items()}
         return np.array([reading[cell] for cell in self.cells], float)
 
     @property

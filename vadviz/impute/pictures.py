@@ -2,19 +2,20 @@
 
 import io
 import re
+import warnings
 from collections.abc import Mapping
 from pathlib import Path, PurePath
 
 import numpy as np
 from PIL import Image, ImageOps
 
+from vadviz.data.channels import MAX_SIDE
 from vadviz.data.pictures import FORMATS, SUFFIXES, fit_picture, read_mask, read_picture
 from vadviz.files import files_in, read_limited
 from vadviz.impute.source import IMAGES, Request, Source, Wanted, counted, listed
 
 MAX_FILES = 100_000
 MAX_BYTES = 200_000_000  # of one file
-MAX_SIDE = 64
 LOSSLESS = (".png", ".bmp", ".tif", ".tiff", ".webp", ".pbm", ".pgm", ".ppm")
 _MASK_NAME = re.compile(r"[-_. ]mask\d*$|^mask[-_]", re.IGNORECASE)
 
@@ -32,7 +33,11 @@ def read(found: Mapping[str, Path], request: Request, wanted: Wanted | None) -> 
     pictures: dict[str, np.ndarray] = {}
     for name, file in files.items():
         contents[name] = read_limited(file, MAX_BYTES)
-        picture = read_picture(contents[name], name)
+        picture = read_picture(contents[name], name, MAX_SIDE)
+        if max(picture.shape[:2]) > MAX_SIDE:
+            raise ValueError(
+                f"{name} is too large: the limit is {MAX_SIDE} pixels a side. Crop or resize it and its mask."
+            )
         _check_size(name, picture, pictures, wanted)
         if name in masks:
             observed = read_mask(read_limited(masks[name], MAX_BYTES), masks[name].name, picture.shape)
@@ -80,6 +85,8 @@ def read(found: Mapping[str, Path], request: Request, wanted: Wanted | None) -> 
 def _pair(found: Mapping[str, Path], request: Request) -> tuple[dict[str, Path], dict[str, Path]]:
     """The pictures, and the mask of each that has one."""
     given, folder = request.mask, request.input.is_dir()
+    if given and given.samefile(request.input if folder else request.input.parent):
+        given = None  # the masks lie among the pictures, so their names must tell them apart
     if given and given.is_dir():
         offered = {str(file.relative_to(given)): file for file in files_in(given, SUFFIXES, MAX_FILES)}
     elif given:
@@ -90,11 +97,7 @@ def _pair(found: Mapping[str, Path], request: Request) -> tuple[dict[str, Path],
             name: file for name, file in beside.items() if file.suffix.lower() in SUFFIXES and is_mask(name)
         }
     taken = {file.resolve() for file in offered.values()}
-    files = {
-        name: file
-        for name, file in found.items()
-        if not folder or not (is_mask(name) or file.resolve() in taken)
-    }
+    files = {name: file for name, file in found.items() if not folder or file.resolve() not in taken}
     by_key: dict[str, Path] = {}
     for name, file in offered.items():
         if by_key.setdefault(_key(name), file) != file and _key(name) in map(_key, files):
@@ -109,6 +112,8 @@ def _pair(found: Mapping[str, Path], request: Request) -> tuple[dict[str, Path],
             "with a folder of them that are named as their pictures. Or put NAME_mask.png beside each "
             "NAME.png."
         )
+    if folder and (spare := sorted(set(offered.values()) - set(masks.values()))):
+        warnings.warn(f"Taken for masks, but no picture has their name: {listed(spare)}.", stacklevel=2)
     return files, masks
 
 
@@ -122,14 +127,14 @@ def _key(name: str) -> str:
 def _check_size(
     name: str, picture: np.ndarray, earlier: Mapping[str, np.ndarray], wanted: Wanted | None
 ) -> None:
-    size = f"{name} is {picture.shape[1]:,}×{picture.shape[0]:,} pixels"
-    if max(picture.shape[:2]) > MAX_SIDE:
-        raise ValueError(f"{size}, and the limit is {MAX_SIDE} a side. Crop or resize it, and its mask too.")
     first = next(iter(earlier), name)
     height, width = (wanted.shape if wanted else earlier.get(first, picture).shape)[:2]
     if picture.shape[:2] != (height, width):
         other = "the bundle takes" if wanted else f"{first} is"
-        raise ValueError(f"{size}, but {other} {width}×{height}. Crop or resize it, and its mask too.")
+        raise ValueError(
+            f"{name} is {picture.shape[1]}×{picture.shape[0]} pixels, but {other} {width}×{height}. "
+            "Crop or resize it and its mask."
+        )
 
 
 def _targets(gapped: Mapping[str, bool], request: Request) -> dict[str, str]:

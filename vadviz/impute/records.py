@@ -87,16 +87,15 @@ def _split(rows: list[Row], length: int, read: Reader) -> tuple[Row | None, list
 
     first = next((at for at, row in enumerate(rows[:PREVIEW]) if is_solid(row) and not is_wordy(row)), None)
     wordy = [row for row in rows[:PREVIEW][:first] if is_wordy(row)]
-    # Export details, such as "Rows,14", can look like data in a narrow table. A header may still follow.
     wordy = [row for row in wordy if is_solid(row) or len(row.cells) == length > 2]
-    if length < 4:
+    if length < 4:  # export details such as "Rows,14" then look like data, and the header follows a blank
         wordy += [row for at, row in enumerate(rows[1:10]) if is_wordy(row) and row.line > rows[at].line + 1]
     best = max(wordy, key=lambda row: len(set(row.cells) - {""}), default=None)
     if best and (is_solid(best) or first is None):
         rest = rows[rows.index(best) + 1 :]
         while rest and is_wordy(rest[0]) and not any(map(_is_number, values(rest[0]))):  # units
             rest = rest[1:]
-        if rest and set(rest[0].cells) == {"-"} and not any("-" in row.cells for row in rest[1:]):
+        if rest and set(rest[0].cells) <= {"-", ""} and not any("-" in row.cells for row in rest[1:]):
             rest = rest[1:]  # units too, unless that is how this file spells a gap
         return best, rest
     if not numeric:
@@ -106,7 +105,10 @@ def _split(rows: list[Row], length: int, read: Reader) -> tuple[Row | None, list
         numbers = [value for value in values(row) if value is not None and value == value]
         steps = [after - before for before, after in pairwise(numbers)]
         whole = len(numbers) >= len(numeric) - (not row.cells[0])
-        return whole and bool(steps) and (set(steps) == {1} or (len(steps) > 3 and min(steps) > 0))
+        if not (whole and steps and min(steps) > 0):
+            return False
+        years = all(value in range(1800, 2200) for value in numbers)
+        return len(steps) > 3 or years or numbers == list(range(len(numbers)))
 
     if first is not None:
         top, later = rows[first], rows[first + 1 : first + PREVIEW]

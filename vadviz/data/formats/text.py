@@ -14,6 +14,7 @@ MISSING = {
 }
 _PLAIN = str.maketrans("−\uff0d\uff0e\uff0c", "--.,")  # typographic and full-width signs
 _NEGATIVE = re.compile(r"\((\d[\d.,' ]*)\)|(\d[\d.,' ]*)-")  # as accountants write it
+_SIMPLE = re.compile(r"-?\d+(?:([.,])(\d+))?")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?inf(inity)?", re.IGNORECASE)
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' ’]\d{3})+(\.\d*)?"),  # noqa: RUF001 (Swiss thousands)
@@ -72,6 +73,11 @@ def decimal_mark(cells: Iterable[str]) -> str:
 
 def to_number(cell: str, mark: str = ".") -> float | None:
     """NaN for a missing value, None for anything else that is no number."""
+    if simple := _SIMPLE.fullmatch(cell):  # nearly every cell, so it has a short way
+        if simple[1] in (None, mark):
+            return float(cell.replace(",", "."))
+        if len(simple[2]) != 3:
+            return None
     cell = " ".join(cell.split()).translate(_PLAIN).lstrip("'")
     if cell.lower() in MISSING:
         return math.nan
