@@ -1,5 +1,6 @@
 """An explorer on a page, handled as a person would."""
 
+import mimetypes
 import re
 
 from playwright.sync_api import expect
@@ -25,6 +26,23 @@ class Screen:
 
     def choose(self, label, option):
         self.root.get_by_label(label, exact=True).select_option(label=option)
+
+    def upload(self, files, button="Upload"):
+        payloads = [
+            {"name": name, "mimeType": mimetypes.guess_type(name)[0] or "text/plain", "buffer": content}
+            for name, content in files.items()
+        ]
+        with self.page.expect_file_chooser() as chooser:
+            self.press(button)
+        chooser.value.set_files(payloads)
+
+    def download(self, entry):
+        """The file that an entry of the Share menu gives."""
+        self.press("Share")
+        with self.page.expect_download() as started:
+            self.press(entry)
+        expect(self.button(entry)).to_be_hidden()
+        return started.value.path().read_bytes()
 
     @property
     def step(self):

@@ -21,17 +21,6 @@ def face():
     return points, (points - (left, top)) / side
 
 
-def upload(screen, files):
-    types = {"png": "image/png"}
-    payloads = [
-        {"name": name, "mimeType": types.get(name[-3:], "text/plain"), "buffer": data}
-        for name, data in files.items()
-    ]
-    with screen.page.expect_file_chooser() as chooser:
-        screen.press("Upload")
-    chooser.value.set_files(payloads)
-
-
 def test_hide_the_mouth_drag_a_point_upload_and_download(screen, face, tmp_path):
     points, places = face
     for title, mouth in (("Menpo", 12), ("68-point faces", 20)):
@@ -44,7 +33,7 @@ def test_hide_the_mouth_drag_a_point_upload_and_download(screen, face, tmp_path)
         assert float(share[1]) < 8
 
     Image.new("RGB", (600, 600), "red").save(photo := io.BytesIO(), "PNG")
-    upload(screen, {"<b>me.pts": pts.write(points), "me.png": photo.getvalue()})
+    screen.upload({"<b>me.pts": pts.write(points), "me.png": photo.getvalue()})
     screen.hides(0)
     expect(screen.root.locator(".vv-note")).to_have_text("<b>me.pts")
     assert screen.surface.evaluate(CORNER)[:3] == [255, 0, 0]
@@ -80,9 +69,9 @@ def test_hide_the_mouth_drag_a_point_upload_and_download(screen, face, tmp_path)
 def test_bad_uploads_and_too_few_points_are_messages(dashboard, face):
     screen = dashboard()
     screen.press("Menpo")
-    upload(screen, {"wrong.pts": pts.write(face[0])})
+    screen.upload({"wrong.pts": pts.write(face[0])})
     expect(screen.alert).to_contain_text("wrong.pts, line 2: the face has 68 points, but 39")
-    upload(screen, {"big.csv": bytes(12_000_000)})
+    screen.upload({"big.csv": bytes(12_000_000)})
     expect(screen.alert).to_contain_text("big.csv: 12.0 MB, and the limit is 8 MB")
     screen.clear()
     screen.press("Invert")

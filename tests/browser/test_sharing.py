@@ -27,14 +27,6 @@ SCENE = {
 }
 
 
-def download(screen, entry):
-    screen.press("Share")
-    with screen.page.expect_download() as started:
-        screen.press(entry)
-    expect(screen.button(entry)).to_be_hidden()
-    return started.value.path().read_bytes()
-
-
 def copied(screen, entry):
     screen.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     screen.press("Share")
@@ -46,9 +38,7 @@ def copied(screen, entry):
 
 def open_file(screen, content):
     screen.press("Share")
-    with screen.page.expect_file_chooser() as chooser:
-        screen.press("Open scene…")
-    chooser.value.set_files({"name": "<b>a.json", "mimeType": "application/json", "buffer": content})
+    screen.upload({"<b>a.json": content}, "Open scene…")
 
 
 def run_python(code):
@@ -72,11 +62,11 @@ def test_a_scene_file_opens_and_every_export_agrees_with_the_screen(screen):
     open_file(screen, json.dumps(SCENE).encode("utf-16"))
     expect(screen.status).to_have_text("step 12, paused")
     expect(screen.button("Decoder output")).to_have_attribute("aria-pressed", "true")
-    saved = json.loads(download(screen, "Save scene JSON"))
+    saved = json.loads(screen.download("Save scene JSON"))
     assert (saved["index"], saved["step"], saved["options"] | OPTIONS) == (41, 12, saved["options"])
 
     run, step = run_python(copied(screen, "Copy as Python"))
-    rows = list(csv.DictReader(io.StringIO(download(screen, "Curves CSV").decode())))
+    rows = list(csv.DictReader(io.StringIO(screen.download("Curves CSV").decode())))
     assert [float(row["vad-incomplete_hidden_error"]) for row in rows] == pytest.approx(run.hidden_error)
     expect(screen.root.locator(".vv-error").first).to_contain_text(f"{run.hidden_error[step]:.3}")
 
@@ -84,9 +74,9 @@ def test_a_scene_file_opens_and_every_export_agrees_with_the_screen(screen):
         """The middle of each of its pixels."""
         return np.asarray(picture.convert("L"))[::scale, ::scale][42:266:8, 258:482:8] / 255
 
-    png = Image.open(io.BytesIO(download(screen, "Comparison PNG")))
+    png = Image.open(io.BytesIO(screen.download("Comparison PNG")))
     assert first_answer(png, 2) == pytest.approx(run.decoded[12], abs=0.01)
-    gif = Image.open(io.BytesIO(download(screen, "Animated run GIF")))
+    gif = Image.open(io.BytesIO(screen.download("Animated run GIF")))
     assert gif.n_frames == 36
     for frame in (0, -1):
         gif.seek(frame % 36)
@@ -110,7 +100,7 @@ def test_a_dragged_face_survives_a_link_a_reload_and_python(voila, new_page):
     before, link = on_show(screen), copied(screen, "Copy link")
     assert links.from_query(link)["warm_start"]
     assert "theme=JupyterLab%20Dark&scene=" in link
-    rows = csv.DictReader(io.StringIO(download(screen, "Curves CSV").decode()))
+    rows = csv.DictReader(io.StringIO(screen.download("Curves CSV").decode()))
     run, _ = run_python(copied(screen, "Copy as Python"))
     assert [float(row["vad_loss"]) for row in rows] == pytest.approx(run.loss)
 

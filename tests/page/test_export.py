@@ -71,7 +71,7 @@ REFUSALS = {
     "has vad-plus, vae-robust": lambda bundle: only(bundle, "vad-plus", "vae-robust"),
     "has vad, vae-incomplete": lambda bundle: only(bundle, "vad", "vae-incomplete"),
     "a plain VAD": lambda bundle: with_vad(bundle, lambda vad: Tuned(vad.architecture, vad.objective)),
-    "vad has a Identity": lambda bundle: with_vad(
+    "lives in memory only": lambda bundle: with_vad(
         bundle, lambda vad: setattr(vad, "decoder", torch.nn.Identity())
     ),
     "float16, up to 65,504": lambda bundle: with_vad(

@@ -9,19 +9,18 @@ from torch import nn
 
 from vadviz.bundle import Bundle
 from vadviz.data import pose
-from vadviz.data.images import Images
 from vadviz.data.kind import Data, Kind
 from vadviz.data.landmarks import Landmarks
 from vadviz.data.layouts import MIN_POINTS
 from vadviz.methods.vad import VAD
 from vadviz.methods.vae import VAE
 from vadviz.models.inference import Options
-from vadviz.models.networks import Decoder, Encoder
 from vadviz.plotting import COLOURS
 from vadviz.ui.controls import MASK_LABELS
 from vadviz.ui.gallery import Gallery
 from vadviz.ui.lineup import PAIRS
 from vadviz.ui.player import SPEEDS
+from vadviz.ui.shelf import check_pictured
 
 FORMAT = "vadviz-page"
 VERSION = 1
@@ -35,16 +34,6 @@ def paper_pair(bundle: Bundle) -> dict[str, Any]:
     for names in (PAIRS["complete"], PAIRS["incomplete"]):
         vad, vae = (bundle.models.get(name) for name in names)
         if type(vad) is VAD and type(vae) is VAE:  # a subclass may answer in a way that the page cannot
-            for name, network, ours in (
-                (names[0], vad.decoder, Decoder),
-                (names[1], vae.decoder, Decoder),
-                (names[1], vae.encoder, Encoder),
-            ):
-                if type(network) is not ours:
-                    raise ValueError(
-                        f"A page can run only vadviz's own networks, but {name} has a "
-                        f"{type(network).__name__}. {INSTEAD}"
-                    )
             return dict(zip(names, (vad, vae), strict=True))
     raise ValueError(
         "A page runs a plain VAD and its VAE (vad and vae, or vad-incomplete and vae-incomplete), but this "
@@ -53,9 +42,9 @@ def paper_pair(bundle: Bundle) -> dict[str, Any]:
 
 
 def contents(bundle: Bundle) -> dict[str, Any]:
+    check_pictured(bundle, "A page")
+    bundle.check_storable("A page")
     kind = bundle.kind
-    if type(kind) not in (Images, Landmarks):
-        raise ValueError(f"A page shows images or landmarks, but this bundle is for {kind.name}.")
     vad, vae = paper_pair(bundle).values()
     if bundle.samples is None or not len(bundle.samples.items):
         raise ValueError(

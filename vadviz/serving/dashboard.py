@@ -16,7 +16,7 @@ from vadviz.bundle import Bundle, load, locate, shipped_names
 from vadviz.data.datasets import SOURCES
 from vadviz.lessons import Classroom
 from vadviz.ui.explorer import Explorer
-from vadviz.ui.shelf import Shelf
+from vadviz.ui.shelf import Shelf, check_pictured
 
 
 class Dashboard:
@@ -40,6 +40,7 @@ class Dashboard:
 def rehearse() -> None:
     """Open everything that a visitor could, so that a fault shows before anyone arrives."""
     for name, bundle in _bundles().items():
+        check_pictured(bundle)
         if bundle.samples is None:
             raise ValueError(
                 f"The bundle {name!r} has no sample items, so visitors would have nothing to paint on."

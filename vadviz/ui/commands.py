@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from vadviz.checks import check_choice
-from vadviz.ui import exchange, exports, links, snapshot
+from vadviz.data.pictures import mask_png, read_mask
+from vadviz.ui import exchange, exports, images, links, snapshot
 from vadviz.ui.player import Player
 
 Answer = tuple[dict[str, Any], list[bytes]]  # a message and its buffers
@@ -26,6 +27,15 @@ def obey(player: Player, message: dict[str, Any], content: bytes, reply: Callabl
         site, *place = np.frombuffer(content, "<f8", 3)
         scene.drag(int(site), place, str(value))
 
+    def open_mask() -> str:
+        images.check(scene)
+        scene.set_mask(read_mask(content, str(value), scene.kind.mask_shape))
+        return f"{value} has no white, so nothing is hidden. White is the gap." if scene.mask.all() else ""
+
+    def save_mask() -> Answer:
+        images.check(scene)
+        return file("-mask.png", mask_png(scene.observed))
+
     def file(suffix: str, made: bytes) -> Answer:
         return {"name": player.shelf.stem + suffix}, [made]
 
@@ -36,6 +46,7 @@ def obey(player: Player, message: dict[str, Any], content: bytes, reply: Callabl
     questions: dict[str, Callable[[], Answer]] = {
         "download": download,
         "save": lambda: file("-scene.json", links.to_file(snapshot.capture(player))),
+        "save mask": save_mask,
         "link": lambda: ({"text": links.to_query(snapshot.capture(player))}, []),
         "python": lambda: ({"text": exports.python(player)}, []),
         "curves": lambda: file("-curves.csv", exports.curves(exports.finished_run(player))),
@@ -45,6 +56,10 @@ def obey(player: Player, message: dict[str, Any], content: bytes, reply: Callabl
     commands: dict[str, Callable[[], str | None]] = {
         "paint": paint,
         "drag": drag,
+        "stroke": lambda: images.stroke(scene, content, str(value)),
+        "blank": lambda: images.blank(scene),
+        "negate": lambda: images.negate(scene),
+        "open mask": open_mask,
         "reveal": lambda: scene.reveal(value),
         "undo": scene.undo,
         "redo": scene.redo,

@@ -22,6 +22,7 @@ PAIR_LABELS = {  # each with its tooltip
     "complete": ("Complete data", "The paper's VAD and VAE, trained on complete data"),
     "incomplete": ("Incomplete data", "The paper's VAD and VAE, trained on data with values missing"),
     "plus": ("VAD+", "The best fill that optimises, beside the strongest encoder"),
+    "wrapped": ("Your model", "The VAD's optimisation, on your own decoder"),
     AMORTISATION: ("Amortisation gap", "Optimise on the VAE's own decoder, from its encoder's answer"),
 }
 
@@ -156,8 +157,8 @@ class Controls:
 
     def _show_scene(self, scene: Scene) -> None:
         self._show_parts(scene.kind.parts)
-        if self.tool.options != scene.kind.tools:
-            self.tool.options, self.tool.index = scene.kind.tools, 0
+        if self.tool.options != scene.tools:
+            self.tool.options, self.tool.index = scene.tools, 0
         classes = [("All", None), *((name, label) for label, name in scene.gallery.classes.items())]
         masks = [(MASK_LABELS.get(kind, kind.capitalize()), kind) for kind in scene.kind.mask_kinds]
         _offer(self.classes, classes, scene.gallery.label)

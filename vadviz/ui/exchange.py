@@ -1,4 +1,4 @@
-"""Landmark files in and out of the explorer."""
+"""Files in and out of the explorer."""
 
 from pathlib import PurePath
 from typing import Any
@@ -7,9 +7,11 @@ import numpy as np
 
 from vadviz.data.formats import LandmarkSet, parse_landmarks
 from vadviz.data.kind import Data
+from vadviz.data.pictures import picture_png
+from vadviz.ui import images
 from vadviz.ui.gallery import Gallery
 from vadviz.ui.run import Run
-from vadviz.ui.scene import Scene
+from vadviz.ui.scene import PEN, Scene
 
 MAX_UPLOAD_BYTES = 8_000_000  # over about 10 MB, the websocket drops without a word
 MAX_UPLOAD_FACES = 5000
@@ -17,19 +19,22 @@ MAX_UPLOAD_FACES = 5000
 
 def upload(scene: Scene, listing: Any, content: bytes) -> str:
     """Put files in the gallery. `listing` has each one's name and size. Returns what the user should know."""
-    if not scene.kind.files:
-        raise ValueError("This data set takes no landmark files. Switch to one of faces.")
     if len(content) > MAX_UPLOAD_BYTES:
         raise ValueError(f"The upload has {len(content):,} bytes, and the limit is {MAX_UPLOAD_BYTES:,}.")
     ends = np.cumsum([size for _, size in listing]).tolist()
     files = [(str(name), content[end - size : end]) for (name, size), end in zip(listing, ends, strict=True)]
+    if not files:
+        raise ValueError("The upload has no files. Choose at least one.")
+    note = files[0][0] if len(files) == 1 else f"{len(files)} files"
+    if PEN in scene.tools:
+        images.upload(scene, files, note)
+        return ""
     faces = parse_landmarks(files, scene.kind.item_shape[0])
     if len(faces.points) > MAX_UPLOAD_FACES:
         raise ValueError(
             f"The upload has {len(faces.points):,} faces, and the limit is {MAX_UPLOAD_FACES:,}. "
             "For more, use vadviz.read_landmarks and bundle.inpaint."
         )
-    note = files[0][0] if len(files) == 1 else f"{len(files)} files"
     gallery = Gallery(scene.kind, Data(faces.points, note=note, names=faces.names), own=True)
     refused = scene.kind.encode(gallery.items).refused
     scene.set_gallery(gallery)
@@ -41,11 +46,13 @@ def upload(scene: Scene, listing: Any, content: bytes) -> str:
 
 
 def download(scene: Scene, run: Run | None) -> tuple[str, bytes]:
-    """A file's name and content: the face on show and the user's others, completed by the first method."""
+    """A file's name and content: the item on show and the user's other faces, as the first method ends."""
     shown = scene.kind.hide(scene.item, scene.observed)
     if run:
         run.finish()
         shown = np.where(np.isnan(shown), run.steps[-1].decoded, shown)
+    if PEN in scene.tools:
+        return "filled.png", picture_png(np.nan_to_num(shown))
     if not scene.gallery.own or scene.index is None:
         return "completed.csv", LandmarkSet(shown[None], (scene.name,)).encode(".csv")
     faces = LandmarkSet(

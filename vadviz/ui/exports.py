@@ -56,7 +56,9 @@ def python(player: Player) -> str:
     else:
         opening = f"bundle = {os.fspath(source)!r}"
     # The explorer needs a gallery, even when the scene brings its own item.
-    data = "" if player.scene.bundle.samples else ", np.array(scene['item']['values'], float)"
+    data = ""
+    if not player.scene.bundle.samples and scene["item"]:
+        data = ", np.array(scene['item']['values'], scene['item']['dtype'])"
     return "\n".join(
         [
             *(["import numpy as np"] if data else []),

@@ -7,7 +7,7 @@ import numpy as np
 
 from vadviz.plotting import COLOURS
 from vadviz.training.evaluation import SQUARED
-from vadviz.ui import spread
+from vadviz.ui import images, spread
 from vadviz.ui.assessor import Assessment
 from vadviz.ui.lineup import Entry
 from vadviz.ui.player import Player
@@ -24,7 +24,7 @@ def pack(array: np.ndarray) -> dict[str, Any]:
 def gallery_page(scene: Scene) -> dict[str, Any]:
     gallery = scene.gallery
     return {
-        "kind": scene.kind.description(),
+        "kind": scene.description,
         "items": [
             {
                 "index": index,
@@ -36,6 +36,7 @@ def gallery_page(scene: Scene) -> dict[str, Any]:
         ],
         "selected": scene.index,
         "note": gallery.note,
+        "backgrounds": images.backgrounds(scene),
     }
 
 
@@ -57,7 +58,7 @@ def frame(player: Player, acknowledged: int, message: str) -> dict[str, Any]:
     return {
         "acknowledged": acknowledged,
         "run": player.runs,
-        "kind": scene.kind.description(),
+        "kind": scene.description,
         "item": pack(scene.item),
         "observed": pack(scene.observed),
         "truth": pack(scene.truth),

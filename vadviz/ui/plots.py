@@ -17,6 +17,8 @@ from vadviz.ui import amortisation
 from vadviz.ui.projection import atlas
 from vadviz.ui.run import Run, Trajectory
 
+MAX_CLASSES = 16  # the names of more would cover the map
+
 
 def figures(run: Run) -> list[Figure]:
     trajectory = run.trajectory()
@@ -136,7 +138,8 @@ def latent_map(
 ) -> Figure:
     traces: list[Figure] = []
     names: list[Figure] = []
-    labels = np.zeros(len(points), int) if labels is None else labels
+    if labels is None or len(np.unique(labels)) > MAX_CLASSES:
+        labels, classes = np.zeros(len(points), int), ()
     for label in np.unique(labels):
         x, y = points[labels == label].T
         name = html.escape(classes[label], quote=False) if classes else "Item"

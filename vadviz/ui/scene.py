@@ -9,16 +9,24 @@ import numpy as np
 
 from vadviz.bundle import Bundle
 from vadviz.checks import check_count
+from vadviz.data.images import Images
 from vadviz.data.kind import Data
 from vadviz.ui.gallery import Gallery
 from vadviz.ui.lineup import Lineup
 
 UNDO_DEPTH = 100
+PEN = "Pen"  # the tool that changes an image itself
+
+
+class Drawn(NamedTuple):
+    item: np.ndarray
+    name: str
 
 
 class Edit(NamedTuple):
     mask: np.ndarray
     moved: np.ndarray | None = None  # the item, once a point of it has been dragged
+    drawn: Drawn | None = None  # an image of the user's making, in the chosen one's place
 
 
 class Scene:
@@ -27,6 +35,8 @@ class Scene:
     def __init__(self, bundle: Bundle, data: Data, own: bool = False) -> None:
         """`own` says that the data is the user's, and not a sample."""
         self.bundle, self.kind = bundle, bundle.kind
+        self.tools = (*self.kind.tools, PEN) if isinstance(self.kind, Images) else self.kind.tools
+        self.description = self.kind.description() | {"tools": self.tools}
         self.lineup = Lineup(bundle)
         self.revision = 0
         self.dragged_at = -1  # the revision that the latest drag made
@@ -39,7 +49,7 @@ class Scene:
         self.undone: list[Edit] = []
         self.history: deque[Edit] = deque(maxlen=UNDO_DEPTH)
         self._gesture: object = None
-        self.index: int | None = 0  # of the item in the gallery
+        self._index: int | None = 0
         self.select(0)
         # A method's first answer includes work that is done once, which is no part of the cost on show.
         for name in bundle.methods:
@@ -55,6 +65,16 @@ class Scene:
     @property
     def mask(self) -> np.ndarray:
         return self.edit.mask
+
+    @property
+    def index(self) -> int | None:
+        """Of the item in the gallery, if it is one of those."""
+        return None if self.edit.drawn else self._index
+
+    @property
+    def original(self) -> np.ndarray:
+        """The item before any drag."""
+        return self.edit.drawn.item if self.edit.drawn else self._chosen
 
     @property
     def item(self) -> np.ndarray:
@@ -73,6 +93,8 @@ class Scene:
 
     @property
     def name(self) -> str:
+        if self.edit.drawn:
+            return self.edit.drawn.name
         return "Your item" if self.index is None else self.gallery.name(self.index)
 
     @property
@@ -84,8 +106,8 @@ class Scene:
         self._warm = (self.revision, latent)
 
     def select(self, index: int) -> None:
-        self.index = check_count("index", index, 0, len(self.gallery.items) - 1)
-        self._show(self.gallery.items[self.index])
+        self._index = check_count("index", index, 0, len(self.gallery.items) - 1)
+        self._show(self.gallery.items[self._index])
 
     def set_item(self, item: Any) -> None:
         values = self.kind.read(item).values
@@ -93,7 +115,7 @@ class Scene:
             raise ValueError(
                 f"item must be one item; got {len(values)}. Pass a batch as `explore(data=...)`."
             )
-        self.index = None
+        self._index = None
         self._show(values[0])
 
     def set_gallery(self, gallery: Gallery) -> None:
@@ -117,6 +139,16 @@ class Scene:
     def paint(self, observed: np.ndarray, gesture: object) -> None:
         """The browser paints over the item's own gaps too. They must not join the mask, which outlives it."""
         self.set_mask(np.where(self.kind.observed(self.item[None])[0], observed, self.mask), gesture)
+
+    def draw(self, image: np.ndarray, gesture: object, name: str = "") -> None:
+        name = name or (self.name if self.edit.drawn else f"{self.name}, edited")
+        self._record(self.edit._replace(drawn=Drawn(self.kind.read(image).values[0], name)), gesture)
+
+    def canvas(self, gesture: object) -> np.ndarray:
+        """The image as it was when this gesture began."""
+        if gesture != self._gesture or not self.edit.drawn:
+            return self.item
+        return before.item if (before := self.history[-1].drawn) else self._chosen
 
     def drag(self, site: int, place: Any, gesture: object = None) -> None:
         moved = self.item.copy()
@@ -176,11 +208,13 @@ class Scene:
         self.set_options(seed=self.lineup.options.seed + 1)
 
     def _show(self, item: np.ndarray) -> None:
-        """The masks carry over to another item. The drags belong to the old one."""
-        self.original, self.window = item, self.kind.window(item)
+        """The masks carry over to another item, and the drags do not. Undo brings a drawing back."""
+        self._chosen, self.window = item, self.kind.window(item)
+        if self.edit.drawn:
+            self._record(Edit(self.mask), None)
         self.edit = Edit(self.mask)
-        self.history = deque((Edit(edit.mask) for edit in self.history), UNDO_DEPTH)
-        self.undone = [Edit(edit.mask) for edit in self.undone]
+        self.history = deque((edit._replace(moved=None) for edit in self.history), UNDO_DEPTH)
+        self.undone = [edit._replace(moved=None) for edit in self.undone]
         self.revision += 1
 
     def _record(self, edit: Edit, gesture: object) -> None:

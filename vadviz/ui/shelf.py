@@ -11,7 +11,9 @@ from vadviz.bundle import Bundle, load, shipped_names
 from vadviz.checks import check_choice
 from vadviz.data.datasets import SOURCES, load_data
 from vadviz.data.formats import LandmarkSet
-from vadviz.data.kind import Data
+from vadviz.data.images import Images
+from vadviz.data.kind import Data, Kind
+from vadviz.data.landmarks import Landmarks
 from vadviz.paths import data_folder
 from vadviz.ui.scene import Scene
 
@@ -66,8 +68,22 @@ class Shelf:
         self.name, self._scenes[name] = name, scene
 
 
+def pictured(kind: Kind) -> bool:
+    """Whether the browser has a drawing module for it."""
+    return isinstance(kind, Images | Landmarks)
+
+
+def check_pictured(bundle: Bundle, where: str = "The explorer") -> None:
+    if not pictured(bundle.kind):
+        raise ValueError(
+            f"{where} shows images or landmarks, but this is a {bundle.kind.name} bundle. "
+            "Fill gaps with it by `vadviz impute` or `bundle.inpaint`."
+        )
+
+
 def _scene(source: Source, data: Any) -> Scene:
     bundle = source if isinstance(source, Bundle) else load(source)
+    check_pictured(bundle)
     if data is None:
         return Scene(bundle, _samples(bundle))
     if isinstance(data, LandmarkSet):

@@ -1,6 +1,7 @@
 """The whole scene as a JSON-ready dict, and back. docs/sharing.md has the format."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -134,16 +135,27 @@ def _differences(scene: Scene, saved: Mapping[str, Any]) -> str:
 
 def _numbers(array: np.ndarray) -> list[Any]:
     """Each in the fewest digits that give it back in its own type. JSON has no NaN, so gaps are None."""
-    return np.where(np.isnan(array), np.array(None), array.astype(str).astype(float)).tolist()
+    return _shortest(array.tobytes(), array.dtype.str).reshape(array.shape).tolist()
+
+
+@lru_cache(4)  # an item outlasts many strokes, and a large one takes as long as a fill
+def _shortest(content: bytes, dtype: str) -> np.ndarray:
+    array = np.frombuffer(content, dtype)
+    return np.where(np.isnan(array), np.array(None), array.astype(str).astype(float))
 
 
 def _stored(item: np.ndarray) -> dict[str, Any]:
+    levels = (255 * item.clip(0, 1)).round()
+    if item.dtype == np.float32 and np.array_equal(levels / 255, item):
+        return {"dtype": "uint8", "values": levels.astype(np.uint8).tolist()}
     return {"dtype": "float32" if item.dtype == np.float32 else "float64", "values": _numbers(item)}
 
 
 def _item(item: Any) -> Any:
     if isinstance(item, Mapping):
-        dtype = check_choice("item dtype", item.get("dtype"), ("float32", "float64"))
+        dtype = check_choice("item dtype", item.get("dtype"), ("uint8", "float32", "float64"))
+        if dtype == "uint8":
+            return _array("item", item.get("values"), "float32") / 255
         return _array("item", item.get("values"), dtype)
     return _array("item", item, "float64") if isinstance(item, list) else item
 

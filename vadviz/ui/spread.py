@@ -8,8 +8,8 @@ from vadviz.data.kind import mean_of_known
 from vadviz.ui.run import Run
 
 DRAWS = 6
-# The standard deviations that hold 90% of a Gaussian, by the number of values in a pixel or point.
-REACH = {1: 1.645, 2: 2.146}
+TOGETHER = {"pixel": 1, "point": 2}  # the values in one range: a pixel's colours each have their own
+REACH = {1: 1.645, 2: 2.146}  # the standard deviations that hold 90% of a Gaussian of that many
 
 
 @dataclass(frozen=True)
@@ -22,15 +22,16 @@ class Spread:
 
 
 def reach(run: Run) -> float:
-    return REACH[run.truth.size // run.observed.size]
+    return REACH[TOGETHER[run.bundle.kind.unit]]
 
 
 def measure(run: Run, panel: int) -> Spread:
     result = run.result(run.entries[panel])
     assert result.std is not None
     with np.errstate(divide="ignore", invalid="ignore"):
-        distance = _by_site(run, np.square((run.truth - result.filled) / result.std))
-    inside = np.where(_revealable(run), ~(distance > reach(run) ** 2), np.nan)
+        squares = np.square((run.truth - result.filled) / result.std)
+    distance = squares.reshape(run.observed.size, -1, TOGETHER[run.bundle.kind.unit]).sum(axis=2)
+    inside = np.where(_revealable(run)[:, None], ~(distance > reach(run) ** 2), np.nan)
     return Spread(result.filled, result.std, mean_of_known(inside))
 
 
@@ -45,11 +46,8 @@ def least_certain(run: Run, spread: Spread) -> int | None:
     candidates = _revealable(run)
     if not candidates.any():
         return None
-    return int(np.where(candidates, _by_site(run, np.square(spread.std)), -1).argmax())
-
-
-def _by_site(run: Run, values: np.ndarray) -> np.ndarray:
-    return values.reshape(run.observed.size, -1).sum(axis=1)
+    variance = np.square(spread.std).reshape(run.observed.size, -1).sum(axis=1)
+    return int(np.where(candidates, variance, -1).argmax())
 
 
 def _revealable(run: Run) -> np.ndarray:

@@ -5,6 +5,7 @@ import traitlets
 
 from vadviz.ui import assets
 from vadviz.ui.exchange import MAX_UPLOAD_BYTES
+from vadviz.ui.images import MAX_PICTURES
 from vadviz.ui.links import MAX_FILE_BYTES
 
 
@@ -20,6 +21,7 @@ class Stage(anywidget.AnyWidget):
     uncertainty = traitlets.Dict().tag(sync=True)
     plotly = traitlets.Bytes().tag(sync=True)
     upload_limit = traitlets.Int(MAX_UPLOAD_BYTES).tag(sync=True)
+    picture_limit = traitlets.Int(MAX_PICTURES).tag(sync=True)
     scene_limit = traitlets.Int(MAX_FILE_BYTES).tag(sync=True)
     linked = traitlets.Bool(False).tag(sync=True)  # whether the page opens links
     query = traitlets.Unicode(None, allow_none=True).tag(sync=True)  # for the page's address

@@ -23,6 +23,27 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
+/** @type {(label: string, title: string, action: () => void) => HTMLButtonElement} */
+export function textButton(label, title, action) {
+  const button = element("button", { type: "button", class: "jupyter-button", title }, label);
+  button.addEventListener("click", action);
+  return button;
+}
+
+/**
+ * A hidden file input, for a button to click.
+ * @param {Record<string, string>} attributes
+ * @param {(files: File[]) => Promise<unknown>} open
+ */
+export function chooser(attributes, open) {
+  const input = element("input", { type: "file", hidden: "", ...attributes });
+  input.addEventListener("change", async () => {
+    if (input.files?.length) await open([...input.files]);
+    input.value = ""; // so that the same file, once mended, can be chosen again
+  });
+  return input;
+}
+
 /**
  * @param {string} label
  * @param {string} path The icon, on a 16 by 16 grid.

@@ -1,4 +1,4 @@
-/** Drawing grey images. */
+/** Drawing images, grey or in colour. */
 
 /** @import { Drawing, Kind, Values } from "./types" */
 import { blank } from "./dom.js";
@@ -45,13 +45,29 @@ function paint(canvas, kind, colour) {
   if (scratch.width !== width || scratch.height !== height) Object.assign(scratch, { width, height });
   scratch.getContext("2d")?.putImageData(image, 0, 0);
   const context = blank(canvas);
-  context.imageSmoothingEnabled = false;
+  context.imageSmoothingEnabled = canvas.width * cell < 1; // only in a thumbnail smaller than the image
   context.drawImage(scratch, left, top, width * cell, height * cell);
   return context;
 }
 
-/** @param {number} value NaN has the colour of a gap. */
-const grey = (value) => (Number.isNaN(value) ? GAP : [255 * value, 255 * value, 255 * value]);
+/**
+ * One pixel's red, green and blue. NaN has the colour of a gap.
+ * @type {(kind: Kind, values: Values, index: number, white?: number) => number[]}
+ */
+function pixel({ shape }, values, index, white = 255) {
+  const [first, step] = shape.length > 2 ? [3 * index, 1] : [index, 0];
+  if (Number.isNaN(values[first])) return GAP;
+  return [white * values[first], white * values[first + step], white * values[first + 2 * step]];
+}
+
+/**
+ * The root mean square over one pixel's channels.
+ * @type {(kind: Kind, index: number, value: (place: number) => number) => number}
+ */
+function magnitude({ shape }, index, value) {
+  if (shape.length < 3) return Math.abs(value(index));
+  return Math.sqrt((value(3 * index) ** 2 + value(3 * index + 1) ** 2 + value(3 * index + 2) ** 2) / 3);
+}
 
 /**
  * @param {number} value
@@ -105,15 +121,20 @@ export const images = {
 
   cell: (kind) => placement(kind).cell,
 
+  margins(kind) {
+    const { left, top } = placement(kind);
+    return [left, top];
+  },
+
   item(canvas, { kind, item }) {
-    paint(canvas, kind, (index) => grey(item[index]));
+    paint(canvas, kind, (index) => pixel(kind, item, index));
   },
 
   input(canvas, { kind, item, observed }) {
     const width = kind.shape[1];
     paint(canvas, kind, (index) => {
-      if (observed[index]) return grey(item[index]);
-      // A chequered gap differs from any grey by its pattern as well as its colour.
+      if (observed[index]) return pixel(kind, item, index);
+      // A chequered gap differs from any picture by its pattern as well as its colour.
       return (index + Math.floor(index / width) * (width + 1)) % 2
         ? GAP
         : GAP.map((channel) => 0.86 * channel);
@@ -121,17 +142,20 @@ export const images = {
   },
 
   answer(canvas, { kind, item, observed }, decoded, view) {
+    const error = (/** @type {number} */ place) => decoded[place] - item[place];
     const context = paint(canvas, kind, (index) => {
-      if (view === "error") return heat(Math.abs(decoded[index] - item[index]), HEAT);
-      return grey(view === "filled" && observed[index] ? item[index] : decoded[index]);
+      if (view === "error") return heat(magnitude(kind, index, error), HEAT);
+      return pixel(kind, view === "filled" && observed[index] ? item : decoded, index);
     });
     outline(context, kind, observed);
   },
 
   spread(canvas, { kind, item, observed }, _, { std }) {
-    paint(canvas, kind, (index) =>
-      observed[index] ? grey(0.6 * item[index]) : heat(std[index] / WIDEST, DOUBT),
-    );
+    paint(canvas, kind, (index) => {
+      if (!observed[index]) return heat(magnitude(kind, index, (place) => std[place]) / WIDEST, DOUBT);
+      // In grey, so that the picture's own colours are not read as a spread.
+      return Array(3).fill(0.6 * 255 * magnitude(kind, index, (place) => item[place]));
+    });
   },
 
   alternative(canvas, subject, fill, colour) {

@@ -56,6 +56,12 @@ export class Exports {
     this.#channel.send("open", file.name, new Uint8Array(await file.arrayBuffer()));
   }
 
+  /** @param {File} file */
+  async openMask(file) {
+    checkSize([file], this.#model.get("upload_limit"), "Save the mask at the image’s size.");
+    this.#channel.send("open mask", file.name, new Uint8Array(await file.arrayBuffer()));
+  }
+
   async png() {
     const { drawing, subject, frame, view, known } = this.#shown();
     const sheet = new Sheet(this.#parent, 2);

@@ -2,7 +2,7 @@
 
 /** @import { Exports } from "./exports.js" */
 import { Refused } from "./channel.js";
-import { element, iconButton, setText } from "./dom.js";
+import { chooser, element, iconButton, setText } from "./dom.js";
 
 const CORNERS = "M1 1h5v2H3v3H1zM10 1h5v5h-2V3h-3zM1 10h2v3h3v2H1zM13 10h2v5h-5v-2h3z";
 const MOVES = /** @type {Record<string, number>} */ ({ ArrowDown: 1, ArrowUp: -1 });
@@ -25,6 +25,7 @@ export class Share {
   });
   #busy = false;
   #link;
+  #forImages;
   #present;
   #report;
 
@@ -35,12 +36,12 @@ export class Share {
    */
   constructor(exports, present, report) {
     this.#report = report;
-    const file = element("input", { type: "file", accept: ".json", hidden: "", "aria-label": "Scene file" });
-    file.addEventListener("change", async () => {
-      const [chosen] = file.files ?? [];
-      if (chosen) await this.#run(() => exports.open(chosen));
-      file.value = ""; // so that the same file, once mended, can be chosen again
-    });
+    const scene = chooser({ accept: ".json", "aria-label": "Scene file" }, ([file]) =>
+      this.#run(() => exports.open(file)),
+    );
+    const mask = chooser({ accept: "image/*", "aria-label": "Mask file" }, ([file]) =>
+      this.#run(() => exports.openMask(file)),
+    );
     /** @type {(label: string, hint: string, action: () => unknown) => HTMLButtonElement} */
     const entry = (label, hint, action) => {
       const button = element("button", { type: "button" }, label, " ", element("span", {}, hint));
@@ -53,11 +54,18 @@ export class Share {
     const copy = (label, what) =>
       entry(label, "", () => this.#run(async () => this.#copy(await exports.text(what)), true));
     this.#link = copy("Copy link", "link");
+    this.#forImages = [
+      element("hr"),
+      download("Save mask", "white is the gap", () => exports.download("save mask")),
+      entry("Open mask…", "white is the gap", () => mask.click()),
+      download("Filled image", "PNG", () => exports.download("download")),
+    ];
     this.#menu.append(
       this.#link,
       copy("Copy as Python", "python"),
       download("Save scene", "JSON", () => exports.download("save")),
-      entry("Open scene…", "", () => file.click()),
+      entry("Open scene…", "", () => scene.click()),
+      ...this.#forImages,
       element("hr"),
       download("Comparison", "PNG", () => exports.png()),
       download("Animated run", "GIF", () => exports.gif()),
@@ -70,7 +78,8 @@ export class Share {
     this.root = element(
       "div",
       { class: "vv-share", "data-lm-suppress-shortcuts": "true" },
-      file,
+      scene,
+      mask,
       popup,
       this.#present,
     );
@@ -86,6 +95,11 @@ export class Share {
   show({ linked, presenting }) {
     this.#link.hidden = !linked;
     this.#present.ariaPressed = String(presenting);
+  }
+
+  /** @param {boolean} images Whether the items are images. */
+  showImages(images) {
+    for (const entry of this.#forImages) entry.hidden = !images;
   }
 
   close() {

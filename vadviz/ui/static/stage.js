@@ -6,6 +6,7 @@ import { Channel, Refused } from "./channel.js";
 import { Charts } from "./charts.js";
 import { element, setText, unpack } from "./dom.js";
 import { Draws } from "./draws.js";
+import { Easel } from "./easel.js";
 import { Exports, address } from "./exports.js";
 import { Files } from "./files.js";
 import { Gallery } from "./gallery.js";
@@ -27,7 +28,8 @@ function render({ model, el }) {
   const exports = new Exports(model, channel, el, shown);
   const download = () =>
     exports.download("download").catch((error) => error instanceof Refused || complain(error.message));
-  const files = new Files(channel.send, download, model.get("upload_limit"), complain);
+  const limits = { bytes: model.get("upload_limit"), pictures: model.get("picture_limit") };
+  const files = new Files(channel.send, download, limits, complain);
   const present = () => {
     model.set("presenter", !model.get("presenter"));
     model.save_changes();
@@ -42,10 +44,13 @@ function render({ model, el }) {
     edited = true;
     schedule();
   };
-  const surface = new Surface(edit, () => ({
-    tool: frame.kind.tools[model.get("tool")] ?? "Brush",
-    size: model.get("brush"),
-  }));
+  const tool = () => frame.kind.tools[model.get("tool")] ?? "Brush";
+  /** @type {Surface} */
+  const surface = new Surface(edit, () => ({ tool: tool(), size: model.get("brush"), ink: easel.ink }));
+  const easel = new Easel(edit, surface.canvas, () => {
+    model.set("tool", frame.kind.tools.indexOf("Pen"));
+    model.save_changes();
+  });
   const marker = new Marker(edit, surface);
   const panels = new Panels();
   const draws = new Draws();
@@ -53,7 +58,7 @@ function render({ model, el }) {
   const charts = new Charts(model.get("plotly"));
   const access = new Access(el);
   const gap = element("span", { class: "vv-soft" });
-  const caption = element("figcaption", {}, element("strong", {}, "Paint a gap"), gap);
+  const caption = element("figcaption", {}, easel.title, easel.inks, gap);
   const message = element("div", { class: "vv-message", role: "alert" });
   const input = element(
     "figure",
@@ -61,8 +66,10 @@ function render({ model, el }) {
     caption,
     element("div", {}, surface.canvas, marker.root),
   );
+  const notices = element("div", { class: "vv-notices", "aria-live": "polite" }, message, easel.offer);
+  files.root.append(easel.blank);
   gallery.root.append(files.root);
-  el.append(gallery.root, share.root, input, panels.root, transport.root, message, draws.root, charts.root);
+  el.append(gallery.root, share.root, input, panels.root, transport.root, notices, draws.root, charts.root);
 
   /** @type {Frame} */
   let frame = model.get("frame");
@@ -129,6 +136,14 @@ function render({ model, el }) {
   function drawGallery() {
     const page = /** @type {GalleryPage} */ (model.get("gallery"));
     gallery.show(drawings[page.kind.name], page);
+    el.toggleAttribute("data-vv-light", Boolean(page.backgrounds?.light || page.backgrounds?.clashes));
+    showEasel();
+    share.showImages(page.kind.tools.includes("Pen"));
+  }
+
+  function showEasel() {
+    const page = /** @type {GalleryPage} */ (model.get("gallery"));
+    easel.show(page, page.kind.tools[model.get("tool")] === "Pen");
   }
 
   function redraw() {
@@ -166,6 +181,7 @@ function render({ model, el }) {
     "change:charts": schedule,
     "change:uncertainty": schedule,
     "change:view": schedule,
+    "change:tool": showEasel,
     "change:linked": showSharing,
     "change:query": showSharing,
     "change:presenter": showSharing,

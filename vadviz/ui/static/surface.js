@@ -3,15 +3,15 @@
 /** @import { Drawing, Guess, Point, Send, Subject } from "./types" */
 /** @import { Gesture } from "./tools.js" */
 import { element } from "./dom.js";
-import { masks, nearest } from "./tools.js";
+import { Pen, masks, nearest } from "./tools.js";
 
 /** @type {Record<string, Point>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const HELP = "Arrow keys move the brush. Space paints, and so does Shift with an arrow. Control Z undoes.";
 
-const ROUND = ["Brush", "Eraser"];
+const ROUND = ["Brush", "Eraser", "Pen"];
 
-/** @typedef {Gesture & {id: string, tool: string, pointer: number | null}} Stroke */
+/** @typedef {Gesture & {id: string, tool: string, pointer: number | null, pen?: Pen}} Stroke */
 
 /** @param {KeyboardEvent} event */
 export function historyCommand({ key, ctrlKey, metaKey, shiftKey }) {
@@ -43,7 +43,7 @@ export class Surface {
 
   /**
    * @param {Send} send
-   * @param {() => {tool: string, size: number}} settings
+   * @param {() => {tool: string, size: number, ink?: () => number[]}} settings
    */
   constructor(send, settings) {
     this.#send = send;
@@ -106,13 +106,15 @@ export class Surface {
       this.#send(command);
     } else if (event.key in ARROWS || key === " " || key === "enter") {
       const cell = this.#shown.drawing.cell(this.#shown.subject.kind);
+      const margins = this.#shown.drawing.margins?.(this.#shown.subject.kind) ?? [0, 0];
       const arrow = ARROWS[event.key] ?? [0, 0];
       /** @type {(point: Point, by: Point) => Point} */
       const snap = (point, by) =>
         /** @type {Point} */ (
-          point.map((value, axis) =>
-            Math.max(cell / 2, Math.min(1 - cell / 2, (Math.floor(value / cell) + by[axis] + 0.5) * cell)),
-          )
+          margins.map((margin, axis) => {
+            const offset = (Math.floor((point[axis] - margin) / cell) + by[axis] + 0.5) * cell;
+            return margin + Math.max(cell / 2, Math.min(1 - 2 * margin - cell / 2, offset));
+          })
         );
       this.#cursor = snap(this.#cursor, [0, 0]);
       this.#cursorVisible = true;
@@ -161,8 +163,10 @@ export class Surface {
     this.#cursor = points[points.length - 1];
     if (gesture && shown) {
       gesture.path.push(...points);
-      const subject =
-        gesture.tool === "Drag" ? this.#drag(gesture, shown.subject) : this.#paint(gesture, shown.subject);
+      let { subject } = shown;
+      if (gesture.tool === "Drag") subject = this.#drag(gesture, subject);
+      else if (gesture.tool === "Pen") subject = this.#ink(gesture, subject);
+      else subject = this.#paint(gesture, subject);
       this.#shown = { ...shown, subject };
     }
     this.#draw();
@@ -178,6 +182,14 @@ export class Surface {
       Object.assign(gesture, { before: observed, path: [this.#cursor] });
     }
     return { ...subject, observed };
+  }
+
+  /** @type {(gesture: Stroke, subject: Subject) => Subject} */
+  #ink(gesture, subject) {
+    const pen = (gesture.pen ??= new Pen(subject.item, this.#settings().ink?.() ?? []));
+    if (pen.follow(gesture)) this.#send("stroke", gesture.id, pen.stroke);
+    gesture.path = [this.#cursor];
+    return { ...subject, item: pen.image };
   }
 
   /** @type {(gesture: Stroke, subject: Subject) => Subject} */

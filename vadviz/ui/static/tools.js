@@ -14,16 +14,61 @@ const REACH = 0.05; // of a click or a grab, as a share of the picture
  */
 
 /**
+ * The squared distance from a site to the stretch of the path that ends at `index`.
+ * @type {(path: Point[], index: number, site: Point) => number}
+ */
+function offPath(path, index, [x, y]) {
+  const [x0, y0] = path[Math.max(index - 1, 0)];
+  const [dx, dy] = [path[index][0] - x0, path[index][1] - y0];
+  const along = Math.max(0, Math.min(1, ((x - x0) * dx + (y - y0) * dy) / (dx * dx + dy * dy || 1)));
+  return (x - x0 - along * dx) ** 2 + (y - y0 - along * dy) ** 2;
+}
+
+/**
  * Everything that a round brush touches on its way, so that a fast stroke leaves no holes.
  * @type {(gesture: Gesture, site: Point) => boolean}
  */
-const swept = ({ path, radius }, [x, y]) =>
-  path.some(([x1, y1], index) => {
-    const [x0, y0] = path[Math.max(index - 1, 0)];
-    const [dx, dy] = [x1 - x0, y1 - y0];
-    const along = Math.max(0, Math.min(1, ((x - x0) * dx + (y - y0) * dy) / (dx * dx + dy * dy || 1)));
-    return (x - x0 - along * dx) ** 2 + (y - y0 - along * dy) ** 2 <= radius ** 2;
-  });
+const swept = ({ path, radius }, site) => path.some((_, index) => offPath(path, index, site) <= radius ** 2);
+
+/** One stroke on an image. It has a soft edge, which does not darken where the stroke meets itself. */
+export class Pen {
+  #under;
+  #ink;
+
+  /**
+   * @param {Values} image
+   * @param {number[]} ink From 0 to 255, for each channel.
+   */
+  constructor(image, ink) {
+    this.#under = image;
+    this.#ink = ink;
+    this.image = Float32Array.from(image);
+    /** The ink, and then how much of each pixel it covers, as `stroke` in images.py reads them. */
+    this.stroke = new Uint8Array(ink.length + image.length / ink.length);
+    this.stroke.set(ink);
+  }
+
+  /**
+   * @param {Gesture} gesture
+   * @returns Whether the ink has spread.
+   */
+  follow({ path, sites, radius, cell }) {
+    const covered = this.stroke.subarray(this.#ink.length);
+    let spread = false;
+    sites.forEach((site, index) => {
+      const distance = Math.sqrt(Math.min(...path.map((_, end) => offPath(path, end, site))));
+      const cover = Math.round(255 * Math.min(1, (radius - distance) / cell + 0.5));
+      if (cover <= covered[index]) return;
+      [covered[index], spread] = [cover, true];
+      this.#ink.forEach((level, channel, { length }) => {
+        const [place, ink] = [index * length + channel, level / 255];
+        const under = Number.isNaN(this.#under[place]) ? ink : this.#under[place];
+        this.image[place] = under + (cover / 255) * (ink - under);
+      });
+    });
+    return spread;
+  }
+}
 
 /** @type {(gesture: Gesture, site: Point) => boolean} */
 const boxed = ({ path, cell }, site) =>
@@ -61,7 +106,7 @@ const setting = (covers, value) => (gesture) =>
     known !== value && covers(gesture, gesture.sites[index]) ? value : known,
   );
 
-/** @type {Record<string, (gesture: Gesture) => Values>} The mask after a gesture. Dragging is not among them. */
+/** @type {Record<string, (gesture: Gesture) => Values>} The mask after a gesture. Drag and Pen leave it alone. */
 export const masks = {
   Brush: setting(swept, 0),
   Eraser: setting(swept, 1),

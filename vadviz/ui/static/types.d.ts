@@ -75,6 +75,7 @@ export interface GalleryPage {
   items: { index: number; name: string; item: Packed; window: number[] }[];
   selected: number | null;
   note: string;
+  backgrounds?: { light?: boolean; clashes?: boolean }; // see images.py
 }
 
 export interface TrainingPictures {
@@ -108,6 +109,8 @@ export interface Drawing {
   sites(subject: Subject): Point[];
   /** The distance that a brush of size 1 spans, and that an arrow key moves. */
   cell(kind: Kind): number;
+  /** What a picture that is not square leaves empty, at its left and at its top. */
+  margins?(kind: Kind): Point;
   item(canvas: HTMLCanvasElement, subject: Omit<Subject, "observed">): void;
   input(canvas: HTMLCanvasElement, subject: Subject, guess?: Guess): void;
   answer(canvas: HTMLCanvasElement, subject: Subject, decoded: Values, view: View, colour: string): void;
