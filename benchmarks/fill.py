@@ -10,6 +10,7 @@ import numpy as np
 import vadviz
 from benchmarks import browser, speed
 from benchmarks.peers import Filler, peers
+from benchmarks.report import table
 from vadviz.bundle import Bundle
 from vadviz.data.kind import Kind, MaskMaker
 from vadviz.training.evaluation import errors
@@ -100,12 +101,6 @@ def carry_over(files: Iterable[Path]) -> None:
         scores = vadviz.evaluate(bundle, items, masks(bundle.kind)[mask](items), ["gaussian", *OURS])
         columns[mask] = {method: f"{score['inter-ocular']:.2%}" for method, score in scores.items()}
     table(f"{len(faces)} other faces, share of the inter-ocular distance", columns)
-
-
-def table(title: str, columns: dict[str, dict[str, str]]) -> None:
-    rows = [[way, *(column[way] for column in columns.values())] for way in next(iter(columns.values()))]
-    lines = [[title, *columns], ["---"] * (len(columns) + 1), *rows]
-    print("\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines), flush=True)
 
 
 def main() -> None:

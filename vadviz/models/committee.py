@@ -11,7 +11,7 @@ from vadviz.models.mixture import TAILS, Guess
 from vadviz.models.neighbours import Neighbours
 
 NEIGHBOURS_SHARE = 0.25
-_BLOCK_VALUES = 1_000_000
+_BLOCK_VALUES = 250_000  # which stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -38,39 +38,62 @@ class Conditioned(NamedTuple):
     """K components, each conditioned on B rows that hide H values each."""
 
     rows: Tensor  # [B]
-    columns: Tensor  # [B, H]
-    fills: Tensor  # [K, B, H]
-    roots: Tensor  # [K, B, H, H]: the hidden values' covariance is roots.mT @ roots
-    evidence: Tensor  # [K, B]
+    columns: Tensor  # [H, B]
+    fills: Tensor  # [H, B, K]
+    covariances: Tensor  # [H, H, B, K]
+    evidence: Tensor  # [B, K]
+
+    def cells(self, size: int) -> Tensor:
+        return _cells(self.columns, size)
+
+
+def _cells(columns: Tensor, size: int) -> Tensor:
+    """Where the hidden values' block lies in a flattened matrix of all values."""
+    return (columns[:, None] * size + columns).flatten()
 
 
 def condition(
     means: Tensor, factors: Tensor, log_weights: Tensor, x: Tensor, observed: Tensor
 ) -> Iterator[Conditioned]:
-    """`factors` [K, D, D] are the Cholesky factors of the components' covariances."""
-    size, means, factors = x.shape[1], means.double(), factors.double()
-    precisions = torch.cholesky_inverse(factors)
-    base = log_weights - factors.diagonal(dim1=1, dim2=2).log().sum(dim=1)
-    counts = (~observed).sum(dim=1)
-    for count in counts.unique().tolist():
-        step = _BLOCK_VALUES // (len(means) * max(count**2, size)) + 1
-        for rows in (counts == count).nonzero()[:, 0].split(step):
+    """`factors` [..., D, D] are the Cholesky factors of the components' covariances.
+
+    The matrices are many and small, so their axes come first, and each operation serves all at once.
+    """
+    size = x.shape[1]
+    means, factors = means.reshape(-1, size).T.contiguous(), factors.reshape(-1, size, size)
+    count = len(factors)
+    precisions = torch.cholesky_inverse(factors.double()).float()
+    by_cell = precisions.flatten(1).T.contiguous()
+    base = log_weights.flatten() - factors.diagonal(dim1=1, dim2=2).log().sum(dim=1)
+    gaps = (~observed).sum(dim=1)
+    for hidden in gaps.unique().tolist():
+        step = _BLOCK_VALUES // (count * max(hidden**2, size)) + 1
+        for rows in (gaps == hidden).nonzero()[:, 0].split(step):
             known = observed[rows]
-            columns = (~known).nonzero()[:, 1].view(len(rows), count)
-            centred = torch.where(known, x[rows] - means[:, None], 0)
+            columns = (~known).nonzero()[:, 1].view(len(rows), hidden).T
+            centred = (x[rows] - means.T[:, None]) * known  # [K, B, D]
             pull = centred @ precisions
-            distance, pull = (
-                torch.linalg.vecdot(pull, centred),
-                pull.gather(2, columns.expand(len(means), -1, -1)),
-            )
-            lower = torch.linalg.cholesky(precisions[:, columns[:, :, None], columns[:, None]])
-            roots = torch.linalg.solve_triangular(lower, torch.eye(count).to(lower), upper=False)
-            white = (roots * pull[:, :, None]).sum(dim=3)
-            distance = (distance - white.square().sum(dim=2)).clamp(min=0)
-            evidence = base[:, None] + roots.diagonal(dim1=2, dim2=3).log().sum(dim=2)
-            evidence -= (size - count + TAILS) / 2 * (distance / TAILS).log1p()
-            fills = means[:, columns] - (roots * white[..., None]).sum(dim=2)
-            yield Conditioned(rows, columns, fills, roots, evidence)
+            distance = torch.linalg.vecdot(pull, centred).T
+            pull = pull.permute(2, 1, 0)[columns, torch.arange(len(rows))].contiguous()
+            blocks = by_cell.index_select(0, _cells(columns, size)).view(hidden, hidden, len(rows), count)
+            log_determinants = _invert(blocks)
+            shifts = (blocks * pull).sum(dim=1)
+            distance = (distance - (shifts * pull).sum(dim=0)).clamp(min=0)
+            evidence = base - log_determinants / 2 - (size - hidden + TAILS) / 2 * (distance / TAILS).log1p()
+            yield Conditioned(rows, columns, means[columns] - shifts, blocks, evidence)
+
+
+def _invert(matrices: Tensor) -> Tensor:
+    """Gauss-Jordan in place, on positive definite matrices [H, H, ...]. Returns their log determinants."""
+    pivots = torch.empty_like(matrices.diagonal().movedim(-1, 0))
+    for at, pivot in enumerate(pivots):
+        pivot.copy_(matrices[at, at].clamp(min=1e-6))
+        column, row = matrices[:, at].clone(), matrices[at]
+        column[at] = matrices[:, at] = 0
+        row[at] = 1
+        row /= pivot
+        matrices.addcmul_(column[:, None], row.clone(), value=-1)
+    return pivots.log().sum(dim=0)
 
 
 class Committee(nn.Module):
@@ -93,13 +116,14 @@ class Committee(nn.Module):
         votes[..., 0] = torch.where(observed, x, 0)[..., None]
         for vote in range(len(self.shape.sizes)):
             for part in self._condition(vote, x, observed):
-                weights = part.evidence.softmax(dim=0)[..., None]
-                mean = (weights * part.fills).sum(dim=0)
-                variance = (weights * ((part.fills - mean).square() + part.roots.square().sum(dim=2))).sum(0)
-                support = -weights.square().sum(dim=0).log().expand_as(mean)
-                votes[part.rows[:, None], part.columns, vote] = torch.stack(
-                    [mean, variance.sqrt(), support], 2
-                ).to(x)
+                weights = part.evidence.softmax(dim=1)
+                mean = torch.linalg.vecdot(part.fills, weights)
+                variances = (part.fills - mean[..., None]).square() + part.covariances.diagonal().movedim(
+                    -1, 0
+                )
+                std = torch.linalg.vecdot(variances, weights).clamp(min=1e-8).sqrt()
+                support = -weights.square().sum(dim=1).log().expand_as(mean)
+                votes[part.rows, part.columns, vote] = torch.stack([mean, std, support], dim=2)
         rows = ~observed.all(dim=1)
         votes[rows, :, -1] = self.neighbours(x[rows], observed[rows])
         mean, std = votes[:, :, :-1, :2].mean(dim=2).unbind(2)
@@ -109,16 +133,15 @@ class Committee(nn.Module):
         """Each row with its gaps drawn from the finest mixtures."""
         filled = x.clone()
         for part in self._condition(-1, x, observed):
-            chosen = torch.multinomial(part.evidence.softmax(dim=0).T.cpu(), 1, generator=generator)[:, 0]
-            pair = chosen, torch.arange(len(chosen))
-            noise = torch.randn(part.columns.shape, generator=generator, dtype=torch.float64).to(x.device)
-            shifts = (noise[..., None] * part.roots[pair]).sum(dim=1)
-            filled[part.rows[:, None], part.columns] = (part.fills[pair] + shifts).to(x)
+            chosen = torch.multinomial(part.evidence.softmax(dim=1).cpu(), 1, generator=generator)[:, 0]
+            rows = torch.arange(len(chosen))
+            spectrum, axes = torch.linalg.eigh(part.covariances[:, :, rows, chosen].permute(2, 0, 1))
+            noise = torch.randn(spectrum.shape, generator=generator, dtype=x.dtype).to(x)
+            shifts = torch.linalg.vecdot(axes, (noise * spectrum.clamp(min=0).sqrt())[:, None])
+            filled[part.rows, part.columns] = part.fills[:, rows, chosen] + shifts.T
         return filled
 
     def _condition(self, vote: int, x: Tensor, observed: Tensor) -> Iterator[Conditioned]:
         parts = (self.means, self.factors, self.log_weights)
-        means, factors, weights = (
-            part.split(list(self.shape.sizes), 1)[vote].flatten(0, 1) for part in parts
-        )
+        means, factors, weights = (part.split(list(self.shape.sizes), dim=1)[vote] for part in parts)
         return condition(means, factors, weights, x, observed)

@@ -8,129 +8,131 @@ from torch import Tensor
 from torch.nn import functional
 
 from vadviz.models.committee import Committee, CommitteeShape, condition
-from vadviz.models.neighbours import WIDTHS, Memory, Neighbours, rank
+from vadviz.models.neighbours import Memory, Neighbours, rank
 from vadviz.training.clusters import FOLDS
 from vadviz.training.settings import Recipe
 
 SIZES = (1, 4, 16, 48)
 SINGLE_PASSES, PASSES = 20, 5  # of expectation maximisation, for one component and for more
-MEMBER_ROWS = 6000  # that one mixture learns from, at most
+MIXTURE_ROWS = 10_000  # that the mixtures learn from, at most
+SMALL = 10_000  # values; a table with fewer can afford twice the mixtures
 REMEMBERED_VALUES = 200_000
-KEYS, QUERIES, STEPS = 1500, 32, 150  # of one step of learning the neighbours' likeness, and the most steps
+KEYS, QUERIES = 1500, 24  # rows in one step of learning the neighbours' likeness
+EPOCHS, STEPS = 6, 100  # of that, at most
 
-Components = tuple[Tensor, Tensor, Tensor]  # as `condition` takes them
+Mixtures = tuple[Tensor, Tensor, Tensor]  # means [M, K, D], Cholesky factors and log weights
 
 
 def fit(x: Tensor, observed: Tensor, recipe: Recipe, seed: int) -> tuple[Committee, list[Committee]]:
-    """The committee, and for each f in range(FOLDS) the part of it that has not seen rows f, f + FOLDS, ..."""
+    """The committee, and for each f in range(FOLDS) a part of it that has not seen rows f, f + FOLDS, ..."""
     generator = torch.Generator().manual_seed(int(seed))
     (count, size), fold = x.shape, torch.arange(len(x)) % FOLDS
     most = min(count / recipe.items_per_component, recipe.components / size)
     sizes = tuple(components for components in SIZES if components <= max(1, most))
-    each = 2 if 200 <= count * size <= 20_000 else 1
-    shape = CommitteeShape(sizes, FOLDS * each, min(count, REMEMBERED_VALUES // size))
-    whole, members = Committee(shape, size), []
-    for held in range(FOLDS):
-        rows = (fold != held).nonzero()[:, 0]
-        rows = rows[torch.randperm(len(rows), generator=generator)[:MEMBER_ROWS]]
-        members += _members(x[rows], observed[rows], sizes, each, recipe, generator)
-    whole.means, whole.factors, whole.log_weights = (
-        torch.stack(part).float() for part in zip(*members, strict=True)
-    )
-    whole.neighbours.rows, whole.neighbours.known = x[: shape.rows].clone(), observed[: shape.rows].clone()
-    _learn_likeness(whole.neighbours, generator)
+    members = FOLDS * (2 if count * size < SMALL else 1)
+    shape = CommitteeShape(sizes, members, min(count, REMEMBERED_VALUES // size))
+    whole, rows = Committee(shape, size), slice(MIXTURE_ROWS)
+    seen = fold[rows, None] != torch.arange(members) % FOLDS
+    ladder = _mixtures(x[rows], observed[rows], seen, sizes, recipe, generator)
+    whole.means, whole.factors, whole.log_weights = (torch.cat(part, 1) for part in zip(*ladder, strict=True))
+
+    neighbours, fold = whole.neighbours, fold[: shape.rows]
+    neighbours.rows, neighbours.known = x[: shape.rows].clone(), observed[: shape.rows].clone()
+    halves = [_likeness(neighbours, (fold % 2 != half).nonzero()[:, 0], generator) for half in range(2)]
+    for name, value in neighbours.named_parameters():
+        value.copy_((halves[0][name] + halves[1][name]) / 2)
 
     def without(held: int) -> Committee:
-        state, keys = whole.state_dict(), fold[: shape.rows] != held
-        state |= {name: state[name][held * each :][:each] for name in ("means", "factors", "log_weights")}
-        state |= {name: state[name][keys] for name in ("neighbours.rows", "neighbours.known")}
-        part = Committee(replace(shape, members=each, rows=int(keys.sum())), size)
-        part.load_state_dict(state)
+        part = Committee(replace(shape, members=members // FOLDS, rows=int((fold != held).sum())), size)
+        part.means, part.factors, part.log_weights = (
+            own[held::FOLDS] for own in whole.buffers(recurse=False)
+        )
+        remembered = {name: value[fold != held] for name, value in neighbours.named_buffers()}
+        part.neighbours.load_state_dict(remembered | halves[held % 2])
         return part
 
     return whole, [without(held) for held in range(FOLDS)]
 
 
-def _members(
+def _mixtures(
     x: Tensor,
     observed: Tensor,
+    seen: Tensor,
     sizes: tuple[int, ...],
-    count: int,
     recipe: Recipe,
     generator: torch.Generator,
-) -> list[Components]:
-    """`count` sets of mixtures, one of each size. Each starts from a clustering of its own."""
-    size = x.shape[1]
-    identity = torch.eye(size, dtype=torch.float64)
-    single: Components = (identity[:1] * 0, identity[None], identity[0, :1] * 0)
+) -> list[Mixtures]:
+    """For each size, M mixtures. `seen` [N, M] says which rows each may learn from."""
+    size, members = x.shape[1], seen.shape[1]
+    identity = torch.eye(size, dtype=x.dtype)
+    single = x.new_zeros(members, 1, size), identity.repeat(members, 1, 1, 1), x.new_zeros(members, 1)
     for _ in range(SINGLE_PASSES):
-        single = _improve(single, x, observed, identity, 1, recipe.floor)
-    filled, prior = x.double(), single[1][0] @ single[1][0].T / 2
+        single = _improve(single, x, observed, seen, identity, 1, recipe.floor)
+    filled, factors = x.repeat(members, 1, 1), single[1]
     for part in condition(*single, x, observed):
-        filled[part.rows[:, None], part.columns] = part.fills[0]
+        filled[:, part.rows, part.columns] = part.fills.permute(2, 0, 1)
 
-    def mixture(components: int) -> Components:
-        # Weighing the columns at random makes the members differ, which is what pooling gains from.
-        points = filled * torch.rand(size, generator=generator, dtype=torch.float64) ** 2
-        centres = points[torch.randperm(len(x), generator=generator)[:components]]
+    def mixtures(components: int) -> Mixtures:
+        # Weighing the columns at random makes the mixtures differ, which is what pooling them gains from.
+        points = filled * torch.rand(members, 1, size, generator=generator, dtype=x.dtype) ** 2
+        first = torch.multinomial(seen.T.float(), components, generator=generator)
+        centres = points.take_along_dim(first[..., None], dim=1)
         for _ in range(3):
-            shares = functional.one_hot(torch.cdist(points, centres).argmin(dim=1), components).T.double()
-            centres = shares @ points / (shares.sum(dim=1, keepdim=True) + 1e-6)
-        counts = shares.sum(dim=1) + 1e-6
-        found = shares @ filled / counts[:, None], single[1].expand(components, -1, -1) * START, counts.log()
+            nearest = functional.one_hot(torch.cdist(points, centres).argmin(dim=2), components)
+            shares = (nearest * seen.T[..., None]).mT.to(x.dtype)  # [M, K, N]
+            counts = shares.sum(dim=2, keepdim=True) + 1e-6
+            centres = shares @ points / counts
+        found = shares @ filled / counts, factors.expand(-1, components, -1, -1) / 2, counts[..., 0].log()
         for _ in range(PASSES):
-            found = _improve(found, x, observed, prior, recipe.shrinkage * size, recipe.floor)
+            prior = factors @ factors.mT / 2
+            found = _improve(found, x, observed, seen, prior, recipe.shrinkage * size, recipe.floor)
         return found
 
-    ladders = [[single, *map(mixture, sizes[1:])] for _ in range(count)]
-    return [
-        (torch.cat(a), torch.cat(b), torch.cat(c))
-        for a, b, c in (zip(*ladder, strict=True) for ladder in ladders)
-    ]
-
-
-START = 0.5
+    return [single, *map(mixtures, sizes[1:])]
 
 
 def _improve(
-    components: Components, x: Tensor, observed: Tensor, prior: Tensor, weight: float, floor: float
-) -> Components:
+    mixtures: Mixtures, x: Tensor, observed: Tensor, seen: Tensor, prior: Tensor, weight: float, floor: float
+) -> Mixtures:
     """One pass of expectation maximisation. The covariance `prior` counts as `weight` more rows."""
-    means, size = components[0], x.shape[1]
-    counts, sums = means.new_full((len(means), 1), 1e-6), torch.zeros_like(means)
-    products = means.new_zeros(len(means), size, size)
-    for part in condition(*components, x, observed):
-        shares = part.evidence.softmax(dim=0)[..., None]
-        filled = x[part.rows].double().expand(len(means), -1, -1)
-        filled = filled.scatter(2, part.columns.expand_as(part.fills), part.fills)
-        weighted = shares * filled
-        counts += shares.sum(dim=1)
-        sums += weighted.sum(dim=1)
-        products += weighted.mT @ filled
-        cells = (part.columns[:, :, None] * size + part.columns[:, None]).flatten()
-        unknown = (shares[..., None] * part.roots).mT @ part.roots
-        products.flatten(1).index_add_(1, cells, unknown.flatten(1))
-    means = sums / counts
-    covariances = (products - sums[:, :, None] * means[:, None] + weight * prior) / (
-        counts[..., None] + weight
-    )
-    factors = torch.linalg.cholesky(covariances + floor * torch.eye(size))
-    return means, factors, (counts[:, 0] / counts.sum()).log()
+    *shape, size = mixtures[0].shape
+    count = math.prod(shape)
+    # With a 1 after each row, the products also hold the sums and the counts.
+    products = torch.zeros(count, size + 1, size + 1, dtype=torch.float64)
+    unknown = x.new_zeros(size * size, count)
+    for part in condition(*mixtures, x, observed):
+        shares = part.evidence.unflatten(1, shape).softmax(dim=2) * seen[part.rows, :, None]
+        shares = functional.threshold(shares.flatten(1), 1e-9, 0)  # smaller numbers would be slow
+        filled = functional.pad(x[part.rows], (0, 1), value=1).repeat(count, 1, 1)
+        filled[:, torch.arange(len(part.rows)), part.columns] = part.fills.permute(2, 0, 1)
+        products += (shares.T[..., None] * filled).mT @ filled
+        unknown.index_add_(0, part.cells(size), part.covariances.mul_(shares).flatten(0, 2))
+    products = products.unflatten(0, shape)
+    counts, sums = products[..., -1:, -1:] + 1e-6, products[..., -1:, :-1]
+    scatter = products[..., :-1, :-1] + unknown.T.reshape(*shape, size, size) - sums.mT @ sums / counts
+    covariances = (scatter + weight * prior) / (counts + weight)
+    # The floor follows each variance up, to stay above its rounding.
+    floors = torch.diag_embed(floor * covariances.diagonal(dim1=2, dim2=3).clamp(min=1))
+    factors, weights = torch.linalg.cholesky(covariances + floors), counts / counts.sum(dim=1, keepdim=True)
+    return (sums / counts)[:, :, 0].float(), factors.float(), weights[..., 0, 0].log().float()
 
 
 @torch.enable_grad()
-def _learn_likeness(model: Neighbours, generator: torch.Generator) -> None:
-    """Each known value is predicted from the rest of its row, and from the other rows."""
+def _likeness(model: Neighbours, taught: Tensor, generator: torch.Generator) -> dict[str, Tensor]:
+    """Parameters under which each known value of the rows `taught` is best told from the other rows."""
     count, size = model.rows.shape
     ranks = rank(model.rows, model.known, model.ordered())
-    model.nearness.copy_(torch.tensor([0.2, 0.2, 0.2, 0.8])[:, None].log() + math.log(min(1, 12 / size)))
+    for value in model.parameters():
+        value.zero_()
+    model.nearness += (ranks.new_tensor([0.2, 0.2, 0.2, 0.8]) * min(1, 12 / size)).log()[:, None]
     model.requires_grad_()
     rates = [(model.nearness, 0.2), (model.overlap, 0.04), (model.fallback, 0.6)]
     optimiser = torch.optim.Adam([{"params": value, "lr": rate} for value, rate in rates], betas=(0.8, 0.95))
-    steps = min(STEPS, EPOCHS * count // QUERIES + 1)
+    steps = min(STEPS, EPOCHS * len(taught) // QUERIES + 1)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
     for _ in range(steps):
-        rows, keys = (torch.randperm(count, generator=generator)[:most] for most in (QUERIES, KEYS))
+        rows = taught[torch.randperm(len(taught), generator=generator)[:QUERIES]]
+        keys = torch.randperm(count, generator=generator)[:KEYS]
         memory = Memory(model, ranks, keys)
         weights, _ = memory.weights(ranks[rows], rows[:, None] == keys)
         misses = torch.linalg.vecdot(weights, memory.rows) - model.rows[rows]
@@ -139,7 +141,4 @@ def _learn_likeness(model: Neighbours, generator: torch.Generator) -> None:
         optimiser.step()
         schedule.step()
     model.zero_grad()
-    model.requires_grad_(False)
-
-
-EPOCHS = 6
+    return {name: value.clone() for name, value in model.requires_grad_(False).named_parameters()}

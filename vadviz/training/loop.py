@@ -17,6 +17,7 @@ from vadviz.training.settings import Settings
 
 MOMENTUM = 0.5  # of the posteriors: a short memory, since each sees one gradient per epoch
 VALIDATIONS = 10  # in one run; each costs a VAD a whole inference
+UPDATES_APART = 25  # between two of them, at least
 VALIDATION_STEPS = 100
 MONITORED = 256  # validation items that are inferred while training
 
@@ -91,7 +92,8 @@ class Trainer:
 
     def epochs(self) -> Iterator[Epoch]:
         """Run the epochs that remain. Between two of them the trainer can be saved, or left."""
-        interval = math.ceil(self.settings.epochs / VALIDATIONS)
+        updates = math.ceil(len(self.training.x) / self.settings.batch_size)
+        interval = math.ceil(max(self.settings.epochs / VALIDATIONS, UPDATES_APART / updates))
         for number in range(len(self.history) + 1, self.settings.epochs + 1):
             loss = self.run_epoch()
             if self._diverged(loss):

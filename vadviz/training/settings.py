@@ -88,7 +88,7 @@ DEFAULTS = {  # by the kind's profile
 }  # fmt: skip
 RECIPES = {
     "images": Recipe(
-        components=96, items_per_component=400, rank=32, shortlist=10, tempering=0.1, floor=0.15, shrinkage=5,
+        components=96, items_per_component=100, rank=32, shortlist=10, tempering=0.1, floor=0.15, shrinkage=5,
         share=0.3, batch_size=64, learning_rate=5e-3, weight_decay=0.03, jitter=0,
     ),
     "landmarks": Recipe(
@@ -97,8 +97,8 @@ RECIPES = {
         relative=True,
     ),
     "table": Recipe(
-        components=1100, items_per_component=8, rank=0, shortlist=0, tempering=0, floor=1e-5, shrinkage=1,
-        share=1, batch_size=128, learning_rate=1e-2, weight_decay=0.1, jitter=0, committee=True,
+        components=1100, items_per_component=8, rank=0, shortlist=0, tempering=0, floor=1e-4, shrinkage=1,
+        share=0.5, batch_size=128, learning_rate=1e-2, weight_decay=0.1, jitter=0, committee=True,
     ),
     "wide table": Recipe(
         components=16, items_per_component=400, rank=32, shortlist=6, tempering=0.1, floor=0.02, shrinkage=100,
