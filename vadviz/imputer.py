@@ -139,7 +139,7 @@ class VADImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if isinstance(X, pd.DataFrame):
             return validate_data(self, X, reset=reset, skip_check_array=True)
         if isinstance(X, np.ma.MaskedArray):
-            X = X.astype(float).filled(np.nan)
+            X = np.ma.filled(X.astype(float), np.nan)
         elif isinstance(X, list) or (isinstance(X, np.ndarray) and X.dtype == object):
             X = np.where(pd.isna(cells := np.array(X, dtype=object)), np.nan, cells).tolist()
         return validate_data(

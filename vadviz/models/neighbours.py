@@ -66,7 +66,7 @@ class Memory:
         self.offset = torch.where(known, -self.known.sum(dim=1, keepdim=True).clamp(min=1).log(), -1e4)
 
     def weights(self, ranks: Tensor, barred: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """The rows' weights [N, D, K], and what they leave [N, D]. `barred` [N, K] keeps a row from itself."""
+        """The rows' weights [N, D, K], and what they leave [N, D]. `barred` [N, K] rules rows out."""
         model, widths = self.model, ranks.new_tensor(WIDTHS)[:, None]
         others = 1 - torch.eye(ranks.shape[1], device=ranks.device)
         apart = (ranks[:, None, :, None] - self.ranks).abs_().clamp(max=widths[..., None])  # [N, W, D, K]

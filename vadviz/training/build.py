@@ -27,6 +27,7 @@ from vadviz.training.practice import CorrectorTrainer, Practice
 from vadviz.training.settings import DEFAULTS, PRESETS, RECIPES, Settings
 
 SAMPLES = 500
+ASKED = 0.25  # of a table's validation values, which are hidden to choose the best epoch
 MONITORED_VALUES = 400_000  # fewer large items are inferred while training
 
 
@@ -174,12 +175,15 @@ def _trainers(material: Material, settings: Settings, device: torch.device) -> d
     architecture = settings.architecture(material.kind.size, material.kind.bounded)
     count = min(MONITORED, MONITORED_VALUES // material.kind.size + 1)
     for suffix, view in material.pairs.items():
-        monitored = material.kind.encode(view.validation_items[:count])
+        items = view.validation_items[:count]
+        monitored, asked = material.kind.encode(items), None
+        if RECIPES[material.kind.profile].stops_by_fill:
+            asked = torch.from_numpy(~material.kind.draw_mask("random", items, ASKED, settings.seed))
         for name, make in (("vad", VAD), ("vae", VAE)):
             method = make(architecture, settings.objective())
             method.missing_rate = view.missing_rate
             validation = Split(monitored.x, monitored.observed)
-            trainers[name + suffix] = Trainer(method, view.training, validation, settings, device)
+            trainers[name + suffix] = Trainer(method, view.training, validation, settings, device, asked)
     return trainers
 
 
@@ -246,7 +250,7 @@ def baselines(kind: Kind, view: View) -> dict[str, Method]:
     for make_mask in kind.test_masks().values():
         shown = torch.from_numpy(~np.isnan(kind.hide(items, make_mask(items)))).flatten(1)
         puzzles.append((known.x, known.observed & shown, known.observed & ~shown))
-    methods = {
+    methods: dict[str, Method] = {
         "mean": Mean.fit(*view.training),
         "gaussian": Gaussian.fit(*view.training, kind.bounded, puzzles, kind.slack())
         if kind.size <= FULL_SIZE

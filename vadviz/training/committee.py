@@ -124,7 +124,7 @@ def _likeness(model: Neighbours, taught: Tensor, generator: torch.Generator) -> 
     ranks = rank(model.rows, model.known, model.ordered())
     for value in model.parameters():
         value.zero_()
-    model.nearness += (ranks.new_tensor([0.2, 0.2, 0.2, 0.8]) * min(1, 12 / size)).log()[:, None]
+    model.nearness.add_((ranks.new_tensor([0.2, 0.2, 0.2, 0.8]) * min(1, 12 / size)).log()[:, None])
     model.requires_grad_()
     rates = [(model.nearness, 0.2), (model.overlap, 0.04), (model.fallback, 0.6)]
     optimiser = torch.optim.Adam([{"params": value, "lr": rate} for value, rate in rates], betas=(0.8, 0.95))

@@ -44,7 +44,10 @@ class Trainer:
         validation: Split,
         settings: Settings,
         device: torch.device,
+        asked: Tensor | None = None,
     ) -> None:
+        """With `asked`, validation hides those values and scores their fill, instead of the bound."""
+        self.asked = None if asked is None or not asked.any() else asked.to(device)
         self.settings = settings
         self.training, self.validation = training.to(device), validation.to(device)
         generator = generator_for(settings.seed, 0)
@@ -58,7 +61,7 @@ class Trainer:
             )
             self.table = PosteriorTable(start.to(device), MOMENTUM)
         self.history: list[Epoch] = []
-        self.best: dict[str, Tensor] = {}  # the weights with the best validation bound so far
+        self.best: dict[str, Tensor] = {}  # the weights with the best validation loss so far
 
     def step(self, rows: Tensor, noise: Tensor) -> Tensor:
         """One update on a batch. Returns its summed loss."""
@@ -106,8 +109,13 @@ class Trainer:
             yield self.history[-1]
 
     def validate(self) -> float:
-        """The loss on the observed validation values. Remembers the weights if it is the best."""
-        loss = self.method.bound(*self.validation, Options(max_steps=VALIDATION_STEPS))
+        """The loss on the validation items. Remembers the weights if it is the best."""
+        (x, observed), options = self.validation, Options(max_steps=VALIDATION_STEPS)
+        if self.asked is None:
+            loss = self.method.bound(x, observed, options)
+        else:
+            fill = self.method.fill(x * ~self.asked, observed & ~self.asked, options)
+            loss = float((fill.decoded - x)[self.asked].square().mean())
         if not self.best or loss < self.best_loss:
             self.best = {name: value.clone() for name, value in self.method.state_dict().items()}
         return loss

@@ -15,9 +15,9 @@ from torch.nn import functional
 from vadviz.data.kind import Kind
 from vadviz.methods import RobustVAE, VADPlus
 from vadviz.methods.base import LatentMethod
+from vadviz.models.committee import Committee, Draft, take
 from vadviz.models.device import quick_dtype
 from vadviz.models.inference import Options
-from vadviz.models.committee import Committee, Draft, take
 from vadviz.models.mixture import Guess, Mixture
 from vadviz.models.networks import initialise
 from vadviz.training import clusters, committee

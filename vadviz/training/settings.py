@@ -1,6 +1,6 @@
 """The settings of one training run, and those that the shipped bundles use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from vadviz.checks import check_count, check_number, check_seed
@@ -64,9 +64,8 @@ class Recipe:
     weight_decay: float
     jitter: float  # deviation of the noise on the network's view of the item
     relative: bool = False  # whether an error counts in deviations of the guess
-    committee: bool = (
-        False  # whether a table's committee makes the guess; `components` is then for one column
-    )
+    committee: bool = False  # whether a table's committee guesses; `components` is then for one column
+    stops_by_fill: bool = False  # whether the first stage's best epoch is chosen on hidden values
 
 
 DEFAULTS = {  # by the kind's profile
@@ -83,7 +82,7 @@ DEFAULTS = {  # by the kind's profile
         latent_size=32, width=200, epochs=20, batch_size=128, noise=0.5, puzzles=40_000, corrector_width=128,
     ),
     "pixel table": Settings(
-        latent_size=32, width=200, epochs=10, batch_size=128, puzzles=120_000, corrector_width=32,
+        latent_size=32, width=200, epochs=10, batch_size=128, puzzles=200_000, corrector_width=32,
     ),
 }  # fmt: skip
 RECIPES = {
@@ -99,13 +98,24 @@ RECIPES = {
     "table": Recipe(
         components=1100, items_per_component=8, rank=0, shortlist=0, tempering=0, floor=1e-4, shrinkage=1,
         share=0.5, batch_size=128, learning_rate=1e-2, weight_decay=0.1, jitter=0, committee=True,
+        stops_by_fill=True,
     ),
     "wide table": Recipe(
-        components=16, items_per_component=400, rank=32, shortlist=6, tempering=0.1, floor=0.02, shrinkage=100,
-        share=0.3, batch_size=128, learning_rate=1.5e-3, weight_decay=0.1, jitter=0.3,
+        components=16, items_per_component=400, rank=32, shortlist=6, tempering=0.1, floor=0.02,
+        shrinkage=100, share=0.3, batch_size=128, learning_rate=1.5e-3, weight_decay=0.1, jitter=0.3,
+        stops_by_fill=True,
     ),
 }  # fmt: skip
-RECIPES["pixel table"] = RECIPES["images"]
+RECIPES["pixel table"] = replace(  # rows with gaps support fewer components, and the network gains more
+    RECIPES["images"],
+    components=12,
+    items_per_component=400,
+    shortlist=3,
+    floor=0.05,
+    shrinkage=50,
+    share=0.45,
+    stops_by_fill=True,
+)
 
 # What a preset changes, by the kind's profile. `items` is how many are used.
 PRESETS: dict[str, dict[str, dict[str, Any]]] = {
