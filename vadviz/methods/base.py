@@ -70,9 +70,10 @@ class Method(nn.Module, ABC):
     @abstractmethod
     def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill: ...
 
-    @abstractmethod
     def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
-        """The spread of each value around `fill`, [N, D]."""
+        """The spread of each value around `fill`, [N, D]. A method whose fill lacks it overrides this."""
+        assert fill.std is not None
+        return fill.std
 
     @abstractmethod
     def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
@@ -140,6 +141,8 @@ class LatentMethod(Method):
 
     @torch.no_grad()
     def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
+        if fill.std is not None:
+            return fill.std
         assert fill.posterior is not None
         variance = torch.full_like(x, self.objective.noise**2)
         for noise in self.noise(STD_DRAWS, options.seed):

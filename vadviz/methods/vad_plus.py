@@ -70,10 +70,6 @@ class VADPlus(LatentMethod):
         mean, std = self.corrected.kind.hedge(x, observed)(*answer)
         return Fill(mean, posterior, std)
 
-    def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
-        assert fill.std is not None
-        return fill.std
-
     def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
         return self.corrected.draws(
             lambda fills, known: self._answer(fills, known, options)[1], x, observed, count, options.seed

@@ -32,10 +32,6 @@ class RobustVAE(Method):
         mean, std = self.corrected.kind.hedge(x, observed)(*self.corrected.answer(x, observed, work))
         return Fill(mean, std=std, groundwork=work)
 
-    def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
-        assert fill.std is not None
-        return fill.std
-
     def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
         return self.corrected.draws(self._answer, x, observed, count, options.seed)
 
