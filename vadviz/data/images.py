@@ -5,18 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from vadviz.checks import check_count
 from vadviz.data.channels import MAX_SIDE, MIN_SIDE, channel_axis, channels_as, channels_last
-from vadviz.data.kind import Encoded, Items, Kind, MaskMaker, as_array
+from vadviz.data.kind import Items, MaskMaker, as_array
 from vadviz.data.masks import IMAGE_MASKS, mixed_masks, random_mask
+from vadviz.data.unscaled import Unscaled
 
 SLACK = 1e-6  # of rounding, beyond [0, 1]
 
 
-class Images(Kind):
+class Images(Unscaled):
     name = "images"
     unit = "pixel"
     bounded = True
@@ -78,17 +77,6 @@ class Images(Kind):
                 f"x runs from {np.nanmin(items):g} to {np.nanmax(items):g}, but float images must lie in "
                 "[0, 1]. Rescale it (divide by 255), or pass uint8."
             )
-
-    def encode(self, items: np.ndarray) -> Encoded:
-        x = self._flat(items)
-        observed = ~x.isnan()
-        return Encoded(x.nan_to_num_(0), observed, self.generated, self.generated, self._flat)
-
-    def _flat(self, items: np.ndarray) -> Tensor:
-        return torch.tensor(items.reshape(len(items), self.size), dtype=torch.float32)
-
-    def generated(self, decoded: Tensor) -> np.ndarray:
-        return decoded.cpu().numpy().reshape(-1, *self.item_shape)
 
     def draw_mask(self, kind: str, items: np.ndarray, rate: float, seed: int) -> np.ndarray:
         return random_mask(kind, items.shape[:3], rate, seed)
