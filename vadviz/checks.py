@@ -1,12 +1,13 @@
-"""Checks on arguments, with errors that say what arrived and what is allowed."""
+"""Checks on arguments, and the words for messages that say what arrived and what is allowed."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields, replace
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+LISTED = 8  # names in one message
 
 
 def check_number(name: str, value: Any, low: float, high: float) -> float:
@@ -45,3 +46,12 @@ def changed(settings: T, changes: Mapping[str, Any]) -> T:
             for name, value in changes.items()
         },
     )
+
+
+def listed(names: Sequence[object]) -> str:
+    more = f" and {len(names) - LISTED:,} more" if len(names) > LISTED else ""
+    return ", ".join(map(str, names[:LISTED])) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

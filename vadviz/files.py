@@ -27,6 +27,11 @@ def files_in(folder: Path, suffixes: Collection[str], most: int) -> list[Path]:
     )
 
 
+def files_by_name(folder: Path, suffixes: Collection[str], most: int) -> dict[str, Path]:
+    """`files_in`, each under its path within the folder."""
+    return {str(file.relative_to(folder)): file for file in files_in(folder, suffixes, most)}
+
+
 def read_limited(file: Path, limit: int) -> bytes:
     if (size := file.stat().st_size) > limit:
         raise ValueError(

@@ -20,12 +20,11 @@ from vadviz.data.channels import MAX_SIDE, MIN_SIDE, channels_last
 from vadviz.data.datasets import SOURCES
 from vadviz.data.images import SLACK
 from vadviz.data.kind import Data, as_array
-from vadviz.data.pictures import SUFFIXES, as_picture, fit_picture, read_picture
+from vadviz.data.pictures import MAX_BYTES, SUFFIXES, as_picture, fit_picture, read_picture
 from vadviz.files import files_in, read_limited
 
 MAX_VALUES = 250_000_000  # in all the images together: 20,000 of the largest, in colour
 MAX_FILES = 1_000_000
-MAX_BYTES = 200_000_000  # of one picture file
 MAX_CLASSES = 100  # more different labels than this are hardly classes
 IMAGE_KEYS = ("image", "img", "pixel_values", "x")
 LABEL_KEYS = ("label", "labels", "target", "class", "y")

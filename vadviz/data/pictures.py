@@ -9,6 +9,7 @@ from PIL import ExifTags, Image, ImageOps
 
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM")  # Pillow's others can start programs
 SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pbm", ".pgm", ".ppm")
+MAX_BYTES = 200_000_000  # of one file
 MAX_PIXELS = 80_000_000
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 PALE = 0.9  # lighter than this hardly shows on white

@@ -1,24 +1,20 @@
 """Arrays in `.npy` and `.npz` files: tables, images or landmarks, by their shape. Nothing is unpickled."""
 
-import io
 import math
-import re
-import zipfile
-import zlib
-from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from vadviz.data.arrays import MAX_BYTES, parse_npy, read_npy
+from vadviz.checks import listed
+from vadviz.data.arrays import MAX_BYTES, parse_npy, parse_npz, read_npy, refill, repack_npz
 from vadviz.data.channels import MIN_SIDE, channels_last
 from vadviz.data.formats.table import point_places
 from vadviz.data.formats.text import number
 from vadviz.data.layouts import LAYOUTS, MIN_POINTS
 from vadviz.data.pictures import read_mask
 from vadviz.files import read_limited
-from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source, Wanted, listed
+from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source, Wanted
 
 SUFFIXES = (".npy", ".npz")
 MASKS = {"observed.npy": False, "mask.npy": True}  # in an .npz: what true says about being a gap
@@ -38,7 +34,7 @@ def read(request: Request, wanted: Wanted | None) -> Source:
     file = request.input.name
     content = read_limited(request.input, MAX_BYTES)
     packed = request.input.suffix.lower() == ".npz"
-    members = _unpack(content, file) if packed else {file: parse_npy(content, file)}
+    members = parse_npz(content, file) if packed else {file: parse_npy(content, file)}
     codes = [number(word, "--missing") for word in request.missing]
     gaps = {name: np.isnan(array) | np.isin(array, codes) for name, array in members.items()}
     notes = []
@@ -80,23 +76,11 @@ def read(request: Request, wanted: Wanted | None) -> Source:
             for name, array, part in zip(names, arrays, parts, strict=True)
             if gaps[name].any()
         }
-        return {file: content if not new else _repack(content, new) if packed else new[file]}
+        return {file: content if not new else repack_npz(content, new) if packed else new[file]}
 
     values = np.concatenate([array.values for array in arrays])
     masks = [request.mask] if request.mask else []
     return Source(arrays[0].kind, values, write, {file: request.input}, notes, masks=masks)
-
-
-def refill(array: np.ndarray, places: np.ndarray, filled: np.ndarray, gaps: np.ndarray) -> bytes:
-    """An `.npy` file of the array's type and shape."""
-    chosen = gaps.take(places) & ~np.isnan(filled)
-    fills, array = filled[chosen], array.copy(order="K")
-    if array.dtype.kind != "f":
-        low, high = (0, 1) if array.dtype == bool else (np.iinfo(array.dtype).min, np.iinfo(array.dtype).max)
-        fills = fills.round().clip(low, high)
-    array.flat[places[chosen]] = fills
-    np.save(stream := io.BytesIO(), array)
-    return stream.getvalue()
 
 
 def _arrange(array: np.ndarray, gaps: np.ndarray, wanted: Wanted | None, drawn: bool, file: str) -> _Array:
@@ -169,31 +153,3 @@ def _spread(mask: np.ndarray, shape: tuple[int, ...], file: str) -> np.ndarray:
         ):
             return np.broadcast_to(option, shape)
     raise ValueError(f"The mask has shape {mask.shape}, but {file} has {shape}. Save a mask of that shape.")
-
-
-def _unpack(content: bytes, file: str) -> dict[str, np.ndarray]:
-    """The arrays of plain numbers. Any other member is only ever copied."""
-    arrays = {}
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if (size := sum(member.file_size for member in archive.infolist())) > MAX_BYTES:
-                raise ValueError(
-                    f"{file} unpacks to {size:,} bytes, and the limit is {MAX_BYTES:,}. Split it."
-                )
-            for name in archive.namelist():
-                member = archive.read(name)
-                if re.match(rb"(?s).{10,12}\{'descr': '.[biuf]\d+'.*?'shape': \(\d", member[:200]):
-                    arrays[name] = parse_npy(member, f"{file}, {name}")
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise ValueError(
-            f"{file} is cut off or not an .npz file ({error}). Save it with numpy.savez."
-        ) from None
-    return arrays
-
-
-def _repack(content: bytes, new: dict[str, bytes]) -> bytes:
-    stream = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(stream, "w") as archive:
-        for member in old.infolist():
-            archive.writestr(copy(member), new.get(member.filename) or old.read(member))
-    return stream.getvalue()

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from vadviz.checks import check_seed
+from vadviz.checks import check_seed, counted
 from vadviz.impute.inputs import check_input, read_source
 from vadviz.impute.output import check_output, write_output
-from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source, Wanted, counted
+from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source, Wanted
 
 
 def impute(request: Request) -> None:

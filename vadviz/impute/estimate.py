@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from vadviz.bundle import Bundle
+from vadviz.checks import counted
 from vadviz.data.kind import Kind, mean_of_known
-from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Source, counted
+from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Source
 from vadviz.training.evaluation import errors
 
 SHARE = 0.1  # of an item's observed values

@@ -7,10 +7,10 @@ import torch
 from tqdm import tqdm
 
 from vadviz.bundle import CHUNK, Bundle, load, shipped_names
-from vadviz.checks import check_choice
+from vadviz.checks import check_choice, counted, listed
 from vadviz.data.kind import Data
 from vadviz.impute.estimate import Trial, hold_out, report
-from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source, counted, listed
+from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source
 from vadviz.storage import check_target
 from vadviz.training.build import train
 from vadviz.training.material import kind_for

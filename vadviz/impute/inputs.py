@@ -1,13 +1,11 @@
 """Choosing the reader for an input."""
 
-from pathlib import Path
-
 from vadviz.data import formats
 from vadviz.data.formats.delimited import Grid
 from vadviz.data.formats.table import names_landmarks
 from vadviz.data.pictures import SUFFIXES as PICTURES
-from vadviz.files import files_in, read_limited
-from vadviz.impute import arrays, faces, pictures, sheet
+from vadviz.files import files_by_name, read_limited
+from vadviz.impute import arrays, faces, pairing, pictures, sheet
 from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source, Wanted
 
 KNOWN = {*formats.READERS, *PICTURES, *arrays.SUFFIXES, *sheet.SUFFIXES}
@@ -41,10 +39,10 @@ def read_source(request: Request, wanted: Wanted | None) -> Source:
     path, suffix = request.input, request.input.suffix.lower()
     kind = wanted and wanted.kind
     if path.is_dir():
-        images = _listing(path, PICTURES, pictures.MAX_FILES) if kind in (None, IMAGES) else {}
-        if images and (kind or request.mask or any(map(pictures.is_mask, images))):
+        images = files_by_name(path, PICTURES, pairing.MAX_FILES) if kind in (None, IMAGES) else {}
+        if images and (kind or request.mask or any(map(pairing.is_mask, images))):
             return pictures.read(images, request, wanted)
-        if kind in (None, LANDMARKS) and (found := _listing(path, tuple(formats.READERS), formats.MAX_FACES)):
+        if kind in (None, LANDMARKS) and (found := files_by_name(path, formats.READERS, formats.MAX_FACES)):
             return faces.read(found, request, wanted)
         if images:
             return pictures.read(images, request, wanted)
@@ -68,7 +66,3 @@ def read_source(request: Request, wanted: Wanted | None) -> Source:
         f"The bundle {request.bundle} fills {what}, which {path} does not hold. "
         "Choose another, or leave --bundle out to train on the input."
     )
-
-
-def _listing(folder: Path, suffixes: tuple[str, ...], most: int) -> dict[str, Path]:
-    return {str(file.relative_to(folder)): file for file in files_in(folder, suffixes, most)}

@@ -2,33 +2,25 @@
 
 import io
 import re
-import warnings
 from collections.abc import Mapping
 from pathlib import Path, PurePath
 
 import numpy as np
 from PIL import Image, ImageOps
 
+from vadviz.checks import counted, listed
 from vadviz.data.channels import MAX_SIDE
-from vadviz.data.pictures import FORMATS, SUFFIXES, fit_picture, read_mask, read_picture
-from vadviz.files import files_in, read_limited
-from vadviz.impute.source import IMAGES, Request, Source, Wanted, counted, listed
+from vadviz.data.pictures import FORMATS, MAX_BYTES, fit_picture, read_mask, read_picture
+from vadviz.files import read_limited
+from vadviz.impute.pairing import pair
+from vadviz.impute.source import IMAGES, Request, Source, Wanted
 
-MAX_FILES = 100_000
-MAX_BYTES = 200_000_000  # of one file
 LOSSLESS = (".png", ".bmp", ".tif", ".tiff", ".webp", ".pbm", ".pgm", ".ppm")
-_MASK_NAME = re.compile(r"[-_. ]mask\d*$|^mask[-_]", re.IGNORECASE)
-
-
-def is_mask(name: str) -> bool:
-    """By its path within the input: `a_mask.png`, or `masks/a.png`."""
-    path = PurePath(name)
-    return bool(_MASK_NAME.search(path.stem)) or path.parts[0].lower() in ("mask", "masks")
 
 
 def read(found: Mapping[str, Path], request: Request, wanted: Wanted | None) -> Source:
     request.refuse("to pictures, whose gaps a mask shows", "missing", "decimal")
-    files, masks = _pair(found, request)
+    files, masks = pair(found, request)
     contents: dict[str, bytes] = {}
     pictures: dict[str, np.ndarray] = {}
     for name, file in files.items():
@@ -80,48 +72,6 @@ def read(found: Mapping[str, Path], request: Request, wanted: Wanted | None) -> 
 
     inputs = {targets[name]: file for name, file in files.items()}
     return Source(IMAGES, values, write, inputs, notes, names=tuple(files), masks=list(masks.values()))
-
-
-def _pair(found: Mapping[str, Path], request: Request) -> tuple[dict[str, Path], dict[str, Path]]:
-    """The pictures, and the mask of each that has one."""
-    given, folder = request.mask, request.input.is_dir()
-    if given and given.samefile(request.input if folder else request.input.parent):
-        given = None  # the masks lie among the pictures, so their names must tell them apart
-    if given and given.is_dir():
-        offered = {str(file.relative_to(given)): file for file in files_in(given, SUFFIXES, MAX_FILES)}
-    elif given:
-        offered = {given.name: given}
-    else:
-        beside = found if folder else {file.name: file for file in request.input.parent.iterdir()}
-        offered = {
-            name: file for name, file in beside.items() if file.suffix.lower() in SUFFIXES and is_mask(name)
-        }
-    taken = {file.resolve() for file in offered.values()}
-    files = {name: file for name, file in found.items() if not folder or file.resolve() not in taken}
-    by_key: dict[str, Path] = {}
-    for name, file in offered.items():
-        if by_key.setdefault(_key(name), file) != file and _key(name) in map(_key, files):
-            raise ValueError(f"{by_key[_key(name)]} and {file} are masks of one picture. Keep one of them.")
-    if given and not given.is_dir():
-        masks = dict.fromkeys(files, given)
-    else:
-        masks = {name: by_key[_key(name)] for name in files if _key(name) in by_key}
-    if not masks:
-        raise ValueError(
-            f"Found no mask for {request.input}. Pass --mask with a picture that is white in the gap, or "
-            "with a folder of them that are named as their pictures. Or put NAME_mask.png beside each "
-            "NAME.png."
-        )
-    if folder and (spare := sorted(set(offered.values()) - set(masks.values()))):
-        warnings.warn(f"Taken for masks, but no picture has their name: {listed(spare)}.", stacklevel=2)
-    return files, masks
-
-
-def _key(name: str) -> str:
-    """What a picture and its mask have in common."""
-    path = PurePath(name.lower())
-    folders = path.parts[path.parts[0] in ("image", "images", "mask", "masks") : -1]
-    return "/".join([*folders, _MASK_NAME.sub("", path.stem)])
 
 
 def _check_size(

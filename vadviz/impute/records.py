@@ -1,14 +1,12 @@
 """Which rows of a CSV are its header and its data, among titles, units, spare rows and totals."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
+from vadviz.checks import counted
 from vadviz.data.formats.delimited import PREVIEW, REMARK, Grid, Row
 from vadviz.data.formats.style import commonest
-from vadviz.impute.source import counted
-
-Reader = Callable[[str], float | None]  # a cell -> its number, NaN for a gap, or None for a word
+from vadviz.impute.columns import Reader
 
 
 @dataclass(frozen=True)

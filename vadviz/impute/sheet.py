@@ -7,12 +7,13 @@ from itertools import compress
 
 import numpy as np
 
+from vadviz.checks import counted, listed
 from vadviz.data.formats.delimited import PREVIEW, Grid, Row
 from vadviz.data.formats.style import Style
 from vadviz.data.formats.text import Edits, splice
 from vadviz.impute.columns import Column, Reader
 from vadviz.impute.records import find_records
-from vadviz.impute.source import TABLE, Request, Source, Wanted, counted, listed
+from vadviz.impute.source import TABLE, Request, Source, Wanted
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", "")
 MAX_BYTES = 100_000_000

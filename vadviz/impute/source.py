@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 TABLE, IMAGES, LANDMARKS = "table", "images", "landmarks"  # the kinds' names
-LISTED = 8  # names in one message
 
 
 @dataclass(frozen=True)
@@ -50,12 +49,3 @@ class Source:
     names: tuple[str, ...] = ()  # of the items
     masks: Sequence[Path] = ()
     gaps: np.ndarray | None = None  # what to fill, where that is less than every NaN
-
-
-def listed(names: Sequence[object]) -> str:
-    more = f" and {len(names) - LISTED:,} more" if len(names) > LISTED else ""
-    return ", ".join(map(str, names[:LISTED])) + more
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

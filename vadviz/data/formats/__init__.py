@@ -10,7 +10,7 @@ import numpy as np
 from vadviz.checks import check_choice, check_count
 from vadviz.data.formats import dlib, ljson, pts, table
 from vadviz.data.formats.face import MAX_FACES, Face
-from vadviz.files import files_in, read_limited, replace_file
+from vadviz.files import files_by_name, read_limited, replace_file
 
 MAX_BYTES = 200_000_000  # of one file
 
@@ -59,11 +59,7 @@ def read_landmarks(path: str | PathLike[str], points: int | None = None) -> Land
     path = Path(path).expanduser()
     if not path.exists():
         raise FileNotFoundError(f"{path} does not exist. Pass a landmark file, or a folder of them.")
-    files = (
-        {str(file.relative_to(path)): file for file in files_in(path, READERS, MAX_FACES)}
-        if path.is_dir()
-        else {path.name: path}
-    )
+    files = files_by_name(path, READERS, MAX_FACES) if path.is_dir() else {path.name: path}
     if not files:
         raise ValueError(f"{path} holds no landmark files. They end in {', '.join(READERS)}.")
     return parse_landmarks(((name, read_limited(file, MAX_BYTES)) for name, file in files.items()), points)
