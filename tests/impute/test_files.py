@@ -94,6 +94,14 @@ def test_splits_in_an_npz_are_filled_together(impute, fill_with):
     assert out["train"].tolist() == [[1, 7], [3, 4], [5, 6]] and out["test"].tolist() == [[7, 8]]
 
 
+@pytest.mark.parametrize("code", ["-999.9", "1e20"])
+def test_a_code_for_missing_is_found_in_single_precision(impute, fill_with, code):
+    np.save("in.npy", np.float32([[1, float(code)], [3, 4], [5, 6]]))
+    fill_with(2)
+    impute("in.npy", "-o", "out.npy", "--missing", code)
+    assert np.load("out.npy").tolist() == [[1, 2], [3, 4], [5, 6]]
+
+
 def picture(mode):
     if mode == "I;16":
         return Image.fromarray(RNG.integers(0, 65536, GAP.shape, np.uint16))

@@ -36,7 +36,7 @@ def read(request: Request, wanted: Wanted | None) -> Source:
     packed = request.input.suffix.lower() == ".npz"
     members = parse_npz(content, file) if packed else {file: parse_npy(content, file)}
     codes = [number(word, "--missing") for word in request.missing]
-    gaps = {name: np.isnan(array) | np.isin(array, codes) for name, array in members.items()}
+    gaps = {name: _gaps(array, codes) for name, array in members.items()}
     notes = []
     if packed and not request.mask and (key := next((key for key in MASKS if key in members), None)):
         mask = (members.pop(key) != 0) == MASKS[key]
@@ -81,6 +81,13 @@ def read(request: Request, wanted: Wanted | None) -> Source:
     values = np.concatenate([array.values for array in arrays])
     masks = [request.mask] if request.mask else []
     return Source(arrays[0].kind, values, write, {file: request.input}, notes, masks=masks)
+
+
+def _gaps(array: np.ndarray, codes: list[float]) -> np.ndarray:
+    """A code is compared as the array would store it: -999.9 is another number in float32."""
+    with np.errstate(over="ignore"):
+        stored = np.array(codes, array.dtype if array.dtype.kind == "f" else float)
+    return np.isnan(array) | np.isin(array, stored)
 
 
 def _arrange(array: np.ndarray, gaps: np.ndarray, wanted: Wanted | None, drawn: bool, file: str) -> _Array:
