@@ -106,3 +106,8 @@ def test_train_and_evaluate_take_a_folder_of_images(blobs, tmp_path, monkeypatch
     assert vadviz.load("mine").kind.item_shape == (4, 6)
     assert main(["evaluate", "mine", "--data", "images", "--items", "2"]) == 0
     assert "the first 2 test items" in capsys.readouterr().out
+
+
+def test_evaluate_says_that_a_folder_must_hold_images(tmp_path, capsys):
+    assert main(["evaluate", "menpo", "--data", str(tmp_path)]) == 1
+    assert "holds no images" in capsys.readouterr().err

@@ -121,7 +121,7 @@ def _evaluate(args: argparse.Namespace) -> None:
     if data in SOURCES:
         everything = load_data(data, "test", args.folder).items
     else:
-        everything = gather(data, bundle.kind.mask_shape if Path(data).is_dir() else None).items
+        everything = gather(data, (bundle.kind.grid[:2] or None) if Path(data).is_dir() else None).items
     items = everything if args.items is None else everything[: check_count("--items", args.items, 1)]
     share = "all" if len(items) == len(everything) else "the first"
     command = "vadviz evaluate FOLDER --write"
