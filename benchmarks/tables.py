@@ -97,8 +97,12 @@ def errors(names: list[str]) -> None:
         x = TABLES[name]()
         x = x[:, x.std(axis=0) > 0]
         for pattern, hide in PATTERNS.items():
-            hidden = hide(x, np.random.default_rng(0).random(x.shape))
-            row = {way: _timed(impute, x, hidden, x.std(axis=0))[0] for way, impute in IMPUTERS.items()}
+            seeds = range(5 if x.size < 1000 else 1)  # a hundred gaps would measure mostly luck
+            masks = [hide(x, np.random.default_rng(seed).random(x.shape)) for seed in seeds]
+            row = {
+                way: float(np.mean([_timed(impute, x, hidden, x.std(axis=0))[0] for hidden in masks]))
+                for way, impute in IMPUTERS.items()
+            }
             rows[f"{name}, {len(x):,}×{x.shape[1]}, {pattern}"] = row
     rows["average"] = {way: float(np.mean([row[way] for row in rows.values()])) for way in IMPUTERS}
     cells = {

@@ -164,13 +164,8 @@ class CorrectorTrainer:
         if self.practice.kind.bounded:
             fit, error = 50 * error.square(), answer.mean.clamp(0, 1) - truth
         else:  # on faces hard and easy gaps differ a hundredfold, and all real values have outliers
-            miss = error / guess.std if self.practice.recipe.relative else 2 * error
-            fit = functional.huber_loss(
-                miss,
-                torch.zeros_like(miss),
-                reduction="none",
-                delta=3 if self.practice.recipe.relative else 8,
-            )
+            unit, delta = (guess.std, 3) if self.practice.recipe.relative else (0.5, 8)
+            fit = functional.huber_loss(error / unit, torch.zeros_like(error), reduction="none", delta=delta)
         excess = ((error.detach().abs() + 0.01 * guess.std) / (HALF_WIDTH * answer.std)).log()
         return fit + 0.2 * torch.maximum(COVERED * excess, (COVERED - 1) * excess)
 

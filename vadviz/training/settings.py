@@ -96,8 +96,8 @@ RECIPES = {
         relative=True,
     ),
     "table": Recipe(
-        components=1100, items_per_component=8, rank=0, shortlist=0, tempering=0, floor=1e-4, shrinkage=1,
-        share=0.5, batch_size=128, learning_rate=1e-2, weight_decay=0.1, jitter=0, committee=True,
+        components=1100, items_per_component=8, rank=0, shortlist=0, tempering=0, floor=1e-4, shrinkage=0.5,
+        share=0.8, batch_size=128, learning_rate=1.5e-2, weight_decay=0.1, jitter=0, committee=True,
         stops_by_fill=True,
     ),
     "wide table": Recipe(
@@ -107,19 +107,14 @@ RECIPES = {
     ),
 }  # fmt: skip
 RECIPES["pixel table"] = replace(  # rows with gaps support fewer components, and the network gains more
-    RECIPES["images"],
-    components=12,
-    items_per_component=400,
-    shortlist=3,
-    floor=0.05,
-    shrinkage=50,
-    share=0.45,
-    stops_by_fill=True,
-)
+    RECIPES["images"], components=12, items_per_component=400, shortlist=3, floor=0.05, shrinkage=50,
+    share=0.45, stops_by_fill=True,
+)  # fmt: skip
 
+_TABLES = ("table", "wide table", "pixel table")
 # What a preset changes, by the kind's profile. `items` is how many are used.
 PRESETS: dict[str, dict[str, dict[str, Any]]] = {
-    "full": {"images": {}, "landmarks": {}},
+    "full": {profile: {} for profile in DEFAULTS},
     "quick": {
         "images": {
             "items": 6000,
@@ -131,6 +126,7 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
             "corrector_width": 32,
         },
         "landmarks": {"items": 3000, "epochs": 60, "puzzles": 16_000},
+        **{profile: {"epochs": 8, "puzzles": 4000} for profile in _TABLES},
     },
     "tiny": {
         "images": {
@@ -143,8 +139,6 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
             "corrector_width": 16,
         },
         "landmarks": {"items": 600, "epochs": 20, "batch_size": 32, "puzzles": 1000},
+        **{profile: {"epochs": 2, "puzzles": 500} for profile in _TABLES},
     },
 }
-_TABLES = {"full": {}, "quick": {"epochs": 8, "puzzles": 4000}, "tiny": {"epochs": 2, "puzzles": 500}}
-for _preset, _changes in _TABLES.items():
-    PRESETS[_preset] |= dict.fromkeys(["table", "wide table", "pixel table"], _changes)
