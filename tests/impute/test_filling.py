@@ -38,6 +38,7 @@ def test_a_table_trains_reports_and_saves_a_bundle_that_matches_columns_by_name(
     assert ours == pytest.approx(np.nanmean(misses[:, 1] ** 2) ** 0.5, rel=0.5) and "beat" not in said
     held = np.isnan(seen[0].items).sum() - GAPS.sum()
     assert held == round(0.1 * (~GAPS).sum()) and f"hid {held} observed values" in said
+    assert (np.isnan(seen[1].items) == GAPS).all()  # the models that fill have seen every value
 
     write_table("turned.csv", (2, 0, 1), "aBc")
     impute("turned.csv", "-o", "again.csv", "--bundle", "mine")

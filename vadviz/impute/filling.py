@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from vadviz.bundle import CHUNK, Bundle, load, shipped_names
 from vadviz.checks import check_choice, counted, listed
-from vadviz.data.kind import Data
+from vadviz.data.kind import Data, Kind
 from vadviz.impute.estimate import Trial, hold_out, report
 from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source
 from vadviz.storage import check_target
@@ -17,6 +17,7 @@ from vadviz.training.material import kind_for
 
 TRAINED = ("vad-plus", "vad", "vae-robust", "vae", "gaussian", "mean")  # the first that a bundle has is used
 ENOUGH = {TABLE: 0, IMAGES: 10, LANDMARKS: 200}  # items; with fewer, a shipped bundle that fits is used
+RETRAINED_ROWS = 5000  # a table of more loses under 2% of its values to the test
 
 
 def fill(source: Source, request: Request, bundle: Bundle | None) -> tuple[np.ndarray, Bundle]:
@@ -27,12 +28,13 @@ def fill(source: Source, request: Request, bundle: Bundle | None) -> tuple[np.nd
         check_target(request.save_bundle, request.overwrite)
     elif not bundle and len(values) < ENOUGH[source.kind]:
         bundle = _shipped(source)
-    if bundle:
-        trial = hold_out(bundle.kind, values, seed, trained=True)
-    else:
-        bundle, trial = _train(source, request)
+    trains = bundle is None
+    trial = hold_out(bundle.kind if bundle else _kind(source, request), values, seed, trained=not trains)
+    bundle = bundle or _train(source, request, trial)
     method = request.method or next((name for name in TRAINED if name in bundle.methods), bundle.methods[0])
     report(bundle, method, trial, source, seed)
+    if trains and source.kind == TABLE and len(values) <= RETRAINED_ROWS and not trial.observed.all():
+        bundle = _train(source, request)
     return _inpaint(bundle, method, source, seed), bundle
 
 
@@ -72,15 +74,19 @@ def _shipped(source: Source) -> Bundle | None:
     return None
 
 
-def _train(source: Source, request: Request) -> tuple[Bundle, Trial]:
+def _kind(source: Source, request: Request) -> Kind:
+    kind = kind_for(Data(source.values, columns=source.columns))
+    if (count := len(source.values)) < kind.fewest_items:
+        raise ValueError(
+            f"{request.input} has {counted(count, 'item')} of shape {kind.item_shape}, too few to train on. "
+            f"Give it {kind.fewest_items} or more, or pass --bundle with one that knows such items."
+        )
+    return kind
+
+
+def _train(source: Source, request: Request, trial: Trial | None = None) -> Bundle:
     """On all but the values that the trial hides."""
     data = Data(source.values.copy(), columns=source.columns)
-    kind = kind_for(data)
-    if len(data.items) < kind.fewest_items:
-        raise ValueError(
-            f"{request.input} has {counted(len(data.items), 'item')} of shape {kind.item_shape}, too few to "
-            f"train on. Give it {kind.fewest_items} or more, or pass --bundle with one that knows such items."
-        )
-    trial = hold_out(kind, source.values, request.seed, trained=False)
-    data.items[trial.rows] = kind.hide(trial.truth, trial.observed)
-    return train(data, preset=request.preset or "full", seed=request.seed), trial
+    if trial:
+        data.items[trial.rows] = kind_for(data).hide(trial.truth, trial.observed)
+    return train(data, preset=request.preset or "full", seed=request.seed)
