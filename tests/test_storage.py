@@ -97,3 +97,14 @@ def test_a_failed_save_leaves_the_old_bundle(tiny, fashion, folder, monkeypatch)
         fashion.save(folder, overwrite=True)
     assert vadviz.load(folder).methods == tiny.methods
     assert list(folder.parent.iterdir()) == [folder]
+
+
+def test_what_is_saved_can_be_loaded_however_long_its_names(folder, tmp_path):
+    bundle = vadviz.load(folder)
+    bundle.about["names"] = ["x" * 200] * 12_288
+    bundle.save(tmp_path / "wide")
+    assert vadviz.load(tmp_path / "wide").about == bundle.about
+    bundle.about["names"] *= 10
+    with pytest.raises(ValueError, match="Shorten the names"):
+        bundle.save(tmp_path / "wide", overwrite=True)
+    assert len(vadviz.load(tmp_path / "wide").about["names"]) == 12_288

@@ -12,7 +12,7 @@ import torch
 
 from vadviz import storage
 from vadviz.card import model_card
-from vadviz.checks import changed, check_choice, check_count
+from vadviz.checks import changed, check_choice, check_count, listed
 from vadviz.data.kind import Encoded, Items
 from vadviz.methods import Method
 from vadviz.methods.base import Groundwork, LatentMethod
@@ -188,9 +188,8 @@ def _finite(decoded: torch.Tensor) -> torch.Tensor:
 def _warn(refused: Mapping[int, str], doubts: Mapping[int, str]) -> None:
     for outcome, reasons in {"Left unfilled, as NaN": refused, "Filled, but in doubt": doubts}.items():
         if reasons:
-            named = "; ".join(f"item {row} {why}" for row, why in list(reasons.items())[:10])
-            more = f"; so do items {list(reasons)[10:]}" if len(reasons) > 10 else ""
-            warnings.warn(f"{outcome}: {named}{more}.", stacklevel=4)
+            named = [f"item {row} {why}" for row, why in reasons.items()]
+            warnings.warn(f"{outcome}: {listed(named, '; ')}.", stacklevel=4)
 
 
 def shipped_names() -> list[str]:

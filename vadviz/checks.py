@@ -48,9 +48,9 @@ def changed(settings: T, changes: Mapping[str, Any]) -> T:
     )
 
 
-def listed(names: Sequence[object]) -> str:
+def listed(names: Sequence[object], separator: str = ", ") -> str:
     more = f" and {len(names) - LISTED:,} more" if len(names) > LISTED else ""
-    return ", ".join(map(str, names[:LISTED])) + more
+    return separator.join(map(str, names[:LISTED])) + more
 
 
 def counted(count: int, noun: str) -> str:

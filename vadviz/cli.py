@@ -110,18 +110,14 @@ def _evaluate(args: argparse.Namespace) -> None:
     from vadviz.bundle import load, locate
     from vadviz.card import model_card, score_tables
     from vadviz.checks import check_count
-    from vadviz.data.datasets import SOURCES, load_data
-    from vadviz.data.gather import gather
+    from vadviz.data.gather import gather_for
     from vadviz.training.evaluation import score
 
     bundle = load(args.bundle, device=args.device)
     data = args.data or bundle.about.get("data")
     if not data:
         raise ValueError(f"{args.bundle} was trained on your own data. Name its test items with --data.")
-    if data in SOURCES:
-        everything = load_data(data, "test", args.folder).items
-    else:
-        everything = gather(data, (bundle.kind.grid[:2] or None) if Path(data).is_dir() else None).items
+    everything = gather_for(bundle.kind, data, folder=args.folder).items
     items = everything if args.items is None else everything[: check_count("--items", args.items, 1)]
     share = "all" if len(items) == len(everything) else "the first"
     command = "vadviz evaluate FOLDER --write"
@@ -245,7 +241,9 @@ def _parser() -> argparse.ArgumentParser:
 
     evaluate = command("evaluate", _evaluate, "score a bundle on test data", "fashion-mnist --items 200")
     evaluate("bundle", help="a shipped bundle's name, or a bundle's folder")
-    evaluate("--data", help="a data set, an .npy file or a folder of images; default: the bundle's test set")
+    evaluate(
+        "--data", help="a data set, an .npy file, landmark files or a folder of images; default: its test set"
+    )
     evaluate("--write", action="store_true", help="put the scores in the bundle's model card")
 
     reproduce = command(

@@ -7,8 +7,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 
-def files_in(folder: Path, suffixes: Collection[str], most: int) -> list[Path]:
-    """In the order that a person would count them, and without hidden ones such as macOS's `._name`."""
+def files_by_name(folder: Path, suffixes: Collection[str], most: int) -> dict[str, Path]:
+    """By their paths within it, in the order that a person would count them, and without hidden ones."""
     files: list[Path] = []
     seen = {folder.resolve()}
     for parent, folders, names in os.walk(folder, followlinks=True):
@@ -22,14 +22,8 @@ def files_in(folder: Path, suffixes: Collection[str], most: int) -> list[Path]:
         files += (file for file in found if file.suffix.lower() in suffixes and file.is_file())
         if len(files) > most:
             raise ValueError(f"{folder} has more than {most:,} files to read, the limit. Split it.")
-    return sorted(
-        files, key=lambda file: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file).lower()), file)
-    )
-
-
-def files_by_name(folder: Path, suffixes: Collection[str], most: int) -> dict[str, Path]:
-    """`files_in`, each under its path within the folder."""
-    return {str(file.relative_to(folder)): file for file in files_in(folder, suffixes, most)}
+    files.sort(key=lambda file: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file).lower()), file))
+    return {str(file.relative_to(folder)): file for file in files}
 
 
 def read_limited(file: Path, limit: int) -> bytes:

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from vadviz.bundle import Bundle, load
-from vadviz.checks import check_count
+from vadviz.checks import check_count, listed
 from vadviz.data.kind import Data
 from vadviz.data.tables import Table
 from vadviz.training.build import train
@@ -217,6 +217,4 @@ def _seed(state: Any) -> int:
 
 
 def _listed(names: np.ndarray) -> str:
-    return ", ".join(map(repr, names[:10].tolist())) + (
-        f" and {len(names) - 10} more" if len(names) > 10 else ""
-    )
+    return listed([repr(name) for name in names.tolist()])

@@ -24,7 +24,7 @@ FORMAT = "vadviz-bundle"
 VERSION = 1
 MANIFEST = "manifest.json"
 CARD = "README.md"
-MAX_MANIFEST_BYTES = 1_000_000
+MAX_MANIFEST_BYTES = 20_000_000  # room for the names of the widest table's columns
 
 
 @dataclass(repr=False, eq=False)
@@ -102,7 +102,12 @@ def write_manifest(contents: Contents, card: str, folder: Path) -> None:
         "about": contents.about,
     }
     text = json.dumps(manifest, indent=1, ensure_ascii=False, allow_nan=False)
-    replace_file(folder / MANIFEST, f"{text}\n".encode())
+    if len(content := f"{text}\n".encode()) > MAX_MANIFEST_BYTES:
+        raise ValueError(
+            f"The bundle's names and notes take {len(content):,} bytes, and the limit is "
+            f"{MAX_MANIFEST_BYTES:,}. Shorten the names of its columns."
+        )
+    replace_file(folder / MANIFEST, content)
     replace_file(folder / CARD, card.encode())
 
 

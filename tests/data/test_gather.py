@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from PIL import Image
@@ -6,8 +7,11 @@ from torch.utils.data import DataLoader, Dataset, IterableDataset, Subset, Tenso
 from torchvision import datasets, transforms
 
 from vadviz.data import gather as gathering
-from vadviz.data.gather import gather
+from vadviz.data.formats import LandmarkSet
+from vadviz.data.gather import gather, gather_for
+from vadviz.data.images import Images
 from vadviz.data.kind import Data
+from vadviz.data.landmarks import Landmarks
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (12, 6, 9, 3), np.uint8)
 TENSORS = torch.from_numpy(PIXELS).permute(0, 3, 1, 2)
@@ -182,3 +186,31 @@ def test_resizing_keeps_gaps_and_does_not_darken_their_edges():
 def test_bad_input_is_explained(data, size, message):
     with pytest.raises(ValueError, match=message):
         gather(data, size)
+
+
+def test_a_mask_is_left_out_only_beside_its_picture(tmp_path):
+    for name in ("a.png", "a_mask.png", "masks/a.png", "with_mask.png"):
+        save(tmp_path / name, PIXELS[0])
+    with pytest.warns(UserWarning, match="masks of other pictures: a_mask.png, masks/a.png"):
+        assert len(gather(tmp_path).items) == 2
+
+
+def test_a_data_frame_keeps_its_names():
+    assert gather(pd.DataFrame({"age": [1, 2], "income": [3.0, 4.0]})).columns == ("age", "income")
+    assert gather(pd.DataFrame(np.eye(2))).columns == ()
+
+
+def test_pictures_for_a_model_get_its_size_and_colours_and_an_array_does_not(tmp_path):
+    save(tmp_path / "red.png", np.broadcast_to(np.uint8([255, 0, 0]), (20, 30, 3)).copy())
+    assert gather_for(Images((4, 6)), tmp_path).items == pytest.approx(np.full((1, 4, 6), 0.299))
+    assert gather_for(Images((4, 6, 3)), TensorDataset(TENSORS), most=5).items.shape == (5, 4, 6, 3)
+    np.save(tmp_path / "all.npy", PIXELS)
+    for data in (PIXELS, TENSORS.permute(0, 2, 3, 1), str(tmp_path / "all.npy")):
+        assert np.array_equal(gather_for(Images((4, 6)), data).items, PIXELS)
+
+
+def test_landmark_files_for_a_model_keep_their_names(tmp_path):
+    face = np.random.default_rng(0).uniform(1, 99, (39, 2)).round(2)
+    LandmarkSet(face[None], ("ann",)).save(tmp_path / "faces.csv")
+    data = gather_for(Landmarks(39), tmp_path / "faces.csv")
+    assert data.names == ("ann",) and np.array_equal(data.items, face[None])

@@ -138,7 +138,8 @@ def test_white_is_the_gap_however_the_mask_was_saved():
     assert np.asarray(Image.open(io.BytesIO(written))).tolist() == np.where(observed, 0, 255).tolist()
     gap = (~observed).astype(np.uint8)
     on_nothing = np.dstack([np.full_like(gap, 255)] * 3 + [gap * 255])
-    others = (~observed, gap, gap * np.uint16(65535), np.dstack([gap * 240 + 10] * 3), on_nothing)
+    deep = (gap * np.uint16(white) for white in (1, 255, 65535))
+    others = (~observed, gap, *deep, np.dstack([gap * 240 + 10] * 3), on_nothing)
     for content in (written, *map(saved, others)):
         np.testing.assert_array_equal(read_mask(content, "mask.png", (4, 6, 3)), observed)
     with pytest.raises(ValueError, match="6 pixels wide and 4 high, but the image is 4 wide and 6 high"):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 
 import vadviz
 from vadviz.data.tables import MAX_COLUMNS, Table
@@ -37,3 +38,9 @@ def test_limits():
         vadviz.train(np.zeros((3, MAX_COLUMNS + 1)))
     with pytest.raises(ValueError, match="reaches 1e"):
         vadviz.train(np.full((3, 2), 1e200))
+
+
+def test_among_pixels_a_constant_column_keeps_its_value_and_an_empty_one_gets_zero():
+    x = vadviz.load().samples.items.reshape(-1, 784).astype(float)
+    x[:, 400], x[:, 401] = 200, np.nan
+    assert fitted(x).generated(torch.full((1, 784), 0.4))[0, 399:402] == pytest.approx([102, 200, 0])

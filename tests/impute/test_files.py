@@ -86,6 +86,18 @@ def test_an_npz_keeps_its_other_members_and_may_hold_the_mask(impute, fill_with)
         assert [name for name in old.namelist() if old.read(name) != new.read(name)] == ["x.npy"]
 
 
+def test_an_npz_s_own_mask_or_labels_are_never_taken_for_its_items(impute, fill_with):
+    table, gap = np.arange(12.0).reshape(4, 3), np.eye(4, 3, dtype=bool)
+    np.save("gap.npy", gap)
+    np.savez("masked.npz", mask=~gap, x=table)
+    np.savez("labelled.npz", labels=table, x=np.where(gap, np.nan, table))
+    shown = fill_with(-1)
+    for arguments in (("masked.npz", "--mask", "gap.npy"), ("labelled.npz",)):
+        impute(*arguments, "-o", "out.npz", "--overwrite")
+        assert np.array_equal(np.load("out.npz")["x"], np.where(gap, -1, table))
+        assert len(shown[-1].values) == 4
+
+
 def test_splits_in_an_npz_are_filled_together(impute, fill_with):
     np.savez("in.npz", train=[[1, -9], [3, 4], [5, 6]], test=[[-9, 8]])
     fill_with(6.7)
@@ -186,6 +198,7 @@ def test_a_folders_masks_are_matched_by_name(impute, fill_with, mask, options):
         ("a.npy -o b.npy --mask turned.npy", "mask has shape (8, 6)"),
         ("a.npy -o b.npy --bundle fashion-mnist", "(28, 28)"),
         ("pickled.npy -o b.npy", "plain numbers"),
+        ("a.npy -o b.npy --method best", "Unknown method 'best'"),
         ("cut.npz -o b.npz", "cut off"),
         ("a.xlsx -o b.xlsx", "not a sort of file"),
         ("absent.csv -o b.csv", "does not exist"),

@@ -85,3 +85,16 @@ def test_one_picture_is_tested_on_gaps_like_its_own(impute, fashion, mask, how):
 def test_too_little_for_any_bundle_is_explained(impute):
     np.save("in.npy", np.where(np.eye(6), np.nan, np.full((2, 6, 6), 0.5)))
     assert "too few to train on" in impute("in.npy", "-o", "out.npy", fails=True)
+
+
+def test_more_images_than_training_takes_are_all_filled(impute, monkeypatch):
+    asked = []
+    monkeypatch.setattr(filling, "MAX_VALUES", 12 * 36)
+    monkeypatch.setattr(
+        filling,
+        "train",
+        lambda data, **how: asked.append(how["items"]) or vadviz.train(data, **how, epochs=1, puzzles=0),
+    )
+    np.save("in.npy", np.where(np.eye(6), np.nan, RNG.random((20, 6, 6))))
+    impute("in.npy", "-o", "out.npy")
+    assert asked == [12] and not np.isnan(np.load("out.npy")).any()

@@ -1,7 +1,7 @@
 import torch
 
 from vadviz.models import gaussian
-from vadviz.models.committee import condition
+from vadviz.models.conditioning import condition
 from vadviz.training import committee
 from vadviz.training.settings import RECIPES
 

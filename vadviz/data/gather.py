@@ -2,41 +2,31 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from PIL import Image
-from torch import Tensor
-from torch.utils.data import DataLoader, Dataset, IterableDataset, Subset
+from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from vadviz.checks import check_count
 from vadviz.data.arrays import read_npy
 from vadviz.data.channels import MAX_SIDE, MIN_SIDE, channels_last
-from vadviz.data.datasets import SOURCES
-from vadviz.data.images import SLACK
-from vadviz.data.kind import Data, as_array
-from vadviz.data.pictures import MAX_BYTES, SUFFIXES, as_picture, fit_picture, read_picture
-from vadviz.files import files_in, read_limited
+from vadviz.data.datasets import SOURCES, load_data
+from vadviz.data.entries import Entry, Label, chosen, in_dataset, in_folder, is_dataset
+from vadviz.data.formats import LandmarkSet, read_landmarks
+from vadviz.data.images import SLACK, Images
+from vadviz.data.kind import Data, Kind, as_array
+from vadviz.data.pictures import MAX_BYTES, as_picture, fit_picture, read_picture
+from vadviz.files import read_limited
 
 MAX_VALUES = 250_000_000  # in all the images together: 20,000 of the largest, in colour
-MAX_FILES = 1_000_000
 MAX_CLASSES = 100  # more different labels than this are hardly classes
-IMAGE_KEYS = ("image", "img", "pixel_values", "x")
-LABEL_KEYS = ("label", "labels", "target", "class", "y")
 
 Size = int | Sequence[int] | None
-Label = tuple[int, str]  # a class's place in the order, and its name
-
-
-class _Entry(NamedTuple):
-    place: str  # for an error to name
-    image: Any  # a file, a PIL image or an array
-    label: Label | None = None
 
 
 def gather(
@@ -47,21 +37,17 @@ def gather(
     Where more than `most` would have to be read or resized, a random choice of that many is.
     """
     shape = _shape(size)
-    if isinstance(data, str | os.PathLike) and Path(data).suffix.lower() == ".npy":
-        data = read_npy(Path(data).expanduser())
-    if isinstance(data, DataLoader):
-        raise ValueError("The data is a DataLoader. Pass its `.dataset`: vadviz makes its own batches.")
-    if isinstance(data, str | os.PathLike):
-        files = _in_folder(data, most, seed)
+    if _is_path(data):
+        files = in_folder(data, most, seed)
         return _stack(files, len(files), shape, progress)
-    if _is_dataset(data):
+    if is_dataset(data):
         count = len(data) if isinstance(data, Sized) else 0
-        return _stack(_in_dataset(data, most, seed), min(count, most or count), shape, progress)
-    data = data if isinstance(data, Data) else Data(data)
+        return _stack(in_dataset(data, most, seed), min(count, most or count), shape, progress)
+    data = _as_data(data)
     items = as_array("data", data.items)
     if shape and items.ndim:
-        rows = np.array(_chosen(len(items), most, seed), int)
-        resized = _stack((_Entry(f"Item {row}", items[row]) for row in rows), len(rows), shape, progress)
+        rows = np.array(chosen(len(items), most, seed), int)
+        resized = _stack((Entry(f"Item {row}", items[row]) for row in rows), len(rows), shape, progress)
         labels = None if data.labels is None else data.labels[rows]
         return Data(resized.items, labels, data.classes, data.note)
     if items.ndim == 3 and items.shape[2] == 3:
@@ -72,6 +58,44 @@ def gather(
     return replace(data, items=items)
 
 
+def gather_for(kind: Kind, data: Any, most: int | None = None, folder: str | Path | None = None) -> Data:
+    """Items for a model that exists. A name means that set's test items, which `folder` may hold.
+
+    Pictures, of which at most `most` are read, get the kind's size and colours. An array stays as it is.
+    """
+    if isinstance(data, str) and data in SOURCES:
+        return load_data(data, "test", folder)
+    if not _is_path(data) and not is_dataset(data):
+        return _as_data(data)
+    if kind.files and _is_path(data):
+        return _as_data(read_landmarks(data, kind.item_shape[0]))
+    found = gather(data, kind.grid[:2] or None, most)
+    if kind.name != Images.name or found.items.shape[1:] == kind.item_shape:
+        return found
+    white = 255 if found.items.dtype == np.uint8 else 1
+    return replace(
+        found, items=np.stack([fit_picture(item / white, kind.item_shape) for item in found.items])
+    )
+
+
+def _is_path(data: Any) -> bool:
+    """Of anything but an array."""
+    return isinstance(data, str | os.PathLike) and Path(data).suffix.lower() != ".npy"
+
+
+def _as_data(data: Any) -> Data:
+    if isinstance(data, DataLoader):
+        raise ValueError("The data is a DataLoader. Pass its `.dataset`: vadviz makes its own batches.")
+    if isinstance(data, Data):
+        return data
+    if isinstance(data, LandmarkSet):
+        return Data(data.points, note="Your faces", names=data.names)
+    if isinstance(data, str | os.PathLike):
+        return Data(read_npy(Path(data).expanduser()))
+    columns = tuple(getattr(data, "columns", ()))  # of a DataFrame
+    return Data(as_array("data", data), columns=columns if all(isinstance(at, str) for at in columns) else ())
+
+
 def _shape(size: Size) -> tuple[int, ...]:
     if size is None:
         return ()
@@ -80,81 +104,7 @@ def _shape(size: Size) -> tuple[int, ...]:
     return tuple(check_count(name, side, MIN_SIDE, MAX_SIDE) for side in sides)
 
 
-def _chosen(count: int, most: int | None, seed: int) -> Sequence[int]:
-    if most is None or count <= most:
-        return range(count)
-    return sorted(np.random.default_rng(seed).choice(count, most, replace=False).tolist())
-
-
-def _in_folder(path: str | os.PathLike[str], most: int | None, seed: int) -> list[_Entry]:
-    folder = Path(path).expanduser()
-    if not str(path) or not folder.is_dir():
-        raise ValueError(
-            f"{str(path)!r} is neither a data set ({', '.join(SOURCES)}), an .npy file "
-            "nor a folder of images."
-        )
-    files = files_in(folder, SUFFIXES, MAX_FILES)
-    if not files:
-        raise ValueError(f"{folder} holds no images. Their names end in {', '.join(SUFFIXES)}.")
-    top = Path(os.path.commonpath({file.parent for file in files}))  # an archive often adds a level
-    files = [files[row] for row in _chosen(len(files), most, seed)]
-    names = [(*file.parent.relative_to(top).parts, top.resolve().name)[0] for file in files]
-    ranks = {name: rank for rank, name in enumerate(dict.fromkeys(names))}
-    return [_Entry(str(file), file, (ranks[name], name)) for file, name in zip(files, names, strict=True)]
-
-
-def _is_dataset(data: Any) -> bool:
-    """Anything that torch's DataLoader would take, except what NumPy reads as one array."""
-    if isinstance(data, list | tuple):
-        image = _parts(data[0])[0] if data else None
-        if isinstance(image, Image.Image | os.PathLike):
-            return True
-        return len(shape := getattr(image, "shape", ())) > 1 and shape[1:] != (2,)  # not a face's points
-    indexed = isinstance(data, Sized) and hasattr(data, "__getitem__")
-    return isinstance(data, Dataset) or (
-        indexed and not hasattr(data, "__array__") and not isinstance(data, Mapping | bytes)
-    )
-
-
-def _in_dataset(dataset: Any, most: int | None, seed: int) -> Iterator[_Entry]:
-    rows: Iterable[tuple[int, Any]]
-    if isinstance(dataset, IterableDataset):
-        rows = enumerate(islice(dataset, most))
-    elif isinstance(dataset, Sized):
-        rows = ((row, dataset[row]) for row in _chosen(len(dataset), most, seed))  # type: ignore[index]
-    else:
-        raise ValueError(f"The Dataset {type(dataset).__name__} has no length. Give it a `__len__`.")
-    whole = dataset
-    while isinstance(whole, Subset):
-        whole = whole.dataset
-    classes = dict(enumerate(getattr(whole, "classes", ())))
-    for row, item in rows:
-        image, label = _parts(item)
-        if image is None:
-            raise ValueError(
-                f"Item {row} is a {type(item).__name__} with no image in it. Return an image, "
-                f"(image, label), or a dict with one of the keys {', '.join(IMAGE_KEYS)}."
-            )
-        name = str(classes.get(label, label))
-        yield _Entry(
-            f"Item {row}", image, None if label is None else (label if isinstance(label, int) else 0, name)
-        )
-
-
-def _parts(item: Any) -> tuple[Any, Any]:
-    """A Dataset's item as its image and its class, each None if it has none."""
-    if isinstance(item, Mapping):
-        image, label = (
-            next((item[key] for key in keys if key in item), None) for keys in (IMAGE_KEYS, LABEL_KEYS)
-        )
-    else:
-        image, label, *_ = (*item, None, None) if isinstance(item, tuple | list) else (item, None)
-    if isinstance(label, Tensor | np.ndarray | np.generic) and math.prod(label.shape) == 1:
-        label = label.item()
-    return image, label if isinstance(label, int | str) else None
-
-
-def _stack(entries: Iterable[_Entry], count: int, shape: tuple[int, ...], progress: bool) -> Data:
+def _stack(entries: Iterable[Entry], count: int, shape: tuple[int, ...], progress: bool) -> Data:
     """`count` is how many entries are expected, or 0 if that is not known."""
     images: list[np.ndarray] = []
     labels, first, largest = [], "", ()
@@ -187,7 +137,7 @@ def _labelled(items: np.ndarray, labels: list[Label | None]) -> Data:
     return Data(items, np.array([indices[label] for label in labels]), tuple(name for _, name in classes))
 
 
-def _read(entry: _Entry, shape: tuple[int, ...]) -> np.ndarray:
+def _read(entry: Entry, shape: tuple[int, ...]) -> np.ndarray:
     """uint8, or for an array of floats float32."""
     image, side = entry.image, max(shape, default=None)
     if isinstance(image, os.PathLike):

@@ -112,6 +112,11 @@ class Kind(ABC):
         """Which training settings suit these items."""
         return self.name
 
+    @property
+    def pictured(self) -> bool:
+        """Whether the browser has a drawing module for it."""
+        return bool(self.tools)
+
     def read(self, x: Any, observed: Any = None) -> Items:
         """Check a caller's item or batch, and drop its hidden values."""
         x = as_array("x", x)
@@ -155,6 +160,10 @@ class Kind(ABC):
                 f"observed has shape {observed.shape}. Pass {full}, or one mask of {self.mask_shape}."
             )
         return np.broadcast_to(observed, full)
+
+    def units(self, dtype: np.dtype) -> tuple[np.dtype, float]:
+        """For input of this type: the type of the answer, and the scale of its values."""
+        return np.dtype(np.float32 if dtype == np.float32 else np.float64), 1
 
     def observed(self, items: np.ndarray) -> np.ndarray:
         """[N, *mask_shape]: true where a pixel or point has all its values."""
@@ -224,10 +233,6 @@ class Kind(ABC):
 
     @abstractmethod
     def config(self) -> dict[str, Any]: ...
-
-    @abstractmethod
-    def units(self, dtype: np.dtype) -> tuple[np.dtype, float]:
-        """For input of this type: the type of the answer, and the scale of its values."""
 
     @abstractmethod
     def check_range(self, items: np.ndarray) -> None: ...

@@ -53,9 +53,6 @@ class Landmarks(Kind):
     def fitted(self, items: np.ndarray) -> Self:
         return type(self)(self.item_shape[0], **_tensors(pose.fit(to_complex(items), self.layout.swapped)))
 
-    def units(self, dtype: np.dtype) -> tuple[np.dtype, float]:
-        return np.dtype(np.float32 if dtype == np.float32 else np.float64), 1
-
     def check_range(self, items: np.ndarray) -> None:
         if (np.abs(items) > MAX_COORDINATE).any():
             raise ValueError(

@@ -56,9 +56,7 @@ def read_mask(content: bytes, name: str, shape: Sequence[int]) -> np.ndarray:
         )
     values, alpha = _layers(image, name)
     light = _grey(values) * (1 if alpha is None else alpha)
-    if np.isin(
-        light, np.arange(2, dtype=np.float32) / 255
-    ).all():  # a label map of 0 and 1, which looks all black
+    if light.max() < 1.5 / 255:  # a label map, such as one of 0 and 1, which looks all black
         return light == 0
     return light < 0.5
 

@@ -22,8 +22,8 @@ NEIGHBOURLY = 0.5  # the correlation of adjacent pixels, at least
 class Table(Kind):
     """The models see each column centred and in units of its deviation.
 
-    Many columns that share one range are taken for pixels, and scaled to [0, 1] together. A constant or
-    empty column tells nothing, so the models always see it as a known 0.
+    Many columns that share one range are taken for pixels, and scaled to [0, 1] together. Among
+    other columns, a constant or empty one tells nothing, so the models always see it as a known 0.
     """
 
     name = "table"
@@ -71,8 +71,8 @@ class Table(Kind):
         span = high.max() - low.min()
         bounded = bool(self.size > NARROW and _piled(items, low.min(), high.max()) and span > 0)
         if bounded and np.median(high - low) >= span / 2:
-            low, high = np.full_like(low, low.min()), np.full_like(high, high.max())
-            statistics = [low, high - low, deviation, low, high]
+            limits = (np.where(low < high, end, low) for end in (low.min(), high.max()))
+            statistics = [np.full_like(low, low.min()), np.full_like(low, span), deviation, *limits]
             grid = _grid((items[:2000] - mean) / span)
             return type(self)(self.size, self.columns, True, grid, torch.tensor(np.stack(statistics)))
         # Gaps often hide the extremes, so only a sign or a pile of values bounds a fill.
@@ -80,9 +80,6 @@ class Table(Kind):
         low = np.where(floor, low, np.where(low >= 0, 0, -np.inf))
         statistics = [mean, np.nan_to_num(deviation), deviation, low, np.where(ceiling, high, np.inf)]
         return type(self)(self.size, self.columns, statistics=torch.tensor(np.stack(statistics)))
-
-    def units(self, dtype: np.dtype) -> tuple[np.dtype, float]:
-        return np.dtype(np.float32 if dtype == np.float32 else np.float64), 1
 
     def check_range(self, items: np.ndarray) -> None:
         if (largest := float(np.fmax.reduce(np.abs(items), axis=None, initial=0))) > MAX_VALUE:

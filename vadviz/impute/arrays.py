@@ -9,7 +9,7 @@ import numpy as np
 from vadviz.checks import listed
 from vadviz.data.arrays import MAX_BYTES, parse_npy, parse_npz, read_npy, refill, repack_npz
 from vadviz.data.channels import MIN_SIDE, channels_last
-from vadviz.data.formats.table import point_places
+from vadviz.data.formats.npy import point_places
 from vadviz.data.formats.text import number
 from vadviz.data.layouts import LAYOUTS, MIN_POINTS
 from vadviz.data.pictures import read_mask
@@ -38,12 +38,11 @@ def read(request: Request, wanted: Wanted | None) -> Source:
     codes = [number(word, "--missing") for word in request.missing]
     gaps = {name: _gaps(array, codes) for name, array in members.items()}
     notes = []
-    if packed and not request.mask and (key := next((key for key in MASKS if key in members), None)):
-        mask = (members.pop(key) != 0) == MASKS[key]
+    mask, inner = None, {key: members.pop(key) for key in MASKS if packed and key in members}
+    if not request.mask and (key := next(iter(inner), None)):
+        mask = (inner[key] != 0) == MASKS[key]
         notes.append(f"Taken as gaps: where {key.removesuffix('.npy')!r} is {str(MASKS[key]).lower()}.")
-    else:
-        mask = None
-    largest = max(members, key=lambda name: members[name].size, default=None)
+    largest = max(members, key=lambda name: (members[name].size, gaps[name].any()), default=None)
     if largest is None or not members[largest].size:
         raise ValueError(f"{file} holds no numbers. Save it again.")
     if request.mask:

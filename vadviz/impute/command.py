@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from vadviz.checks import check_seed, counted
+from vadviz.checks import check_choice, check_seed, counted
 from vadviz.impute.inputs import check_input, read_source
 from vadviz.impute.output import check_output, write_output
-from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source, Wanted
+from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, TRAINED, Request, Source, Wanted
 
 
 def impute(request: Request) -> None:
@@ -20,6 +20,8 @@ def impute(request: Request) -> None:
 
         bundle = load(request.bundle)
         wanted = Wanted(bundle.kind.name, bundle.kind.item_shape, tuple(getattr(bundle.kind, "columns", ())))
+    if request.method:
+        check_choice("method", request.method, bundle.methods if bundle else TRAINED)
     source = read_source(request, wanted)
     check_output(request, source)
     gaps = np.isnan(source.values) if source.gaps is None else source.gaps

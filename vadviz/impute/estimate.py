@@ -9,6 +9,7 @@ from vadviz.bundle import Bundle
 from vadviz.checks import counted
 from vadviz.data.kind import Kind, mean_of_known
 from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Source
+from vadviz.methods import BASELINES
 from vadviz.training.evaluation import errors
 
 SHARE = 0.1  # of an item's observed values
@@ -17,7 +18,6 @@ ROUNDS = 20  # a trained bundle tests at least this many items, using each sever
 KEPT = 3  # values that a column or a place keeps for training, at least
 FEW = 30  # hidden values, below which the estimate is rough
 LISTED_COLUMNS = 20
-BASELINES = ("gaussian", "mean")
 UNITS = {
     TABLE: (1, "in standard deviations"),
     IMAGES: (100, "in % of black to white"),

@@ -7,7 +7,7 @@ import numpy as np
 
 from vadviz.data.arrays import parse_npy, refill
 from vadviz.data.formats import MAX_BYTES, READERS, parse_landmarks
-from vadviz.data.formats.table import point_places
+from vadviz.data.formats.npy import point_places
 from vadviz.data.formats.text import Edits, splice
 from vadviz.files import read_limited
 from vadviz.impute.source import LANDMARKS, Request, Source, Wanted

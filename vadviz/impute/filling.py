@@ -7,23 +7,25 @@ import torch
 from tqdm import tqdm
 
 from vadviz.bundle import CHUNK, Bundle, load, shipped_names
-from vadviz.checks import check_choice, counted, listed
+from vadviz.checks import counted, listed
+from vadviz.data.gather import MAX_VALUES
 from vadviz.data.kind import Data, Kind
 from vadviz.impute.estimate import Trial, hold_out, report
-from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source
+from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, TRAINED, Request, Source
 from vadviz.storage import check_target
 from vadviz.training.build import train
 from vadviz.training.material import kind_for
 
-TRAINED = ("vad-plus", "vad", "vae-robust", "vae", "gaussian", "mean")  # the first that a bundle has is used
-ENOUGH = {TABLE: 0, IMAGES: 10, LANDMARKS: 200}  # items; with fewer, a shipped bundle that fits is used
+ENOUGH = {
+    TABLE: 0,
+    IMAGES: Kind.fewest_items,
+    LANDMARKS: 200,
+}  # items; with fewer, a shipped bundle that fits is used
 RETRAINED_ROWS = 5000  # a table of more loses under 2% of its values to the test
 
 
 def fill(source: Source, request: Request, bundle: Bundle | None) -> tuple[np.ndarray, Bundle]:
     values, seed = source.values, request.seed
-    if request.method:
-        check_choice("method", request.method, bundle.methods if bundle else TRAINED)
     if request.save_bundle:
         check_target(request.save_bundle, request.overwrite)
     elif not bundle and len(values) < ENOUGH[source.kind]:
@@ -89,4 +91,6 @@ def _train(source: Source, request: Request, trial: Trial | None = None) -> Bund
     data = Data(source.values.copy(), columns=source.columns)
     if trial:
         data.items[trial.rows] = kind_for(data).hide(trial.truth, trial.observed)
-    return train(data, preset=request.preset or "full", seed=request.seed)
+    preset, most = request.preset or "full", MAX_VALUES // source.values[0].size
+    too_many = source.kind == IMAGES and preset == "full" and len(source.values) > most
+    return train(data, preset=preset, items=most if too_many else None, seed=request.seed)

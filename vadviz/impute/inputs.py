@@ -3,6 +3,7 @@
 from vadviz.data import formats
 from vadviz.data.formats.delimited import Grid
 from vadviz.data.formats.table import names_landmarks
+from vadviz.data.mask_names import is_mask
 from vadviz.data.pictures import SUFFIXES as PICTURES
 from vadviz.files import files_by_name, read_limited
 from vadviz.impute import arrays, faces, pairing, pictures, sheet
@@ -40,7 +41,7 @@ def read_source(request: Request, wanted: Wanted | None) -> Source:
     kind = wanted and wanted.kind
     if path.is_dir():
         images = files_by_name(path, PICTURES, pairing.MAX_FILES) if kind in (None, IMAGES) else {}
-        if images and (kind or request.mask or any(map(pairing.is_mask, images))):
+        if images and (kind or request.mask or any(map(is_mask, images))):
             return pictures.read(images, request, wanted)
         if kind in (None, LANDMARKS) and (found := files_by_name(path, formats.READERS, formats.MAX_FACES)):
             return faces.read(found, request, wanted)

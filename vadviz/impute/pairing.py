@@ -1,23 +1,16 @@
-"""Which files are masks, and which picture each belongs to."""
+"""Which mask each picture of the input has."""
 
-import re
 import warnings
 from collections.abc import Mapping
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from vadviz.checks import listed
+from vadviz.data.mask_names import is_mask, picture_key
 from vadviz.data.pictures import SUFFIXES
 from vadviz.files import files_by_name
 from vadviz.impute.source import Request
 
 MAX_FILES = 100_000
-_MASK_NAME = re.compile(r"[-_. ]mask\d*$|^mask[-_]", re.IGNORECASE)
-
-
-def is_mask(name: str) -> bool:
-    """By its path within the input: `a_mask.png`, or `masks/a.png`."""
-    path = PurePath(name)
-    return bool(_MASK_NAME.search(path.stem)) or path.parts[0].lower() in ("mask", "masks")
 
 
 def pair(found: Mapping[str, Path], request: Request) -> tuple[dict[str, Path], dict[str, Path]]:
@@ -38,12 +31,16 @@ def pair(found: Mapping[str, Path], request: Request) -> tuple[dict[str, Path], 
     files = {name: file for name, file in found.items() if not folder or file.resolve() not in taken}
     by_key: dict[str, Path] = {}
     for name, file in offered.items():
-        if by_key.setdefault(_key(name), file) != file and _key(name) in map(_key, files):
-            raise ValueError(f"{by_key[_key(name)]} and {file} are masks of one picture. Keep one of them.")
+        if by_key.setdefault(picture_key(name), file) != file and picture_key(name) in map(
+            picture_key, files
+        ):
+            raise ValueError(
+                f"{by_key[picture_key(name)]} and {file} are masks of one picture. Keep one of them."
+            )
     if given and not given.is_dir():
         masks = dict.fromkeys(files, given)
     else:
-        masks = {name: by_key[_key(name)] for name in files if _key(name) in by_key}
+        masks = {name: by_key[picture_key(name)] for name in files if picture_key(name) in by_key}
     if not masks:
         raise ValueError(
             f"Found no mask for {request.input}. Pass --mask with a picture that is white in the gap, or "
@@ -53,10 +50,3 @@ def pair(found: Mapping[str, Path], request: Request) -> tuple[dict[str, Path], 
     if folder and (spare := sorted(set(offered.values()) - set(masks.values()))):
         warnings.warn(f"Taken for masks, but no picture has their name: {listed(spare)}.", stacklevel=2)
     return files, masks
-
-
-def _key(name: str) -> str:
-    """What a picture and its mask have in common."""
-    path = PurePath(name.lower())
-    folders = path.parts[path.parts[0] in ("image", "images", "mask", "masks") : -1]
-    return "/".join([*folders, _MASK_NAME.sub("", path.stem)])

@@ -41,6 +41,8 @@ def read(content: bytes, grid: Grid, request: Request, wanted: Wanted | None) ->
         chosen = [position for position, sort in enumerate(sorts) if not sort]
     columns = [everything[position] for position in chosen]
     notes = [] if records.header else [f"Found no header, so line {rows[0].line} is data."]
+    if wanted and records.header and not wanted.columns:
+        notes.append("The bundle's columns have no names, so these are taken in their order.")
     if numbered := [name for name in header if any(map(str.isdigit, name)) and reader(name) is not None]:
         notes.append(f"Taken for names of columns, not for data: {listed(numbered)}.")
     if records.others:

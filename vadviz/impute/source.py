@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 TABLE, IMAGES, LANDMARKS = "table", "images", "landmarks"  # the kinds' names
+TRAINED = ("vad-plus", "vad", "vae-robust", "vae", "gaussian", "mean")  # the first that a bundle has is used
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """What the user has set up in the playground, and the VAD's way down the landscape that follows from it."""
 
-from collections import deque
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +7,8 @@ import numpy as np
 from vadviz.checks import check_count, check_number
 from vadviz.lessons.landscape import Landscape
 from vadviz.ui.gallery import Gallery
+from vadviz.ui.history import History
 
-UNDO_DEPTH = 100
 MARGIN = 1.0  # of loss above the grid's lowest, beyond which the VAD has stopped somewhere else
 
 
@@ -31,14 +30,15 @@ class Descent:
         self.landscape, self.kind = landscape, landscape.bundle.kind
         self.gallery = Gallery(self.kind, landscape.bundle.samples, own=False)
         self.index, self.destination = 9, 2
-        self.observed = self.kind.opening_mask()
+        self.history = History(self.kind.opening_mask())
         self.start: np.ndarray | str = "zero"
         self.seed = self.revision = 0
-        self.history: deque[np.ndarray] = deque(maxlen=UNDO_DEPTH)
-        self.undone: list[np.ndarray] = []
-        self._gesture: object = None
         self._path: tuple[int, Path] | None = None
         self._homes: dict[int, np.ndarray] = {}
+
+    @property
+    def observed(self) -> np.ndarray:
+        return self.history.now
 
     @property
     def item(self) -> np.ndarray:
@@ -86,27 +86,16 @@ class Descent:
         self.revision += 1
 
     def set_mask(self, observed: Any, gesture: object = None) -> None:
-        """Successive changes with the same `gesture` undo together."""
         mask = self.kind.read_mask(observed, 1)[0].copy()
-        if np.array_equal(mask, self.observed):
-            return
-        if gesture is None or gesture != self._gesture:
-            self.history.append(self.observed)
-        self.undone.clear()
-        self.observed, self._gesture = mask, gesture
-        self.revision += 1
+        if not np.array_equal(mask, self.observed):
+            self.history.record(mask, gesture)
+            self.revision += 1
 
     def undo(self) -> None:
-        self._travel(self.history, self.undone)
+        self.revision += self.history.undo()
 
     def redo(self) -> None:
-        self._travel(self.undone, self.history)
-
-    def _travel(self, source: list | deque, target: list | deque) -> None:
-        if source:
-            target.append(self.observed)
-            self.observed, self._gesture = source.pop(), None
-            self.revision += 1
+        self.revision += self.history.redo()
 
     def _check(self, index: Any) -> int:
         return check_count("index", index, 0, len(self.gallery.items) - 1)

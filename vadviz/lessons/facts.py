@@ -9,9 +9,10 @@ import numpy as np
 
 from vadviz.bundle import Result
 from vadviz.data.kind import mean_of_known
+from vadviz.methods import BASELINES
 from vadviz.training.evaluation import Errors, errors
 from vadviz.ui import amortisation, spread
-from vadviz.ui.lineup import AMORTISATION, BASELINES, PAIRS
+from vadviz.ui.lineup import AMORTISATION, PAIRS
 from vadviz.ui.run import Run
 
 Value = float | str

@@ -184,7 +184,7 @@ def _frame(descent: Descent) -> dict[str, Any]:
     return {
         "run": descent.revision,
         "observed": pack(descent.observed),
-        "undoable": bool(descent.history),
+        "undoable": bool(descent.history.past),
         "grid": pack(path.grid),
         "lowest": descent.landscape.lowest(path.grid).tolist(),
         "path": path.latents.tolist(),

@@ -9,6 +9,7 @@ from vadviz.methods.vad_plus import VADPlus
 from vadviz.methods.vae import VAE
 from vadviz.methods.vae_robust import RobustVAE
 
+BASELINES = ("gaussian", "mean")  # by their names in a bundle
 TYPES: dict[str, type[Method]] = {
     "vad": VAD,
     "vae": VAE,

@@ -22,7 +22,7 @@ from vadviz.models.inference import Options
 from vadviz.storage import check_target
 from vadviz.training.checkpoint import Checkpoint, discard, exclusive
 from vadviz.training.loop import MONITORED, Split, Trainer
-from vadviz.training.material import MIN_ITEMS, Material, View, kind_for, prepare
+from vadviz.training.material import Material, View, kind_for, prepare
 from vadviz.training.practice import CorrectorTrainer, Practice
 from vadviz.training.settings import DEFAULTS, PRESETS, RECIPES, Settings
 
@@ -98,7 +98,7 @@ def train(
         check_target(out, overwrite)
     presets = PRESETS[check_choice("preset", preset, PRESETS)]
     if not isinstance(data, str) or data not in SOURCES:
-        most = presets["images"].get("items") if items is None else check_count("items", items, MIN_ITEMS)
+        most = presets["images"].get("items") if items is None else check_count("items", items, 1)
         data = gather(data, size, most, check_seed(seed), progress)
     elif size is not None:
         raise ValueError(f"size is for your own images, and {data} keeps its own. Leave it out.")
@@ -227,7 +227,7 @@ def _assemble(
     models: dict[str, Method] = {name: trainer.finish() for name, trainer in trainers.items()}
     models |= {name: method.to(device) for name, method in baselines(kind, material.baselines).items()}
     bundle = Bundle(kind, models)
-    if not kind.tools:  # the explorer cannot show it, so it needs no gallery
+    if not kind.pictured:  # so it needs no gallery
         return bundle
     examples = kind.stand_ins(*material.baselines.training, SAMPLES)
     if isinstance(data, str):

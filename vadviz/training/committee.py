@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from vadviz.models.committee import Committee, CommitteeShape, condition
+from vadviz.models.committee import Committee, CommitteeShape
+from vadviz.models.conditioning import condition
 from vadviz.models.neighbours import Memory, Neighbours, rank
 from vadviz.training.clusters import FOLDS
 from vadviz.training.settings import Recipe

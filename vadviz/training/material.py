@@ -10,7 +10,6 @@ from vadviz.data.datasets import SOURCES, kind_of, load_data
 from vadviz.data.kind import Data, Kind
 from vadviz.training.loop import Split
 
-MIN_ITEMS = 10
 MAX_VALIDATION = 2000  # a tenth of the items is held out, up to this many
 PAPER_RATE = 0.5
 
@@ -51,7 +50,7 @@ def prepare(
     source = load_data(data, "train", folder) if isinstance(data, str) else data
     check_choice("mask kind", mask, kind.mask_kinds)
     order = np.random.default_rng(seed).permutation(len(source.items))
-    order = order if limit is None else order[: check_count("items", limit, MIN_ITEMS)]
+    order = order if limit is None else order[: check_count("items", limit, kind.fewest_items)]
     source = source.take(order)
     items = kind.read(source.items).values
     if len(items) < kind.fewest_items:

@@ -7,6 +7,9 @@ from vadviz.checks import check_count, check_number, check_seed
 from vadviz.models.networks import Architecture
 from vadviz.models.objective import Objective
 
+MAX_LATENT = 4096
+NOISE_RANGE = (1e-6, 1e6)
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -25,14 +28,14 @@ class Settings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        check_count("latent_size", self.latent_size, 1, 4096)
+        check_count("latent_size", self.latent_size, 1, MAX_LATENT)
         check_count("width", self.width, 1, 8192)
         check_count("depth", self.depth, 0, 16)
         check_count("epochs", self.epochs, 1)
         check_count("batch_size", self.batch_size, 1)
         check_number("learning_rate", self.learning_rate, 1e-8, 1e6)
         check_number("posterior_rate", self.posterior_rate, 1e-6, 100)
-        check_number("noise", self.noise, 1e-6, 1e6)
+        check_number("noise", self.noise, *NOISE_RANGE)
         check_number("kl_weight", self.kl_weight, 0, 1000)
         if self.log_variance is not None:
             check_number("log_variance", self.log_variance, -30, 5)

@@ -137,7 +137,7 @@ class Controls:
         """Make the controls agree with the scene, without their taking that for the user's doing."""
         shelf, scene = player.shelf, player.scene
         self.charts.disabled = player.view == "uncertainty"  # its draws take the charts' place
-        self.undo.disabled, self.redo.disabled = not scene.history, not scene.undone
+        self.undo.disabled, self.redo.disabled = not scene.history.past, not scene.history.future
         self._showing = threading.current_thread()
         try:
             if self._shown != (scene, scene.gallery):

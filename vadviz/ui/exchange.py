@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from vadviz.checks import listed
 from vadviz.data.formats import LandmarkSet, parse_landmarks
 from vadviz.data.kind import Data
 from vadviz.data.pictures import picture_png
 from vadviz.ui import images
 from vadviz.ui.gallery import Gallery
 from vadviz.ui.run import Run
-from vadviz.ui.scene import PEN, Scene
+from vadviz.ui.scene import Scene
 
 MAX_UPLOAD_BYTES = 8_000_000  # over about 10 MB, the websocket drops without a word
 MAX_UPLOAD_FACES = 5000
@@ -26,7 +27,7 @@ def upload(scene: Scene, listing: Any, content: bytes) -> str:
     if not files:
         raise ValueError("The upload has no files. Choose at least one.")
     note = files[0][0] if len(files) == 1 else f"{len(files)} files"
-    if PEN in scene.tools:
+    if not scene.kind.files:
         images.upload(scene, files, note)
         return ""
     faces = parse_landmarks(files, scene.kind.item_shape[0])
@@ -40,9 +41,8 @@ def upload(scene: Scene, listing: Any, content: bytes) -> str:
     scene.set_gallery(gallery)
     scene.select(next((row for row in range(len(faces.points)) if row not in refused), 0))
     scene.clear()
-    named = "; ".join(f"{faces.names[row]} {why}" for row, why in list(refused.items())[:5])
-    more = f"; and {len(refused) - 5} more" if len(refused) > 5 else ""
-    return f"Cannot be filled: {named}{more}. Any others are." if refused else ""
+    named = [f"{faces.names[row]} {why}" for row, why in refused.items()]
+    return f"Cannot be filled: {listed(named, '; ')}. Any others are." if refused else ""
 
 
 def download(scene: Scene, run: Run | None) -> tuple[str, bytes]:
@@ -51,7 +51,7 @@ def download(scene: Scene, run: Run | None) -> tuple[str, bytes]:
     if run:
         run.finish()
         shown = np.where(np.isnan(shown), run.steps[-1].decoded, shown)
-    if PEN in scene.tools:
+    if not scene.kind.files:
         return "filled.png", picture_png(np.nan_to_num(shown))
     if not scene.gallery.own or scene.index is None:
         return "completed.csv", LandmarkSet(shown[None], (scene.name,)).encode(".csv")

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from vadviz.bundle import Bundle
 from vadviz.checks import changed, check_choice
+from vadviz.methods import BASELINES
 from vadviz.methods.base import LatentMethod
 from vadviz.models.inference import Options
 
@@ -16,7 +17,6 @@ PAIRS = {  # the method that optimises, and the encoder beside it
     WRAPPED: ("vad", "vae"),
     AMORTISATION: ("vae", "vae"),
 }
-BASELINES = ("gaussian", "mean")
 
 
 class Entry(NamedTuple):

@@ -2,7 +2,6 @@
 
 import copy
 import zlib
-from collections import deque
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,9 +11,9 @@ from vadviz.checks import check_count
 from vadviz.data.images import Images
 from vadviz.data.kind import Data
 from vadviz.ui.gallery import Gallery
+from vadviz.ui.history import History
 from vadviz.ui.lineup import Lineup
 
-UNDO_DEPTH = 100
 PEN = "Pen"  # the tool that changes an image itself
 
 
@@ -45,10 +44,7 @@ class Scene:
         # A saved scene names these two, and must notice if it is opened with others.
         self.checksums = {"bundle": checksum(bundle), "gallery": _checksum(self.home.items[:100].tobytes())}
         has_gaps = own and np.isnan(self.gallery.items).any()  # then those are what the user came to fill
-        self.edit = Edit(self.kind.opening_mask() | has_gaps)
-        self.undone: list[Edit] = []
-        self.history: deque[Edit] = deque(maxlen=UNDO_DEPTH)
-        self._gesture: object = None
+        self.history = History(Edit(self.kind.opening_mask() | has_gaps))
         self._index: int | None = 0
         self.select(0)
         # A method's first answer includes work that is done once, which is no part of the cost on show.
@@ -59,8 +55,12 @@ class Scene:
         """One to change on trial. The bundle and the galleries are shared."""
         other = copy.copy(self)
         other.lineup = copy.copy(self.lineup)
-        other.history, other.undone = self.history.copy(), self.undone.copy()
+        other.history = self.history.copy()
         return other
+
+    @property
+    def edit(self) -> Edit:
+        return self.history.now
 
     @property
     def mask(self) -> np.ndarray:
@@ -131,7 +131,6 @@ class Scene:
         self.set_gallery(self.gallery)
 
     def set_mask(self, observed: Any, gesture: object = None) -> None:
-        """Successive changes with the same `gesture`, such as the parts of one stroke, undo together."""
         mask = self.kind.read_mask(observed, 1)[0].copy()
         if not np.array_equal(mask, self.mask):
             self._record(self.edit._replace(mask=mask), gesture)
@@ -146,9 +145,9 @@ class Scene:
 
     def canvas(self, gesture: object) -> np.ndarray:
         """The image as it was when this gesture began."""
-        if gesture != self._gesture or not self.edit.drawn:
+        if gesture != self.history.gesture or not self.edit.drawn:
             return self.item
-        return before.item if (before := self.history[-1].drawn) else self._chosen
+        return before.item if (before := self.history.past[-1].drawn) else self._chosen
 
     def drag(self, site: int, place: Any, gesture: object = None) -> None:
         moved = self.item.copy()
@@ -187,10 +186,10 @@ class Scene:
         self.set_mask(self.kind.draw_mask(kind, self.item[None], rate, seed))
 
     def undo(self) -> None:
-        self._travel(self.history, self.undone)
+        self.revision += self.history.undo()
 
     def redo(self) -> None:
-        self._travel(self.undone, self.history)
+        self.revision += self.history.redo()
 
     def set_pair(self, pair: str) -> None:
         self.lineup.set_pair(pair)
@@ -212,23 +211,12 @@ class Scene:
         self._chosen, self.window = item, self.kind.window(item)
         if self.edit.drawn:
             self._record(Edit(self.mask), None)
-        self.edit = Edit(self.mask)
-        self.history = deque((edit._replace(moved=None) for edit in self.history), UNDO_DEPTH)
-        self.undone = [edit._replace(moved=None) for edit in self.undone]
+        self.history = self.history.copy(lambda edit: edit._replace(moved=None))
         self.revision += 1
 
     def _record(self, edit: Edit, gesture: object) -> None:
-        if gesture is None or gesture != self._gesture:
-            self.history.append(self.edit)
-        self.undone.clear()
-        self.edit, self._gesture = edit, gesture
+        self.history.record(edit, gesture)
         self.revision += 1
-
-    def _travel(self, source: list | deque, target: list | deque) -> None:
-        if source:
-            target.append(self.edit)
-            self.edit, self._gesture = source.pop(), None
-            self.revision += 1
 
 
 def checksum(bundle: Bundle) -> str:

@@ -4,21 +4,21 @@ import logging
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
 from vadviz.bundle import Bundle, load, shipped_names
 from vadviz.checks import check_choice
 from vadviz.data.datasets import SOURCES, load_data
-from vadviz.data.formats import LandmarkSet
-from vadviz.data.images import Images
-from vadviz.data.kind import Data, Kind
-from vadviz.data.landmarks import Landmarks
+from vadviz.data.gather import gather_for
+from vadviz.data.kind import Data
 from vadviz.paths import data_folder
 from vadviz.ui.scene import Scene
 
 Source = Bundle | str | PathLike[str]
 OWN = "own"
+MAX_PICTURES = 2000  # that are read from a folder or a Dataset
 
 
 class Shelf:
@@ -68,13 +68,8 @@ class Shelf:
         self.name, self._scenes[name] = name, scene
 
 
-def pictured(kind: Kind) -> bool:
-    """Whether the browser has a drawing module for it."""
-    return isinstance(kind, Images | Landmarks)
-
-
 def check_pictured(bundle: Bundle, where: str = "The explorer") -> None:
-    if not pictured(bundle.kind):
+    if not bundle.kind.pictured:
         raise ValueError(
             f"{where} shows images or landmarks, but this is a {bundle.kind.name} bundle. "
             "Fill gaps with it by `vadviz impute` or `bundle.inpaint`."
@@ -86,9 +81,8 @@ def _scene(source: Source, data: Any) -> Scene:
     check_pictured(bundle)
     if data is None:
         return Scene(bundle, _samples(bundle))
-    if isinstance(data, LandmarkSet):
-        data = Data(data.points, note="Your faces", names=data.names)
-    return Scene(bundle, data if isinstance(data, Data) else Data(data, note="Your items"), own=True)
+    data = gather_for(bundle.kind, data, MAX_PICTURES)
+    return Scene(bundle, replace(data, note=data.note or "Your items"), own=True)
 
 
 def _samples(bundle: Bundle) -> Data:

@@ -11,7 +11,6 @@ from vadviz.training.build import Progress
 from vadviz.ui import plots
 from vadviz.ui.frames import pack
 from vadviz.ui.projection import components, plane
-from vadviz.ui.shelf import pictured
 
 EXAMPLES = 8
 MAPPED = 600  # training items on the latent map
@@ -30,7 +29,7 @@ class TrainingView:
         self.classes = progress.material.held_out.classes
 
     def pictures(self, progress: Progress) -> dict[str, Any]:
-        if not pictured(self.kind):
+        if not self.kind.pictured:
             return {}
         rows = []
         for trainer in progress.trainers.values():

@@ -13,11 +13,9 @@ from torch import Tensor
 from vadviz.bundle import Bundle
 from vadviz.checks import check_count, check_number
 from vadviz.data.channels import channels_last
-from vadviz.data.datasets import SOURCES, load_data
-from vadviz.data.formats import LandmarkSet
-from vadviz.data.gather import gather
+from vadviz.data.gather import gather_for
 from vadviz.data.images import Images
-from vadviz.data.kind import Data, Kind, as_array
+from vadviz.data.kind import Data, Kind
 from vadviz.methods import VAD, VAE, Method
 from vadviz.methods.base import LatentMethod, normal
 from vadviz.models.inference import Options
@@ -26,10 +24,10 @@ from vadviz.models.objective import Objective
 from vadviz.training.build import baselines
 from vadviz.training.loop import Split
 from vadviz.training.material import View
+from vadviz.training.settings import MAX_LATENT, NOISE_RANGE
 from vadviz.wrapping.adapters import CPU, TRIAL, WrappedDecoder, WrappedEncoder, adapted
 from vadviz.wrapping.points import Points
 
-MAX_LATENT = 4096
 NOISE = 0.1  # the default, as a share of an image's range or of the points' spread
 GALLERY = 200
 DRAWS = 1500  # from the prior, where there is no data
@@ -54,7 +52,7 @@ def wrap(
     Items in `data` fill the gallery and fit the baselines. Without them, draws from the prior do.
     """
     latent_size = check_count("latent_size", latent_size, 1, MAX_LATENT)
-    noise = None if noise is None else check_number("noise", noise, 1e-6, 1e6)
+    noise = None if noise is None else check_number("noise", noise, *NOISE_RANGE)
     layout, kind = _kind(item_shape)
     own = None if data is None else _own_items(kind, data)
     with torch.inference_mode(False), torch.no_grad():
@@ -111,14 +109,7 @@ def _kind(item_shape: Any) -> tuple[tuple[int, ...], Kind]:
 
 
 def _own_items(kind: Kind, data: Any) -> Data:
-    if isinstance(data, LandmarkSet):
-        data = Data(data.points, names=data.names)
-    elif isinstance(data, str) and data in SOURCES:
-        data = load_data(data, "test")
-    elif isinstance(data, np.ndarray | Tensor):
-        data = Data(as_array("data", data))
-    elif not isinstance(data, Data):
-        data = gather(data, kind.grid[:2] or None, FITTED[1])
+    data = gather_for(kind, data, FITTED[1])
     try:
         items = kind.read(data.items).values
     except ValueError as error:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from vadviz.checks import check_choice, check_count
-from vadviz.data.formats import dlib, ljson, pts, table
+from vadviz.data.formats import dlib, ljson, npy, pts, table
 from vadviz.data.formats.face import MAX_FACES, Face
 from vadviz.files import files_by_name, read_limited, replace_file
 
@@ -21,7 +21,7 @@ READERS: dict[str, Reader] = {
     ".xml": dlib.read,
     ".csv": table.read,
     ".tsv": table.read,
-    ".npy": table.read_npy,
+    ".npy": npy.read,
 }
 
 

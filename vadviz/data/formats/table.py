@@ -1,4 +1,4 @@
-"""Faces as rows of numbers: OpenFace's CSV, plain CSV and `.npy`."""
+"""Faces as rows of numbers: OpenFace's CSV and plain CSV."""
 
 import csv
 import io
@@ -9,9 +9,9 @@ from itertools import chain, islice
 
 import numpy as np
 
-from vadviz.data.arrays import parse_npy
 from vadviz.data.formats.delimited import PREVIEW, REMARK, Grid, Row
 from vadviz.data.formats.face import Face
+from vadviz.data.formats.npy import pair_up
 from vadviz.data.formats.style import Style
 from vadviz.data.formats.text import Edits, decimal_mark, number, to_number
 from vadviz.data.layouts import LAYOUTS
@@ -186,49 +186,11 @@ def _bare(rows: list[Row], skipped: int, grid: Grid, mark: str) -> Iterator[Face
         )
     fitting = [_fitting(row, width, grid.file) for row in rows]
     values = np.array([[number(cell, place, mark) for cell in cells[left:width]] for place, cells in fitting])
-    order = _pairing(values, grid.file)
+    order = pair_up(values, grid.file)
     columns = (left + order).ravel().tolist()
     for row, (place, cells), face in zip(rows, fitting, values[:, order], strict=True):
         patch = partial(_patch, grid, mark, [row.start], columns)
         yield Face(face, cells[skipped] if named else place, place, patch)
-
-
-def _pairing(rows: np.ndarray, file: str) -> np.ndarray:
-    """[N, 2P] -> each point's columns, [P, 2]. Successive landmarks lie close together, which shows them."""
-    with np.errstate(invalid="ignore"):
-        next_to, one_apart = (np.abs(rows[:, lag:] - rows[:, :-lag]) for lag in (1, 2))
-    near, far = (
-        np.median(gaps[np.isfinite(gaps)]) if np.isfinite(gaps).any() else np.nan
-        for gaps in (next_to, one_apart)
-    )
-    if near > 1.2 * far:
-        return np.arange(rows.shape[1]).reshape(-1, 2)
-    if near < 0.85 * far:
-        return np.arange(rows.shape[1]).reshape(2, -1).T
-    raise ValueError(
-        f"{file}: cannot tell whether a row is x0,y0,x1,y1,... or every x and then every y. "
-        "Give a CSV a header such as x0,y0,x1,y1, or an array the shape (faces, points, 2)."
-    )
-
-
-def point_places(array: np.ndarray, file: str) -> np.ndarray:
-    """[N, P, 2]: where each coordinate stands in the flattened array."""
-    places: np.ndarray = np.arange(array.size).reshape(array.shape)
-    if array.ndim == 1 or (array.ndim == 2 and array.shape[1] == 2):
-        places = places[None]
-    if places.ndim == 2 and places.shape[1] % 2 == 0 and array.size:
-        places = places[:, _pairing(array.reshape(places.shape).astype(float), file)]
-    if places.ndim != 3 or places.shape[2] != 2:
-        raise ValueError(f"{file} has shape {array.shape}. Save landmarks as (faces, points, 2).")
-    return places
-
-
-def read_npy(content: bytes, file: str, points: int | None = None) -> Iterator[Face]:
-    array = parse_npy(content, file).astype(float)
-    faces = array.take(point_places(array, file))
-    for index, face in enumerate(faces):
-        name = f"{file}, face {index}" if len(faces) > 1 else file
-        yield Face(face, name, name)
 
 
 def write(points: np.ndarray, names: Sequence[str]) -> bytes:
