@@ -121,6 +121,22 @@ def test_a_wide_table():
     assert error(tiny().fit_transform(shown := with_gaps(x)), x, shown) < 0.2
 
 
+@pytest.mark.parametrize("columns", [60, 150])
+def test_few_rows_of_loosely_related_columns_are_not_overfitted(columns):
+    rng = np.random.default_rng(0)
+    x = 0.4 * rng.normal(size=(50, 3)) @ rng.normal(size=(3, columns)) + rng.normal(size=(50, columns))
+    shown = with_gaps(x)
+    mean = SimpleImputer().fit_transform(shown)
+    assert error(tiny().fit_transform(shown), x, shown) < 0.97 * error(mean, x, shown)
+
+
+def test_a_wide_table_of_two_rows():
+    for seed in range(5):
+        x = np.random.default_rng(seed).normal(size=(2, 150))
+        x[0, ::3] = np.nan
+        assert tiny().fit_transform(x)[0, ::3] == pytest.approx(x[1, ::3])
+
+
 def test_a_frame_keeps_all_but_its_gaps(mixed):
     frame, imputer, said = mixed
     before, filled = frame.copy(), imputer.transform(frame)

@@ -35,7 +35,8 @@ def test_a_table_trains_reports_and_saves_a_bundle_that_matches_columns_by_name(
     misses = np.where(GAPS, np.loadtxt("out.csv", delimiter=",", skiprows=1) - TRUTH, np.nan)
     ours, gaussian, mean = figures(said, "'b', in its units")
     assert ours < gaussian / 2 and mean == pytest.approx(TRUTH[:, 1].std(), rel=0.3)
-    assert ours == pytest.approx(np.nanmean(misses[:, 1] ** 2) ** 0.5, rel=0.5) and "beat" not in said
+    real = np.nanmean(misses[:, 1] ** 2) ** 0.5  # lower, because no row has two real gaps
+    assert real < ours < 2 * real and "beat" not in said
     held = np.isnan(seen[0].items).sum() - GAPS.sum()
     assert held == round(0.1 * (~GAPS).sum()) and f"hid {held} observed values" in said
     assert (np.isnan(seen[1].items) == GAPS).all()  # the models that fill have seen every value

@@ -97,7 +97,9 @@ class Kind(ABC):
     error_note: ClassVar[str] = ""  # says what `error_unit` is
     tools: ClassVar[tuple[str, ...]]  # of the painting surface
     fewest_items: ClassVar[int] = 10  # to train on
-    thrifty: ClassVar[bool] = False  # whether `fitted` also learns from the validation items
+    thrifty: ClassVar[bool] = (
+        False  # whether `fitted` and the first guess also learn from the validation items
+    )
     mask_kinds: tuple[str, ...]  # that are drawn at random
     parts: tuple[str, ...] = ()  # masks that hide something by its name
     item_shape: tuple[int, ...]

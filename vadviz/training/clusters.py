@@ -8,6 +8,7 @@ from torch import Tensor
 from vadviz.data.kind import Kind
 from vadviz.models.gaussian import column_moments
 from vadviz.models.mixture import Mixture, MixtureShape, k_means
+from vadviz.training.factors import Component, choose_ridge, complete, component
 from vadviz.training.settings import Recipe
 
 FOLDS = 4
@@ -15,8 +16,6 @@ ROUNDS = 3  # of moving each item to the component that explains it best
 FILL_ROUNDS = 8  # of drawing the gaps afresh under one component, before there are several
 PRIOR_ITEMS = 12_000
 CHUNK = 250
-
-Component = tuple[Tensor, Tensor, Tensor]  # mean [D], factors [R, D] and noise variances [D]
 
 
 def fit(x: Tensor, observed: Tensor, kind: Kind, recipe: Recipe, seed: int) -> tuple[Mixture, list[Mixture]]:
@@ -27,17 +26,17 @@ def fit(x: Tensor, observed: Tensor, kind: Kind, recipe: Recipe, seed: int) -> t
     """
     generator = torch.Generator().manual_seed(int(seed))
     mean, spread = column_moments(x, observed)
-    floor = max(recipe.floor * float(spread.square().mean()), 1e-7)
+    floor: Tensor | float = max(recipe.floor * float(spread.square().mean()), 1e-7)
     rank, slack = min(recipe.rank, x.shape[1]), kind.slack()
     shape = MixtureShape(1, rank + len(slack), recipe.shortlist, recipe.tempering)
-    has_gaps = not observed.all()
+    has_gaps, scale = not observed.all(), 1.0
     items = torch.where(observed, x, mean) if has_gaps else x
 
     def gather(parts: list[Component], counts: Tensor) -> Mixture:
         mixture = Mixture(replace(shape, components=len(parts)), x.shape[1], kind.bounded)
         means, factors, variances = map(torch.stack, zip(*parts, strict=True))
-        mixture.means, mixture.noise = means, variances.sqrt()
-        mixture.factors = torch.cat([factors, slack.expand(len(parts), -1, -1)], dim=1)
+        mixture.means, mixture.noise = means, scale * variances.sqrt()
+        mixture.factors = torch.cat([scale * factors, slack.expand(len(parts), -1, -1)], dim=1)
         mixture.log_weights = counts.float().log()
         mixture.load_state_dict({name: value.half() for name, value in mixture.state_dict().items()})
         return mixture
@@ -49,17 +48,23 @@ def fit(x: Tensor, observed: Tensor, kind: Kind, recipe: Recipe, seed: int) -> t
     def clusters(labels: Tensor, rows: Tensor | None = None) -> Mixture:
         # A fold's prior must not have seen the items that it leaves out either.
         prior = (
-            pooled if rows is None else _component(items[rows.nonzero()[:PRIOR_ITEMS, 0]], pooled, 0, floor)
+            pooled if rows is None else component(items[rows.nonzero()[:PRIOR_ITEMS, 0]], pooled, 0, floor)
         )
         members = [(labels == label) & (True if rows is None else rows) for label in labels.unique()]
-        parts = [_component(items[member], prior, recipe.shrinkage, floor) for member in members]
+        parts = [component(items[member], prior, recipe.shrinkage, floor) for member in members]
         return gather(parts, torch.stack([member.sum() + 1 for member in members]))
 
-    start = torch.randn(rank, x.shape[1], generator=generator, dtype=torch.float32)
-    pooled = _component(items, (mean, start, spread.square() / 2 + floor), 0, floor)
+    if recipe.floor:
+        start = torch.randn(rank, x.shape[1], generator=generator, dtype=torch.float32)
+    else:  # its expected values serve a wide table better than draws do
+        ridge = choose_ridge(x, observed, rank, generator)
+        items, unknown, start = complete(x, observed, rank, ridge, generator)
+        floor, has_gaps = unknown + ridge, False
+        scale = (1 + ridge) ** -0.5  # leaves the fills as they are, and gives draws the columns' own variance
+    pooled = component(items, (mean, start, spread.square() / 2 + floor), 0, floor)
     for _ in range(FILL_ROUNDS if has_gaps else 0):
         items = redraw(gather([pooled], torch.ones(1)))
-        pooled = _component(items, pooled, 0, floor)
+        pooled = component(items, pooled, 0, floor)
 
     count = max(1, min(recipe.components, len(x) // recipe.items_per_component))
     labels = k_means(items @ torch.linalg.qr(pooled[1].T).Q, count)
@@ -71,33 +76,13 @@ def fit(x: Tensor, observed: Tensor, kind: Kind, recipe: Recipe, seed: int) -> t
     return clusters(labels), [clusters(labels, fold != held) for held in range(FOLDS)]
 
 
-def _component(items: Tensor, prior: Component, weight: float, floor: float) -> Component:
-    """Principal components by subspace iteration, and as noise what they leave of each value.
-
-    `prior` is the start, and counts as `weight` more items.
-    """
-    prior_mean, basis, variance = prior
-    total = len(items) + weight + 1e-6
-    mean = (items.sum(dim=0) + (weight + 1e-6) * prior_mean) / total
-    rows = torch.cat([items, mean + weight**0.5 * basis]).sub_(mean).div_(total**0.5)
-    extra = weight / total * (variance - floor).clamp(min=0)  # the covariance is rows.T @ rows + diag(extra)
-    for _ in range(4):
-        axes = torch.linalg.qr(basis.T).Q.T
-        basis = (axes @ rows.T) @ rows + axes * extra
-    spectrum, turn = torch.linalg.eigh(basis @ axes.T)
-    whole = torch.linalg.vecdot(rows, rows, dim=0) + extra
-    rest = (whole.sum() - spectrum.sum()) / max(1, len(mean) - len(axes))  # the mean variance left out
-    factors = (spectrum - rest).clamp(min=0).sqrt()[:, None] * (turn.T @ axes)
-    return mean, factors, (whole - factors.square().sum(dim=0)).clamp(min=0) + floor
-
-
-def _nearest(mixture: Mixture, items: Tensor, floor: float) -> Tensor:
+def _nearest(mixture: Mixture, items: Tensor, floor: Tensor | float) -> Tensor:
     """The component whose plane passes closest to each complete item.
 
     Choosing by likelihood instead sorts images by their empty margins, and fills worse.
     """
     factors = mixture.factors.double()
-    gram = factors @ factors.mT + 3 * floor * torch.eye(factors.shape[1])
+    gram = factors @ factors.mT + 3 * float(torch.as_tensor(floor).mean()) * torch.eye(factors.shape[1])
     axes = torch.linalg.solve_triangular(
         torch.linalg.cholesky(gram), factors, upper=False
     ).float()  # [K, R, D]

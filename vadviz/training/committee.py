@@ -11,10 +11,12 @@ from vadviz.models.committee import Committee, CommitteeShape
 from vadviz.models.conditioning import condition
 from vadviz.models.neighbours import Memory, Neighbours, rank
 from vadviz.training.clusters import FOLDS
+from vadviz.training.factors import choose_ridge
 from vadviz.training.settings import Recipe
 
 SIZES = (1, 4, 16, 48)
 SINGLE_PASSES, PASSES = 20, 5  # of expectation maximisation, for one component and for more
+LEAST_PRIOR = 0.3  # in rows: the weight that unrelated columns have in the single Gaussian
 MIXTURE_ROWS = 10_000  # that the mixtures learn from, at most
 SMALL = 10_000  # values; a table with fewer can afford twice the mixtures
 REMEMBERED_VALUES = 200_000
@@ -67,8 +69,10 @@ def _mixtures(
     size, members = x.shape[1], seen.shape[1]
     identity = torch.eye(size, dtype=x.dtype)
     single = x.new_zeros(members, 1, size), identity.repeat(members, 1, 1, 1), x.new_zeros(members, 1)
+    # Half the ridge is enough, because the prior also enters through each gap's variance.
+    weight = max(LEAST_PRIOR, choose_ridge(x, observed, size, generator) / 2 * int(observed.sum()) / size)
     for _ in range(SINGLE_PASSES):
-        single = _improve(single, x, observed, seen, identity, 1, recipe.floor)
+        single = _improve(single, x, observed, seen, identity, weight, recipe.floor)
     filled, factors = x.repeat(members, 1, 1), single[1]
     for part in condition(*single, x, observed):
         filled[:, part.rows, part.columns] = part.fills.permute(2, 0, 1)

@@ -51,12 +51,14 @@ class Practice:
         self.round_size = math.ceil(total / self.rounds)
         mixture: Mixture | Committee
         folds: Sequence[Mixture | Committee]
-        if recipe.committee:  # which learns from the validation rows too, since a table may have few
+        x, observed = view.training
+        if kind.thrifty:  # a table may have few rows, so its first guess learns from all
             held = kind.encode(view.validation_items)
-            x, observed = map(torch.cat, zip(view.training, (held.x, held.observed), strict=True))
+            x, observed = torch.cat([x, held.x]), torch.cat([observed, held.observed])
+        if recipe.committee:
             mixture, folds = committee.fit(x, observed, recipe, settings.seed)
         else:
-            mixture, folds = clusters.fit(*view.training, kind, recipe, settings.seed)
+            mixture, folds = clusters.fit(x, observed, kind, recipe, settings.seed)
         self.mixture, self.folds = mixture.to(device), [fold.to(device) for fold in folds]
         plus = VADPlus(vad.architecture, vad.objective, kind, mixture.shape, settings.corrector_width)
         plus.decoder.requires_grad_(False).load_state_dict(vad.decoder.state_dict())
@@ -82,7 +84,7 @@ class Practice:
         items = self.view.validation_items
         rows = np.arange(min(self.round_size * self.rounds // 4 + 1, self.most)) % len(items)
         rng = np.random.default_rng([self.settings.seed, self.rounds])
-        if self.recipe.committee:
+        if self.kind.thrifty:
             which = (len(self.view.training.x) + rows) % len(self.folds)
             return make_puzzles(self.kind, items[rows], rng, self.folds, which)
         return make_puzzles(self.kind, items[rows], rng, [self.mixture], 0 * rows)

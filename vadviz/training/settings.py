@@ -59,7 +59,7 @@ class Recipe:
     rank: int
     shortlist: int
     tempering: float
-    floor: float  # under each value's noise variance, as a share of the data's mean variance
+    floor: float  # under each value's noise variance, as a share of the mean variance; 0 is to choose it
     shrinkage: float  # the weight, in items, that all the data's covariance has in each component's
     share: float  # puzzles for each item and epoch of the VAD's training
     batch_size: int
@@ -104,7 +104,7 @@ RECIPES = {
         stops_by_fill=True,
     ),
     "wide table": Recipe(
-        components=16, items_per_component=400, rank=32, shortlist=6, tempering=0.1, floor=0.02,
+        components=16, items_per_component=400, rank=64, shortlist=4, tempering=0.1, floor=0,
         shrinkage=100, share=0.3, batch_size=128, learning_rate=1.5e-3, weight_decay=0.1, jitter=0.3,
         stops_by_fill=True,
     ),
