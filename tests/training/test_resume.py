@@ -89,12 +89,12 @@ def test_resuming_something_else_is_refused_with_the_reason(blobs, train_tiny, t
 
 def test_divergence_gives_advice_and_keeps_the_last_good_state(blobs, train_tiny, same_weights, tmp_path):
     def sabotage(progress):
-        if progress.epoch == 4:
+        if progress.epoch == 6:  # one that is validated
             progress.trainers["vad"].table.values[0] = np.inf
 
-    with pytest.raises(Diverged, match=r"VAD diverged in epoch 5\. Lower learning_rate") as failure:
+    with pytest.raises(Diverged, match=r"VAD diverged in epoch 7\. Lower learning_rate") as failure:
         train_tiny(blobs, out=tmp_path / "out", watch=sabotage)
-    assert same_weights(failure.value.bundle, train_tiny(blobs, watch=lambda progress: progress.epoch == 4))
+    assert same_weights(failure.value.bundle, train_tiny(blobs, watch=lambda progress: progress.epoch == 6))
     assert same_weights(failure.value.bundle, vadviz.load(tmp_path / "out-before-divergence"))
     assert same_weights(train_tiny(blobs, out=tmp_path / "out"), train_tiny(blobs))
 
