@@ -108,6 +108,7 @@ def test_train_and_evaluate_take_a_folder_of_images(blobs, tmp_path, monkeypatch
     assert "the first 2 test items" in capsys.readouterr().out
 
 
-def test_evaluate_says_that_a_folder_must_hold_images(tmp_path, capsys):
-    assert main(["evaluate", "menpo", "--data", str(tmp_path)]) == 1
-    assert "holds no images" in capsys.readouterr().err
+@pytest.mark.parametrize(("bundle", "wanted"), [("menpo", "landmark files"), ("fashion-mnist", "images")])
+def test_evaluate_says_what_a_folder_must_hold(tmp_path, capsys, bundle, wanted):
+    assert main(["evaluate", bundle, "--data", str(tmp_path)]) == 1
+    assert f"holds no {wanted}" in capsys.readouterr().err
