@@ -54,7 +54,7 @@ export class Files {
     );
     this.#home = textButton("Samples", "Back to the samples", () => send("home"));
     this.#upload = textButton("Upload", "", () => this.#input.click());
-    this.#download = textButton("Download", "The points as the VAD completes them", download);
+    this.#download = textButton("Download", "The points, with their gaps filled", download);
     this.root = element("div", { class: "vv-files" }, this.#input, this.#home, this.#upload, this.#download);
   }
 
