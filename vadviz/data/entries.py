@@ -47,9 +47,10 @@ def in_folder(path: str | os.PathLike[str], most: int | None, seed: int) -> list
         )
     named = files_by_name(folder, SUFFIXES, MAX_FILES)
     pictures = {picture_key(name) for name in named if not is_mask(name)}
-    masks = {name: named.pop(name) for name in list(named) if is_mask(name) and picture_key(name) in pictures}
-    if masks:
-        warnings.warn(f"Left out, as the masks of other pictures: {listed([*masks])}.", stacklevel=2)
+    if masks := [name for name in named if is_mask(name) and picture_key(name) in pictures]:
+        warnings.warn(f"Left out, as the masks of other pictures: {listed(masks)}.", stacklevel=2)
+        for name in masks:
+            del named[name]
     files = list(named.values())
     if not files:
         raise ValueError(f"{folder} holds no images. Their names end in {', '.join(SUFFIXES)}.")

@@ -16,11 +16,8 @@ from vadviz.storage import check_target
 from vadviz.training.build import train
 from vadviz.training.material import kind_for
 
-ENOUGH = {
-    TABLE: 0,
-    IMAGES: Kind.fewest_items,
-    LANDMARKS: 200,
-}  # items; with fewer, a shipped bundle that fits is used
+# With fewer items than this, a shipped bundle that fits is used.
+ENOUGH = {TABLE: 0, IMAGES: Kind.fewest_items, LANDMARKS: 200}
 RETRAINED_ROWS = 5000  # a table of more loses under 2% of its values to the test
 
 
@@ -31,12 +28,14 @@ def fill(source: Source, request: Request, bundle: Bundle | None) -> tuple[np.nd
     elif not bundle and len(values) < ENOUGH[source.kind]:
         bundle = _shipped(source)
     trains = bundle is None
-    trial = hold_out(bundle.kind if bundle else _kind(source, request), values, seed, trained=not trains)
-    bundle = bundle or _train(source, request, trial)
+    if bundle:
+        trial = hold_out(bundle.kind, values, seed, trained=True)
+    else:
+        bundle, trial = _train_for_trial(source, request)
     method = request.method or next((name for name in TRAINED if name in bundle.methods), bundle.methods[0])
     report(bundle, method, trial, source, seed)
     if trains and source.kind == TABLE and len(values) <= RETRAINED_ROWS and not trial.observed.all():
-        bundle = _train(source, request)
+        bundle = _train(source, request, values)
     return _inpaint(bundle, method, source, seed), bundle
 
 
@@ -76,21 +75,21 @@ def _shipped(source: Source) -> Bundle | None:
     return None
 
 
-def _kind(source: Source, request: Request) -> Kind:
+def _train_for_trial(source: Source, request: Request) -> tuple[Bundle, Trial]:
+    """On all but the values that the trial hides."""
     kind = kind_for(Data(source.values, columns=source.columns))
     if (count := len(source.values)) < kind.fewest_items:
         raise ValueError(
             f"{request.input} has {counted(count, 'item')} of shape {kind.item_shape}, too few to train on. "
             f"Give it {kind.fewest_items} or more, or pass --bundle with one that knows such items."
         )
-    return kind
+    trial, shown = hold_out(kind, source.values, request.seed, trained=False), source.values.copy()
+    shown[trial.rows] = kind.hide(trial.truth, trial.observed)
+    return _train(source, request, shown), trial
 
 
-def _train(source: Source, request: Request, trial: Trial | None = None) -> Bundle:
-    """On all but the values that the trial hides."""
-    data = Data(source.values.copy(), columns=source.columns)
-    if trial:
-        data.items[trial.rows] = kind_for(data).hide(trial.truth, trial.observed)
-    preset, most = request.preset or "full", MAX_VALUES // source.values[0].size
-    too_many = source.kind == IMAGES and preset == "full" and len(source.values) > most
+def _train(source: Source, request: Request, values: np.ndarray) -> Bundle:
+    data = Data(values, columns=source.columns)
+    preset, most = request.preset or "full", MAX_VALUES // values[0].size
+    too_many = source.kind == IMAGES and preset == "full" and len(values) > most
     return train(data, preset=preset, items=most if too_many else None, seed=request.seed)

@@ -31,12 +31,9 @@ def pair(found: Mapping[str, Path], request: Request) -> tuple[dict[str, Path], 
     files = {name: file for name, file in found.items() if not folder or file.resolve() not in taken}
     by_key: dict[str, Path] = {}
     for name, file in offered.items():
-        if by_key.setdefault(picture_key(name), file) != file and picture_key(name) in map(
-            picture_key, files
-        ):
-            raise ValueError(
-                f"{by_key[picture_key(name)]} and {file} are masks of one picture. Keep one of them."
-            )
+        key = picture_key(name)
+        if by_key.setdefault(key, file) != file and key in map(picture_key, files):
+            raise ValueError(f"{by_key[key]} and {file} are masks of one picture. Keep one of them.")
     if given and not given.is_dir():
         masks = dict.fromkeys(files, given)
     else:

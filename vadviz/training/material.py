@@ -55,10 +55,10 @@ def prepare(
     items = kind.read(source.items).values
     if len(items) < kind.fewest_items:
         raise ValueError(f"Training needs at least {kind.fewest_items} items; got {len(items)}.")
-    filled = ~np.isnan(items).reshape(len(items), -1).all(axis=1)
+    gaps = np.count_nonzero(np.isnan(items).reshape(len(items), -1), axis=1)
+    whole, filled = gaps == 0, gaps < kind.size
     filled |= not filled.any()
     held = filled & (filled.cumsum() <= np.clip(filled.sum() // 10, 1, MAX_VALIDATION))
-    whole = np.count_nonzero(np.isnan(items).reshape(len(items), -1), axis=1) == 0
 
     def hide(rate: float) -> np.ndarray:
         return kind.hide(

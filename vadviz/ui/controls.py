@@ -8,7 +8,7 @@ from typing import Any
 
 import ipywidgets as w
 
-from vadviz.ui.lineup import AMORTISATION, PAIRS, Lineup
+from vadviz.ui.lineup import AMORTISATION, PAIRS, WRAPPED, Lineup
 from vadviz.ui.player import SPEEDS, VIEWS, Player
 from vadviz.ui.plots import paper_figures
 from vadviz.ui.scene import Scene
@@ -22,7 +22,7 @@ PAIR_LABELS = {  # each with its tooltip
     "complete": ("Complete data", "The paper's VAD and VAE, trained on complete data"),
     "incomplete": ("Incomplete data", "The paper's VAD and VAE, trained on data with values missing"),
     "plus": ("VAD+", "The best fill that optimises, beside the strongest encoder"),
-    "wrapped": ("Your model", "The VAD's optimisation, on your own decoder"),
+    WRAPPED: ("Your model", "The VAD's optimisation, on your own decoder"),
     AMORTISATION: ("Amortisation gap", "Optimise on the VAE's own decoder, from its encoder's answer"),
 }
 
