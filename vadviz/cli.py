@@ -207,6 +207,11 @@ def _parser() -> argparse.ArgumentParser:
         help="a picture that is white in the gap, a folder of them, or an .npy; default: NAME_mask.png",
     )
     impute(
+        "--mask-gap",
+        choices=["white", "black", "clear", "opaque", "colour"],
+        help="which part of a mask picture is the gap; default: what the mask shows, which is printed",
+    )
+    impute(
         "--missing",
         action="append",
         default=[],
@@ -265,6 +270,7 @@ def _parser() -> argparse.ArgumentParser:
             "--folder",
             help="where the data set is, such as the official Menpo download; default: $VADVIZ_DATA",
         )
+    for add in (impute, train, evaluate, reproduce):
         add("--device", default="auto", help="auto (default), cpu or cuda")
     return parser
 

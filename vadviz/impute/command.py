@@ -18,7 +18,7 @@ def impute(request: Request) -> None:
     if request.bundle:
         from vadviz.bundle import load
 
-        bundle = load(request.bundle)
+        bundle = load(request.bundle, device=request.device)
         wanted = Wanted(bundle.kind.name, bundle.kind.item_shape, tuple(getattr(bundle.kind, "columns", ())))
     if request.method:
         check_choice("method", request.method, bundle.methods if bundle else TRAINED)

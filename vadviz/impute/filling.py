@@ -26,7 +26,7 @@ def fill(source: Source, request: Request, bundle: Bundle | None) -> tuple[np.nd
     if request.save_bundle:
         check_target(request.save_bundle, request.overwrite)
     elif not bundle and len(values) < ENOUGH[source.kind]:
-        bundle = _shipped(source)
+        bundle = _shipped(source, request.device)
     trains = bundle is None
     if bundle:
         trial = hold_out(bundle.kind, values, seed, trained=True)
@@ -63,9 +63,9 @@ def _inpaint(bundle: Bundle, method: str, source: Source, seed: int) -> np.ndarr
     return filled
 
 
-def _shipped(source: Source) -> Bundle | None:
+def _shipped(source: Source, device: str) -> Bundle | None:
     for name in shipped_names():
-        bundle = load(name)
+        bundle = load(name, device=device)
         if (bundle.kind.name, bundle.kind.item_shape) == (source.kind, source.values.shape[1:]):
             print(
                 f"That is too little to train on, so the shipped bundle {name} ({bundle.title}) fills it. "
@@ -92,4 +92,5 @@ def _train(source: Source, request: Request, values: np.ndarray) -> Bundle:
     data = Data(values, columns=source.columns)
     preset, most = request.preset or "full", MAX_VALUES // values[0].size
     too_many = source.kind == IMAGES and preset == "full" and len(values) > most
-    return train(data, preset=preset, items=most if too_many else None, seed=request.seed)
+    items = most if too_many else None
+    return train(data, preset=preset, items=items, seed=request.seed, device=request.device)

@@ -16,12 +16,14 @@ class Request:
     out: Path
     bundle: str | None = None
     mask: Path | None = None
+    mask_gap: str | None = None
     missing: Sequence[str] = ()
     decimal: str | None = None
     method: str | None = None
     save_bundle: Path | None = None
     preset: str | None = None
     seed: int = 0
+    device: str = "auto"
     overwrite: bool = False
 
     def refuse(self, what: str, *options: str) -> None:
