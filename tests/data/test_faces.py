@@ -1,10 +1,13 @@
-import tarfile
+import shutil
+import zipfile
 
 import numpy as np
 import pytest
 
 import vadviz
+from tests.data.downloads import menpo2d
 from vadviz.cli import main
+from vadviz.data import downloads
 from vadviz.data.formats import pts
 
 
@@ -44,14 +47,53 @@ def test_the_official_download_trains_and_scores_in_both_layouts(faces, tmp_path
     assert not np.isclose(shown.items[:, None], faces[points], atol=0.5).all(axis=(2, 3)).any()
 
 
-@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize("state", ["packed", "unpacked", "both", "packed in a folder"])
+@pytest.mark.parametrize("given", ["VADVIZ_DATA", "folder"])
+@pytest.mark.parametrize("pointed_at", ["the download", "the folder above"])
+def test_menpo2d_works_as_it_comes(faces, tmp_path, monkeypatch, state, given, pointed_at):
+    download = menpo2d(tmp_path / "Menpo2D.zip", faces)
+    if state in ("unpacked", "both"):
+        shutil.unpack_archive(download, tmp_path)
+    if state == "unpacked":
+        download.unlink()
+        download = tmp_path / "Menpo2D"
+    if state == "packed in a folder":
+        (tmp_path / "menpo").mkdir()
+        download = download.rename(tmp_path / "menpo" / "Menpo2D (1).zip").parent
+    place = download if pointed_at == "the download" else tmp_path
+    monkeypatch.setenv("VADVIZ_DATA", str(place) if given == "VADVIZ_DATA" else "")
+    for name, points in [("menpo", 39), ("menpo-68", 68)]:
+        for split, wanted in [("train", faces[points][:50]), ("test", faces[points][50:])]:
+            found = vadviz.load_data(name, split, place if given == "folder" else None).items
+            np.testing.assert_allclose(found, wanted, atol=1e-3)
+
+
+def test_a_zip_of_pts_files_with_no_split_serves_for_both_with_a_warning(faces, tmp_path):
+    with zipfile.ZipFile(tmp_path / "faces.zip", "w") as archive:
+        for name, face in {"b": faces[39][1], "a": faces[39][0], "c": faces[68][0]}.items():
+            archive.writestr(f"{name}.pts", pts.write(face))
+    with pytest.warns(UserWarning, match="may be training faces"):
+        found = vadviz.load_data("menpo", "test", tmp_path / "faces.zip").items
+    np.testing.assert_allclose(found, faces[39][:2], atol=1e-3)
+
+
+def test_a_download_that_is_cut_off_or_too_large_is_named(faces, tmp_path, monkeypatch):
+    download = menpo2d(tmp_path / "Menpo2D.zip", faces)
+    monkeypatch.setattr(downloads, "MAX_BYTES", 1000)
+    with pytest.raises(ValueError, match=r"profile_train\.txt has .* bytes, and the limit is 1,000"):
+        vadviz.load_data("menpo", "train", tmp_path)
+    download.write_bytes(download.read_bytes()[:5000])
+    with pytest.raises(ValueError, match=r"Menpo2D\.zip is cut off.*Download it again"):
+        vadviz.load_data("menpo", "train", tmp_path)
+
+
+@pytest.mark.parametrize("packed", [None, "xztar", "zip"])
 def test_merl_ravs_sign_rule(tmp_path, monkeypatch, packed):
     labels = tmp_path / "unpacked" / "merl_rav_labels"
     write(labels / "left/testset/labels/a.pts", "-1 -1\n-11 -21\n" + "31 41\n" * 66)
     write(labels / "left/trainset/labels/b.pts", "5 5\n" * 68)
     if packed:
-        with tarfile.open(tmp_path / "merl_rav_labels.tar.xz", "w:xz") as archive:
-            archive.add(labels, labels.name)
+        shutil.make_archive(str(tmp_path / "MERL-RAV_dataset-master"), packed, labels.parent)
     monkeypatch.setenv("VADVIZ_DATA", str(tmp_path if packed else labels.parent))
     for _ in range(2):  # the second time from the cache
         data = vadviz.load_data("faces-68", "test")
@@ -59,10 +101,12 @@ def test_merl_ravs_sign_rule(tmp_path, monkeypatch, packed):
         assert data.classes[data.labels[0]] == "Left"
 
 
-@pytest.mark.parametrize("name", ["menpo", "faces-68"])
-def test_without_the_data_the_error_says_how_to_get_it(name, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "home"), [("menpo", "jiankangdeng/MenpoBenchmark"), ("faces-68", "abhi1kumar/MERL-RAV_dataset")]
+)
+def test_without_the_data_the_error_says_how_to_get_it(name, home, monkeypatch):
     monkeypatch.delenv("VADVIZ_DATA", raising=False)
-    with pytest.raises(FileNotFoundError, match="set VADVIZ_DATA"):
+    with pytest.raises(FileNotFoundError, match=f"https://github.com/{home}.*set VADVIZ_DATA"):
         vadviz.load_data(name)
 
 

@@ -1,7 +1,7 @@
 """The data sets that vadviz knows by name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +19,16 @@ class Source:
     kind: Kind
     terms: str
     load: Callable[[str, Path | None], Data]
-    restricted: bool = False  # whether its bundle has stand-ins for sample items
+    home: str = ""  # where it is published, if its terms keep it out of vadviz
+
+    @property
+    def restricted(self) -> bool:
+        """Whether its bundle has stand-ins for sample items."""
+        return bool(self.home)
+
+    def with_home(self, stand_ins: Data) -> Data:
+        """With a note, short enough for the gallery, of where the real items are."""
+        return replace(stand_ins, note=f"Synthetic faces. Real ones: {self.home}")
 
 
 def _fashion(split: str, folder: Path | None) -> Data:
@@ -32,10 +41,10 @@ def _menpo(points: int, split: str, folder: Path | None) -> Data:
 
 SOURCES = {
     "fashion-mnist": Source("FashionMNIST", Images((28, 28)), fashion.TERMS, _fashion),
-    "menpo": Source("Menpo", Landmarks(39), faces.MENPO_TERMS, partial(_menpo, 39), restricted=True),
-    "faces-68": Source("68-point faces", Landmarks(68), faces.MERL_TERMS, faces.load_merl, restricted=True),
+    "menpo": Source("Menpo", Landmarks(39), faces.MENPO_TERMS, partial(_menpo, 39), faces.MENPO_HOME),
+    "faces-68": Source("68-point faces", Landmarks(68), faces.MERL_TERMS, faces.load_merl, faces.MERL_HOME),
     "menpo-68": Source(
-        "Menpo semi-frontal", Landmarks(68), faces.MENPO_TERMS, partial(_menpo, 68), restricted=True
+        "Menpo semi-frontal", Landmarks(68), faces.MENPO_TERMS, partial(_menpo, 68), faces.MENPO_HOME
     ),
 }
 KINDS: dict[str, Callable[..., Kind]] = {kind.name: kind for kind in (Images, Landmarks, Table)}

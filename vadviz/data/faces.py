@@ -8,17 +8,16 @@ import tarfile
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
-from fnmatch import fnmatch
 from pathlib import Path, PurePath
 
 import numpy as np
 
-from vadviz.data import formats
+from vadviz.data import downloads, formats
 from vadviz.data.formats import pts
 from vadviz.data.formats.text import decode, number
 from vadviz.data.kind import Data
 from vadviz.files import read_limited, replace_file
-from vadviz.paths import cache_folder, data_folder, searched
+from vadviz.paths import cache_folder, searched
 
 _RESTRICTION = (
     "Use these weights for non-commercial research only. The bundle holds no coordinates and no latents of "
@@ -32,64 +31,43 @@ MERL_TERMS = (
     "MERL-RAV (Kumar et al., CVPR 2020), labelled by MERL's professional labellers on AFLW images. It has no "
     f"licence file, so it is treated as for non-commercial research. {_RESTRICTION}"
 )
-_SPLIT = re.compile(r"(?<![a-zA-Z])(?i:train|test)|Train|Test|(?i:train|test)(?=(?i:set))")  # not "latest"
+MENPO_HOME = "github.com/jiankangdeng/MenpoBenchmark"
+MERL_HOME = "github.com/abhi1kumar/MERL-RAV_dataset"
 MERL_POSES = ("frontal", "lefthalf", "left", "righthalf", "right")
-
-
-def _roots(folder: Path | None, prefix: str) -> list[Path]:
-    if folder:
-        return [folder]
-    data = data_folder()
-    return (
-        sorted(path for path in data.iterdir() if path.name.lower().startswith(prefix))
-        if data and data.is_dir()
-        else []
-    )
-
-
-def _in_split(file: PurePath, split: str) -> bool:
-    """By the last `train` or `test` in its path. A file with neither serves for either."""
-    marks = _SPLIT.findall(str(file))
-    return not marks or marks[-1].lower() == split
-
-
-def _files(root: Path, pattern: str, split: str) -> list[Path]:
-    return [
-        file
-        for file in ([root] if root.is_file() else sorted(root.rglob("*")))
-        if fnmatch(file.name.lower(), f"[!.]{pattern}") and _in_split(file.relative_to(root.parent), split)
-    ]
+_WHERE_TO_PUT_IT = "Packed or unpacked, put it in a folder and set VADVIZ_DATA to that (or pass --folder)."
 
 
 def load_menpo(points: int, split: str, folder: Path | None) -> np.ndarray:
     """Faces of one layout, from list files or else from `.pts` files. The download mixes both layouts."""
-    for root in _roots(folder, "menpo"):
-        faces = [face for file in _files(root, "*.txt", split) for face in _list_file(file, points)]
-        if not faces:
-            read = (
-                pts.read(read_limited(file, formats.MAX_BYTES), str(file))
-                for file in _files(root, "*.pts", split)
-            )
-            faces = [face.points for file in read for face in file if len(face.points) == points]
-        if faces:
-            if split == "test" and not any(
-                _SPLIT.search(str(file.relative_to(root.parent))) for file in (root, *root.rglob("*"))
-            ):
+    for copy in downloads.copies(folder, "menpo"):
+        for pattern, parse in (("*.txt", _list_file), ("*.pts", _pts_file)):
+            found = [
+                (file, face)
+                for file, content in downloads.read(copy, pattern, split)
+                for face in parse(content, file, points)
+            ]
+            if not found:
+                continue
+            marked = (downloads.split_of(file.relative_to(copy.parent)) for file, _ in found)
+            if split == "test" and not any(marked):
                 warnings.warn(
-                    f"Nothing in {root} is named train or test, so these may be training faces.", stacklevel=2
+                    f"Nothing in {copy} is named train or test, so these may be training faces.", stacklevel=2
                 )
-            return np.stack(faces)
+            return np.stack([face for _, face in found])
     raise FileNotFoundError(
         f"Found no {points}-point Menpo faces for {split} in {searched(folder)}. "
-        "Get the Menpo benchmark from its authors, unpack it into a folder named menpo, and set VADVIZ_DATA "
-        "to the folder above that (or pass --folder)."
+        f"Download Menpo2D, which its authors link from https://{MENPO_HOME}. {_WHERE_TO_PUT_IT}"
     )
 
 
-def _list_file(file: Path, points: int) -> Iterator[np.ndarray]:
+def _pts_file(content: bytes, file: Path, points: int) -> Iterator[np.ndarray]:
+    return (face.points for face in pts.read(content, str(file)) if len(face.points) == points)
+
+
+def _list_file(content: bytes, file: Path, points: int) -> Iterator[np.ndarray]:
     """A row is an image, a box, in the official files five detector points, and then the landmarks."""
     width = None
-    for line, row in enumerate(decode(read_limited(file, formats.MAX_BYTES), str(file)).split("\n"), 1):
+    for line, row in enumerate(decode(content, str(file)).split("\n"), 1):
         if not row.strip():
             continue
         cells = re.split(r"\.(?:jpe?g|png|bmp)\s", row, maxsplit=1, flags=re.IGNORECASE)[-1].split()
@@ -105,17 +83,16 @@ def _list_file(file: Path, points: int) -> Iterator[np.ndarray]:
 
 
 def load_merl(split: str, folder: Path | None) -> Data:
-    for root in _roots(folder, "merl"):
-        archives = _files(root, "*.tar*", split)
-        loose = [(str(file), file.read_bytes()) for file in _files(root, "*.pts", split)]
-        if loose or archives:
-            points, labels = _merl_faces(loose) if loose else _merl_archive(archives[0], split)
+    for copy in downloads.copies(folder, "merl"):
+        archives = downloads.find(copy, "*.tar*", split)
+        files = [(str(file), content) for file, content in downloads.read(copy, "*.pts", split)]
+        if files or archives:
+            points, labels = _merl_faces(files) if files else _merl_archive(archives[0], split)
             order = np.random.default_rng(0).permutation(len(points))  # the files come sorted by pose
             classes = ("Frontal", "Half left", "Left", "Half right", "Right")
             return Data(points[order], labels[order], classes, f"MERL-RAV {split} faces")
     raise FileNotFoundError(
-        f"Found no MERL-RAV labels in {searched(folder)}. Put "
-        "merl_rav_labels from github.com/abhi1kumar/MERL-RAV_dataset in a folder, and set VADVIZ_DATA to it."
+        f"Found no MERL-RAV labels in {searched(folder)}. Download https://{MERL_HOME}. {_WHERE_TO_PUT_IT}"
     )
 
 
@@ -142,13 +119,7 @@ def _merl_archive(archive: Path, split: str) -> tuple[np.ndarray, np.ndarray]:
         return stored["points"], stored["labels"]
     try:
         with tarfile.open(archive) as tar:
-            wanted = (
-                entry
-                for entry in tar
-                if entry.name.endswith(".pts")
-                and "/._" not in entry.name
-                and _in_split(PurePath(entry.name), split)
-            )
+            wanted = (entry for entry in tar if downloads.matches(PurePath(entry.name), "*.pts", split))
             files = [
                 (entry.name, stream.read(100_000)) for entry in wanted if (stream := tar.extractfile(entry))
             ]
