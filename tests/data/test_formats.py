@@ -100,6 +100,7 @@ FILES = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:upper-face.xml. the last part is 47")
 @pytest.mark.parametrize("name", FILES)
 def test_each_format_gives_zero_based_x_and_y(read, name):
     content, faces = FILES[name]

@@ -2,22 +2,50 @@
 
 import re
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from vadviz.data.formats.face import Face
-from vadviz.data.formats.style import Style
-from vadviz.data.formats.text import Edits, decimal_mark, decode, number
+from vadviz.data.formats.style import Style, commonest
+from vadviz.data.formats.text import Edits, decimal_mark, decode, number, to_number
 
 _HEADER = re.compile(r"(version|n_points)\s*[:=]?\s*([\d.,]+)", re.IGNORECASE)
+_SETTING = re.compile(r"[a-zA-Z][\w ]*[:=]")  # a further line of the header, such as `image_size_x: 640`
+
+
+class _Row(NamedTuple):
+    place: str
+    cells: list[str]
+    start: int  # in the text
 
 
 def read(content: bytes, file: str, points: int | None = None) -> list[Face]:
-    rows: list[tuple[str, list[str]]] = []
+    text = decode(content, file)
+    rows, place = _rows(text, file)
+    if not rows:
+        return []
+    mark = decimal_mark(cell for row in rows for cell in row.cells)
+    width = max(2, commonest((len(row.cells) for row in rows), 2))
+    for where, cells, _ in rows:
+        if len(cells) != width and not (len(cells) == 2 and np.isnan(to_number(cells[1], mark) or 0)):
+            like = "is not one x and one y" if width == 2 else f"has not the {width} values of the other rows"
+            raise ValueError(f"{where}: {' '.join(cells)[:40]!r} {like}. Is the file cut off?")
+    firsts = [row.cells[0] for row in rows if len(row.cells) > 2]
+    numbered = any(firsts == [str(first + count) for count in range(len(rows))] for first in (0, 1))
+    at = int(numbered)  # the column of x
+    values = np.array([[number(cell, row.place, mark) for cell in row.cells[at : at + 2]] for row in rows])
+    notes = ["the first column counts the points, so x and y are read from the next two."] if numbered else []
+    beside = (cell for row in rows for cell in row.cells[at + 2 :])
+    unfilled = ["the column after y" for cell in beside if np.isnan(to_number(cell, mark) or 0)]
+    return [Face(values - 1, file, place, partial(_patch, text, rows, at, mark), notes, unfilled, origin=1)]
+
+
+def _rows(text: str, file: str) -> tuple[list[_Row], str]:
+    """The points' rows, and the place that says how many there are."""
+    rows: list[_Row] = []
     declared, declared_at, place = None, "", f"{file}, line 1"
     opened = closed = False
-    starts: list[int] = []  # of each row, in the text
-    text = decode(content, file)
     for count, whole in enumerate(re.finditer("^.*", text, re.MULTILINE), 1):
         line = re.split("#|//", whole[0])[0].strip()
         if not line:
@@ -28,11 +56,18 @@ def read(content: bytes, file: str, points: int | None = None) -> list[Face]:
         for key, value in _HEADER.findall(line):
             if key.lower() == "n_points":
                 declared, declared_at = number(value, place), place
-        opened, closed = opened or "{" in line, "}" in line
-        if line := _HEADER.sub("", line).strip("{} \t"):
-            cells = re.split(r"\s*[;,]\s+|\s*;\s*|\s+", line)
-            rows.append((place, cells if len(cells) > 1 else line.split(",")))
-            starts.append(text.find(line, whole.start()))
+        rest = _HEADER.sub("", line).strip()
+        if not opened and rest.startswith("{"):
+            rows, opened = [], True  # as in menpo, whatever came before the brace was the header
+        elif not (opened or rows) and _SETTING.match(rest):
+            opened = rest.endswith("{")
+            continue
+        closed = "}" in rest
+        if rest := rest.strip("{} \t"):
+            cells = re.split(r"\s*[;,]\s+|\s*;\s*|\s+", rest)
+            if len(cells) == 1 and rest.count(",") < 3:  # 12,5,13,5 may be two numbers or four
+                cells = rest.split(",")
+            rows.append(_Row(place, cells, text.find(rest, whole.start())))
     if opened and not closed:
         raise ValueError(f"{place}: the file is cut off before its closing brace. Copy it again.")
     if declared is not None and declared != len(rows):
@@ -40,25 +75,20 @@ def read(content: bytes, file: str, points: int | None = None) -> list[Face]:
             f"{place}: the points end after {len(rows)}, but the header promises {declared:g}. "
             "The file is cut off, or its n_points is wrong."
         )
-    mark = decimal_mark(cell for _, cells in rows for cell in cells)
-    for where, cells in rows:
-        if len(cells) != 2:
-            raise ValueError(
-                f"{where}: {' '.join(cells)[:40]!r} is not one x and one y. Is the file cut off?"
-            )
-    values = [[number(cell, where, mark) for cell in cells] for where, cells in rows]
-    patch = partial(_patch, text, starts, [cells for _, cells in rows], mark)
-    return [Face(np.array(values) - 1, file, declared_at or place, patch)] if rows else []
+    return rows, declared_at or place
 
 
-def _patch(text: str, starts: list[int], rows: list[list[str]], mark: str, face: np.ndarray) -> Edits:
-    style, edits = Style((cell for cells in rows for cell in cells), mark), {}
-    for start, (x, y), point in zip(starts, rows, face + 1, strict=True):
-        second = text.index(y, start + len(x) + 1)
-        for cell, first, value in ((x, start, point[0]), (y, second, point[1])):
-            if np.isnan(number(cell, "", mark)):
-                edits[first, first + len(cell)] = style.write(value)
-    return edits
+def _patch(text: str, rows: list[_Row], at: int, mark: str, fills: np.ndarray) -> Edits:
+    spans = []
+    for _, cells, start in rows:
+        for position, cell in enumerate(cells[: at + 2]):
+            start = text.index(cell, start)
+            if position >= at:
+                spans.append((start, start + len(cell)))
+            start += len(cell) + 1
+    values = dict(zip(spans, (fills + 1).flat, strict=True))
+    style = Style((text[start:end] for (start, end), value in values.items() if np.isnan(value)), mark)
+    return {span: style.write(value) for span, value in values.items() if not np.isnan(value)}
 
 
 def write(points: np.ndarray) -> bytes:
