@@ -1,13 +1,28 @@
 """A class's server as its visitors see it: the door, the waiting room and a lost connection."""
 
 import re
+import sys
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser import accessibility, harness
 from tests.browser.screen import Screen
+from tests.serving.conftest import eventually
 from tests.serving.visitor import Visitor, unpack
+from vadviz.serving.room import SOCKETS_PER_VISITOR, SOCKETS_PER_WARM_KERNEL
+
+pytestmark = pytest.mark.slow
+
+AS_ON_WINDOWS = """
+import vadviz.serving.room
+vadviz.serving.room.SELECT_LIMIT = 512
+if __name__ == "__main__":
+    from vadviz.cli import main
+    main()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -90,6 +105,49 @@ def test_a_lost_connection_is_shown_and_a_reload_brings_the_scene_back(server, b
             page.keyboard.press("Enter")
         expect(Screen(page).gap).to_have_text(gap)
         page.goto("about:blank")
+
+
+def test_a_kernel_that_dies_before_its_browser_connects_is_not_an_empty_page(server, browser):
+    address, process = server
+    with harness.watched_page(browser) as (page, _):
+        held = []
+        page.route(re.compile(r"/voila\.js"), lambda route: held.append(route), times=1)
+        with page.expect_request(re.compile(r"/voila\.js")):
+            page.goto(f"{address}?token={harness.TOKEN}", wait_until="commit")
+        page.locator("#jupyter-config-data").wait_for(state="attached")
+        for kernel in harness.kernels(process):
+            kernel.kill()
+        held[0].continue_()
+        expect(page.locator(".vv-connection")).to_contain_text("This session has ended")
+        page.get_by_role("button", name="Reload").click()
+        Screen(page).reaches(3)
+        page.goto("about:blank")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts the sockets in /proc")
+def test_the_cap_on_windows_allows_for_every_socket_of_a_real_browser(tmp_path, new_page):
+    (tmp_path / "as_on_windows.py").write_text(AS_ON_WINDOWS)
+    arguments = ["as_on_windows", "serve", "faces-68", "--visitors", 100]
+    with harness.server(arguments, tmp_path) as (address, process), Visitor(address) as visitor:
+        assert visitor.request("api/places").json()["places"] == 67
+        pages = [new_page(), new_page()]
+        for page in pages:
+            page.goto(address)
+            Screen(page).reaches(3)
+
+        def watched():
+            """By the event loop, which has the largest of the server's epoll sets."""
+            counts = []
+            for file in Path(f"/proc/{process.pid}/fdinfo").iterdir():
+                with suppress(FileNotFoundError):
+                    counts.append(file.read_text().count("tfd:"))
+            return max(counts)
+
+        own = 2  # it listens on one, and is woken by another
+        eventually(lambda: watched() <= own + 2 * SOCKETS_PER_VISITOR + 2 * SOCKETS_PER_WARM_KERNEL)
+        for page in pages:
+            page.close()
+    assert "lowered from 100" in next(tmp_path.glob("server-*.log")).read_text()
 
 
 def test_with_no_token_the_server_answers_only_to_its_own_name(voila):

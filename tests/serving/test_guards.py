@@ -14,6 +14,8 @@ from tests.serving.visitor import Visitor, unpack
 from vadviz.data.formats import LandmarkSet
 from vadviz.ui.links import to_query
 
+pytestmark = pytest.mark.slow
+
 
 def replies(visitor, ids):
     """Everything that the kernel says about these messages. It answers in order, so a last one flushes."""

@@ -45,6 +45,7 @@ def test_a_bundle_with_nothing_to_paint_on_is_refused(rehearse, tiny):
         rehearse(bundles=["bare"])
 
 
+@pytest.mark.slow
 def test_a_bad_tour_is_one_line_and_no_address(tiny, tmp_path):
     tiny.save(tmp_path / "mine")
     (tmp_path / "ours.toml").write_text("title = no quotes")
@@ -54,5 +55,6 @@ def test_a_bad_tour_is_one_line_and_no_address(tiny, tmp_path):
     assert done.returncode == 1 and "ours.toml" in line and "http" not in done.stdout
 
 
+@pytest.mark.slow
 def test_the_tour_is_the_one_that_was_checked(visitor):
     assert "Our own blobs" in repr(visitor().arrive().widgets)

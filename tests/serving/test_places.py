@@ -1,12 +1,17 @@
 """The cap, the pool and culling."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
+import pytest
 import requests
 
 from tests.browser.harness import kernels
 from tests.serving.conftest import PLACES, eventually
+from tests.serving.visitor import unpack
+
+pytestmark = pytest.mark.slow
 
 
 def taken(visitor):
@@ -48,9 +53,54 @@ def test_a_lost_kernel_is_culled_and_an_idle_visitor_keeps_theirs(school, visito
     assert idle.command("seek", 2)["position"] == 2
 
 
-def test_a_warm_kernel_that_died_is_not_handed_out(school, visitor):
+def test_a_browser_has_longer_than_linger_to_connect(visitor):
+    slow = visitor()
+    slow.load()
+    lost = visitor().arrive()
+    lost.vanish()
+    eventually(lambda: taken(slow) < 2)  # so --linger has passed, for both
+    assert lost.request(f"api/kernels/{slow.kernel_id}").status_code == 403  # alive, and another's
+    slow.connect()
+    slow.fetch_widgets()
+    assert slow.command("shown")["panels"]
+
+
+def warm_kernel(school):
     eventually(lambda: len(kernels(school.process)) == 1)
-    (warm,) = kernels(school.process)
+    return kernels(school.process)[0]
+
+
+def test_a_kernel_that_dies_as_its_visitor_arrives_is_replaced(school, visitor):
+    doomed = warm_kernel(school)
+    doomed.suspend()
+    with ThreadPoolExecutor(1) as pool:
+        arrival = pool.submit(visitor().arrive, "dataset=blobs")
+        eventually(lambda: len(kernels(school.process)) == 2)  # it was handed over, and the pool refilled
+        doomed.kill()
+        pupil = arrival.result()
+    assert unpack(pupil.frame["item"]).shape == (8, 10) and taken(pupil) == 1
+
+
+def test_when_every_kernel_dies_the_page_says_so_and_the_place_is_free(school, visitor):
+    first, pupil = warm_kernel(school), visitor()
+    first.suspend()
+    with ThreadPoolExecutor(1) as pool:
+        page = pool.submit(pupil.request)
+        eventually(lambda: len(kernels(school.process)) == 2)
+
+        def kill_all():
+            for kernel in kernels(school.process):
+                with suppress(psutil.NoSuchProcess):
+                    kernel.kill()
+            return page.done()
+
+        eventually(kill_all)
+    assert "The explorer could not start" in page.result().text and taken(pupil) == 0
+    assert pupil.arrive().frame["panels"]
+
+
+def test_a_warm_kernel_that_died_is_not_handed_out(school, visitor):
+    warm = warm_kernel(school)
     warm.kill()
     psutil.wait_procs([warm])
     assert visitor().arrive().frame["panels"]

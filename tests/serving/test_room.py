@@ -32,6 +32,15 @@ def test_a_prefix_reads_with_or_without_slashes(prefix, url):
     assert Room(prefix=prefix).base_url == url
 
 
+@pytest.mark.parametrize(
+    ("limit", "visitors", "pool", "places"),
+    [(None, 100, 30, 100), (512, 100, 2, 67), (512, 100, 30, 51), (512, 40, 30, 40)],
+)
+def test_windows_has_only_the_places_that_select_can_watch(monkeypatch, limit, visitors, pool, places):
+    monkeypatch.setattr("vadviz.serving.room.SELECT_LIMIT", limit)
+    assert Room(visitors=visitors, pool=pool).places == places
+
+
 @pytest.mark.parametrize("prefix", ["//host", "/a/../b", "http://host/a", "/a b", "/(a)", "/a?b"])
 def test_a_prefix_is_a_plain_path(prefix):
     with pytest.raises(ValueError, match="--prefix"):

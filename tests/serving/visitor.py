@@ -51,12 +51,12 @@ class Visitor:
         self.kernel_id = re.search(r'"kernelId": "([\w-]+)"', page.text)[1]
         return page
 
-    def connect(self, kernel_id=None):
+    def connect(self, kernel_id=None, protocol=PROTOCOL):
         path = f"api/kernels/{kernel_id or self.kernel_id}/channels?session_id={uuid.uuid4()}"
         opening = connect(
             self.address.replace("http", "ws", 1) + path,
             additional_headers={"Cookie": "; ".join(map("=".join, self.http.cookies.items()))},
-            subprotocols=[PROTOCOL],
+            subprotocols=protocol and [protocol],
             open_timeout=PATIENCE,
             ping_interval=None,
             max_size=None,

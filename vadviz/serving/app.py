@@ -8,6 +8,7 @@ import secrets
 import tempfile
 import threading
 import webbrowser
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from voila.static_file_handler import TemplateStaticFileHandler
 
 from vadviz.serving import forking, handlers
 from vadviz.serving.kernels import Kernels, OwnKernelOnly
-from vadviz.serving.room import Room
+from vadviz.serving.room import SELECT_LIMIT, Room
 
 MESSAGES = ["comm_open", "comm_msg", "comm_close", "comm_info_request", "kernel_info_request"]
 # Voila's routes that stay: a visitor's own kernel, and the scripts and styles of the page.
@@ -75,6 +76,11 @@ class Server(Voila):
             routes.append((re.escape(base[:-1]), RedirectHandler, {"url": base, "permanent": False}))
         return [*routes, (".*", handlers.Missing)]
 
+    def listen(self) -> None:
+        if SELECT_LIMIT:  # a browser leaves six connections idle for minutes, and each counts against it
+            self.app.listen = partial(self.app.listen, idle_connection_timeout=5)
+        super().listen()
+
     def launch_browser(self) -> None:
         threading.Thread(target=webbrowser.open, args=[self.address(self.room.own_host)], daemon=True).start()
 
@@ -93,7 +99,8 @@ def _config(room: Room) -> Config:
     config.VoilaExecutor.iopub_timeout = 600  # past this, the page would be sent without its widget
     config.Kernels.update(
         kernel_manager_class="vadviz.serving.kernels.Kernel",
-        places=room.visitors,
+        places=room.places,
+        attempts=room.pool + 2,  # the whole pool may have died
         cull_idle_timeout=room.linger,
         cull_interval=max(1, room.linger // 12),
         cull_busy=True,

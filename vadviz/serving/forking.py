@@ -8,20 +8,23 @@ import os
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
 from multiprocessing.connection import wait
 from typing import Any
 
 from jupyter_client.provisioning import LocalProvisioner
 
 AVAILABLE = sys.platform == "linux"
+PRELOAD = "vadviz.serving.warm"
 
 
 def _context() -> Any:
     context = multiprocessing.get_context("forkserver" if AVAILABLE else "spawn")
     if AVAILABLE:
-        context.set_forkserver_preload(["vadviz.serving.warm"])
+        context.set_forkserver_preload([PRELOAD])
     return context
 
 
@@ -29,6 +32,24 @@ def run_apart(function: Callable[[], None]) -> None:
     """Run a function in a process like a kernel's, so that the server itself never loads torch."""
     with ProcessPoolExecutor(1, _context()) as pool:
         pool.submit(function).result()
+        if AVAILABLE and (fault := pool.submit(_preload_fault).result()):
+            warnings.warn(
+                f"Each visitor's kernel will load its own torch, which takes seconds and hundreds of MB, "
+                f"because {PRELOAD} could not be loaded for them to share: {fault}. "
+                f"Install vadviz and its requirements again.",
+                stacklevel=2,
+            )
+
+
+def _preload_fault() -> str | None:
+    """The fork server says nothing of an ImportError, so a fork repeats the import to learn what it was."""
+    if PRELOAD in sys.modules:
+        return None
+    try:
+        import_module(PRELOAD)
+    except ImportError as error:
+        return str(error)
+    return "a new Python process does not find it"
 
 
 class Provisioner(LocalProvisioner):

@@ -7,9 +7,8 @@ from urllib.parse import parse_qsl, urlencode
 from jupyter_server.auth.decorator import allow_unauthenticated, authorized
 from jupyter_server.base.handlers import APIHandler, JupyterHandler
 from tornado.web import HTTPError, authenticated
-from voila.request_info_handler import RequestInfoSocketHandler
 
-from vadviz.serving.kernels import Kernels
+from vadviz.serving.kernels import Kernels, KernelsKeepDying
 
 
 class _Notices(JupyterHandler):
@@ -31,6 +30,7 @@ class _Notices(JupyterHandler):
 
 class Page(_Notices):
     gone = False
+    begun = ""  # what has been sent of the page
 
     @allow_unauthenticated
     async def get(self) -> None:
@@ -42,35 +42,38 @@ class Page(_Notices):
             self.notice("door", 403, link=link, wrong=link != fields)
         elif link != fields:  # the cookie has taken over, so the token can stay out of shared links
             self.redirect(f"{self.base_url}?{urlencode(link)}".rstrip("?"))
-        elif place := await self.kernel_manager.admit(self.current_user.username):
-            await self._render(*place)
         else:
-            self.set_header("Retry-After", 5)
-            self.notice("full", 503, places=self.kernel_manager.places)
+            await self._admit()
 
     def on_connection_close(self) -> None:
         self.gone = True
 
-    async def _render(self, rendering: Any, ready: list[str], kernel_id: str) -> None:
-        """As Voila's handler does, which has no cap, and starts a cold kernel for some queries."""
-        kernels, finished = self.kernel_manager, False
+    async def _admit(self) -> None:
+        kernels = self.kernel_manager
+        self.xsrf_token  # noqa: B018 (sets the cookie that the page needs to say that it has closed)
         try:
-            self.xsrf_token  # noqa: B018 (sets the cookie that the page needs to say that it has closed)
-            query = {"QUERY_STRING": self.request.query}
-            RequestInfoSocketHandler.send_updates({"kernel_id": kernel_id, "payload": query})
-            self.write("".join(ready))
+            place = await kernels.admit(self.current_user.username, self.request.query, self._begin)
+        except KernelsKeepDying:
+            if not self.begun:
+                raise HTTPError(500) from None
+            self.notice("unfinished", 500)
+            return
+        if place is None:
+            self.set_header("Retry-After", 5)
+            self.notice("full", 503, places=kernels.places)
+            return
+        kernel_id, page = place
+        if self.gone:
+            await kernels.release(kernel_id)
+        else:
+            self.write(page.removeprefix(self.begun))
+
+    def _begin(self, start: str) -> None:
+        """Show the spinner while the kernel works."""
+        if not self.begun:
+            self.begun = start
+            self.write(start)
             self.flush()
-            rendered, rest = await rendering
-            self.write("".join(rendered[len(ready) :]))
-            async for html, _ in rest:
-                self.write(html)
-            finished = not self.gone
-        finally:
-            RequestInfoSocketHandler._cache.pop(kernel_id, None)
-            kernels.touch(kernel_id)
-            kernels.loading.discard(kernel_id)
-            if not finished:
-                await kernels.release(kernel_id)
 
 
 class Missing(_Notices):

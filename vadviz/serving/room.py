@@ -6,6 +6,7 @@ import os
 import re
 import secrets
 import socket
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,11 @@ from pathlib import Path
 from vadviz.checks import check_count
 
 MOST_VISITORS = 100  # each takes about seven of the 1,023 sockets that ZeroMQ allows a process
+# On Windows the server waits on its sockets with select(), which raises past this many.
+SELECT_LIMIT = 512 if sys.platform == "win32" else None
+SOCKETS_PER_VISITOR = 7  # five to their kernel, a websocket and a request
+SOCKETS_PER_WARM_KERNEL = 4
+SPARE_SOCKETS = 32  # for pages that are loading or waiting
 FIRST_PORT = 8866
 LOOPBACK = "127.0.0.1"
 
@@ -45,6 +51,14 @@ class Room:
                 f"--token must be 8 to 200 letters, digits and . _ ~ -; got {len(self.token)} characters"
                 f"{', not all of those' if 8 <= len(self.token) <= 200 else ''}."
             )
+
+    @property
+    def places(self) -> int:
+        """`visitors`, or as many of them as this system can serve."""
+        if SELECT_LIMIT is None:
+            return self.visitors
+        free = SELECT_LIMIT - SPARE_SOCKETS - SOCKETS_PER_WARM_KERNEL * self.pool
+        return min(self.visitors, free // SOCKETS_PER_VISITOR)
 
     @property
     def base_url(self) -> str:

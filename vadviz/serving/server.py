@@ -13,8 +13,8 @@ from vadviz.paths import shipped
 from vadviz.serving import forking
 from vadviz.serving.app import Server
 from vadviz.serving.kernelspec import scratch_with_kernel
-from vadviz.serving.nagle import send_without_delay
 from vadviz.serving.room import Room, free_port
+from vadviz.serving.sockets import patch_kernel_websockets
 
 # One image is too small to share out, and idle threads would spin against the other visitors.
 THREADS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -41,11 +41,13 @@ def serve(room: Room, *, browser: bool = False, notebook: Path | None = None) ->
         # Voila also finds templates under nbconvert. A folder named voila here would hide its own themes.
         shutil.copytree(Path(__file__).parent / "static", scratch / "nbconvert" / "templates" / "vadviz")
         _allow_many_files()
-        send_without_delay()
+        patch_kernel_websockets()
         logging.getLogger("tornado").setLevel(logging.ERROR)  # or each refused request prints a line
         server = Server(room, port, token, copy, browser)
         server.initialize([])
-        print(f"Serving, with room for {room.visitors} at once. Ctrl+C stops it.")
+        if room.places < room.visitors:
+            print(f"Windows limits a server's connections, so --visitors is lowered from {room.visitors}.")
+        print(f"Serving, with room for {room.places} at once. Ctrl+C stops it.")
         print(f"\n    {server.address(room.public_host)}\n", flush=True)
         if not token and not room.local:
             print("There is no token: anyone who can reach this machine can come in.", flush=True)

@@ -6,7 +6,7 @@ import threading
 from contextlib import suppress
 
 import ipykernel.kernelapp  # noqa: F401
-import websockets.asyncio.client  # noqa: F401
+from websockets import connect  # noqa: F401 (Voila calls it, and the package loads it only on demand)
 
 from vadviz.serving.dashboard import rehearse
 
