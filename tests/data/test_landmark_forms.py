@@ -250,6 +250,19 @@ def test_rows_sorted_as_text_go_by_their_numbers(key):
     assert np.array_equal(read("a.csv", f"{key},x,y\n" + "".join(lines))[0].points, [FACE])
 
 
+def test_numbered_body_parts_go_by_their_numbers():
+    reversed_columns = "".join(row(line.split(",")[::-1]) for line in deeplabcut(WHOLE, part="").split())
+    assert np.array_equal(read("a.csv", reversed_columns)[0].points, WHOLE)
+
+
+def test_a_points_name_may_change_its_case_and_a_misspelling_is_queried():
+    content = long(WHOLE, line="{face},{word},{x},{y}")
+    assert np.array_equal(read("a.csv", content.replace("1,bc,", "1,Bc.,"))[0].points, WHOLE)
+    assert (
+        "only one face has a point named 'bc', 'bcc'" in read("a.csv", content.replace("1,bc,", "1,bcc,"))[1]
+    )
+
+
 def test_a_first_point_with_no_row_gets_one_before_the_rest():
     gapped = WHOLE.copy()
     gapped[1, :2] = np.nan
@@ -314,6 +327,7 @@ CVAT = "<annotations><image name='a.png'><skeleton><points points='1,2'/></skele
         ("a.csv", row(numbered("a{index}{axis}") + numbered("b{index}{axis}")), "'a0x' and those from 'b0x'"),
         ("a.csv", "frame,confidence,pose_Tx,pose_Ty\n1,0.9,3,4\n", "Run it with -2Dfp"),
         ("a.csv", "coords,x,y,x\n0,1,2,3\n", "2 columns are named x, and 1 y"),
+        ("a.csv", row(FACE.flat, ";") + 2 * row(FACE.flat, ";").replace(".", ","), "line 1: '390.0' is not"),
         ("a.pts", "1 2 3\n4 5 6\n7 8", "line 3: '7 8' has not the 3 values"),
         ("a.pts", "12,5,13,5\n14,5,15,5\n", "is not one x and one y"),
     ],

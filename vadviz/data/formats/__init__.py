@@ -110,7 +110,8 @@ def parse_landmarks(
                     "Use faces of one layout, with the model for that layout."
                 )
             if np.isinf(face.points).any():
-                raise ValueError(f"{face.place}: a coordinate is infinite. Write NaN for a missing point.")
+                point = np.argwhere(np.isinf(face.points))[0, 0]
+                raise ValueError(f"{face.place}: point {point} is infinite. Write NaN for a missing point.")
             faces.append(face._replace(patch=None))  # which would keep the file's text in memory
             sources.append(name)
             if len(faces) > MAX_FACES:

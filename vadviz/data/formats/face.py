@@ -1,5 +1,6 @@
 """What a landmark reader returns, and the rules for numbers and names that readers share."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from vadviz.data.formats.text import Edits
 from vadviz.data.layouts import LAYOUTS
 
 MAX_FACES = 100_000
+_NUMBERED = re.compile(r"(\D*)(\d{1,4})(\.0)?")
 
 
 class Face(NamedTuple):
@@ -20,6 +22,13 @@ class Face(NamedTuple):
     notes: Sequence[str] = ()  # which reading was taken, where the file has two
     unfilled: Sequence[str] = ()  # the column of each gap that is no x or y
     origin: int = 0  # what the file calls the first pixel
+
+
+def point_numbers(names: Sequence[str]) -> list[int] | None:
+    """For names that differ only by a number, such as `7` or `part7`."""
+    found = [match for name in names if (match := _NUMBERED.fullmatch(name))]
+    numbers = [int(match[2]) for match in found]
+    return numbers if len(set(numbers)) == len(names) and len({match[1] for match in found}) == 1 else None
 
 
 def first_number(faces: Sequence[Collection[int]], points: int | None) -> tuple[int, list[str]]:

@@ -1,6 +1,7 @@
 """A CSV with a point in each row: one face, or many in long form, such as `frame,point,x,y`."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -9,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vadviz.checks import listed
 from vadviz.data.formats.delimited import Row
-from vadviz.data.formats.face import Face, first_number, told_apart
+from vadviz.data.formats.face import Face, first_number, point_numbers, told_apart
 from vadviz.data.formats.table_cells import Cells, has_units, is_filler, width_of
 from vadviz.data.formats.table_header import FACE_IDS, LABELS, keys_of
 from vadviz.data.formats.text import Edits
@@ -19,7 +21,6 @@ from vadviz.data.layouts import LAYOUTS, MIN_POINTS
 _POINT = re.compile(
     r"((key)?point|pt|landmark|lm|body[ _]?part|node)s?([ _.-]?(id|idx|index|no|number|name))?"
 )
-_NUMBERED = re.compile(r"(\D*)(\d{1,4})(\.0)?")
 _FACE = (*LABELS, *FACE_IDS, "video", "subject", "time", "timestamp")
 _EITHER = ("id", "name", "index", "idx", "part", "label")  # may name a face or a point
 
@@ -43,6 +44,8 @@ def read(cells: Cells, header: list[str], body: Iterable[Row], points: int | Non
         return
     others = {at: repr(header[at]) for at in range(len(keys)) if at not in xy and keys[at]}
     column = _point_column(keys, used)
+    if column is not None:
+        _spell_alike(used, column)
     labels = _label_columns(keys, used, column, len(used) in sizes)
     if column is None and not labels:
         rows = _without_spare_rows(rows, cells, xy, sizes)
@@ -149,6 +152,14 @@ def _point_column(keys: list[str], rows: list[Row]) -> int | None:
     return None
 
 
+def _spell_alike(rows: list[Row], column: int) -> None:
+    """`Nose` and `nose.` are one point."""
+    spelled: dict[str, str] = {}
+    for row in rows:
+        plain = unicodedata.normalize("NFKC", row.cells[column]).casefold().rstrip(".")
+        row.cells[column] = spelled.setdefault(plain, row.cells[column])
+
+
 def _label_columns(keys: list[str], rows: list[Row], column: int | None, one_face: bool) -> list[int]:
     """Those that say whose point a row is: by their name, or else by changing at even steps."""
     counts = {
@@ -202,17 +213,19 @@ def _order(faces: list[list[Row]], column: int, points: int | None) -> _Points:
     """Numbered points go by their numbers, and named ones as in the fullest face."""
     fullest = max(faces, key=len)
     names = list(dict.fromkeys(row.cells[column] for row in chain(fullest, *faces)))
-    found = [match for name in names if (match := _NUMBERED.fullmatch(name))]
-    spelled = {int(match[2]): match[0] for match in found}
-    if len(spelled) < len(names) or len({match[1] for match in found}) > 1:
-        return _Points(column, names)
+    if (found := point_numbers(names)) is None:
+        counts = Counter(row.cells[column] for face in faces for row in face)
+        rare = [repr(name) for name in names if counts[name] == 1 < len(faces)]
+        doubtful = rare and len(names) not in ([points] if points else LAYOUTS)
+        note = f"only one face has a point named {listed(rare)}. If that is a misspelling, correct it."
+        return _Points(column, names, [note] if doubtful else [])
+    spelled, numbers = dict(zip(found, names, strict=True)), dict(zip(names, found, strict=True))
     if 2 * len(spelled) <= max(spelled):  # a few points out of some larger layout
         return _Points(column, [spelled[number] for number in sorted(spelled)])
-    numbers = {name: number for number, name in spelled.items()}
     first, notes = first_number([{numbers[row.cells[column]] for row in face} for face in faces], points)
-    prefix, digits = found[0][1], min(len(match[2]) for match in found)
-    every = range(first, max(spelled) + 1)
-    return _Points(column, [spelled.get(number, f"{prefix}{number:0{digits}}") for number in every], notes)
+    prefix, digits, suffix = re.split(r"(\d+)", min(names, key=len), maxsplit=1)
+    every = (spelled.get(at, f"{prefix}{at:0{len(digits)}}{suffix}") for at in range(first, max(spelled) + 1))
+    return _Points(column, list(every), notes)
 
 
 def _slots(face: list[Row], order: _Points | None) -> Sequence[Row | None]:

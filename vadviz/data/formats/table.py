@@ -16,7 +16,7 @@ from vadviz.data.formats.npy import pair_up
 from vadviz.data.formats.table_cells import Cells, has_units, is_filler, width_of
 from vadviz.data.formats.table_header import FACE_IDS, LABELS, Columns, find_columns, keys_of, point_counts
 from vadviz.data.formats.text import decimal_mark, number, to_number
-from vadviz.data.layouts import LAYOUTS
+from vadviz.data.layouts import LAYOUTS, MIN_POINTS
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
@@ -60,8 +60,11 @@ def names_landmarks(grid: Grid) -> bool:
 def _first_numbers(rows: list[Row], mark: str) -> int | None:
     """Where the data begin, if no header comes first. DeepLabCut's header may name things by numbers."""
     for position, row in enumerate(rows):
-        numbers = [cell for cell in row.cells if re.search(r"\d", cell) and to_number(cell, mark) is not None]
-        if len(numbers) >= 2 and row.cells[0].lower() not in ("scorer", "individuals", "bodyparts"):
+        digits = [cell for cell in row.cells if re.search(r"\d", cell)]
+        numbers = {each: sum(to_number(cell, each) is not None for cell in digits) for each in ".,"}
+        heading = any(keys_of(below.cells).count("x") > 1 for below in rows[position + 1 : position + 4])
+        # A row with the wrong decimal mark gets an error, and is not skipped as a title.
+        if not heading and (numbers[mark] >= 2 or max(numbers.values()) >= 2 * MIN_POINTS):
             return position
     return None
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vadviz.checks import listed
+from vadviz.data.formats.face import point_numbers
 from vadviz.data.layouts import LAYOUTS, MIN_POINTS
 
 # The columns that name a face, the most telling first, and those that tell apart the faces of one picture.
@@ -20,7 +21,7 @@ _PLAIN = ("", "p", "pt", "point", "lm", "landmark", "part")  # prefixes that say
 _NAMED = re.compile(r"(.+)[ _.-]([xy])|([xy])[ _.-](.+)")
 _UNIT = re.compile(r"(?<=.)(?:[ _]| ?[\[(])(?:px|pixels?)[\])]?$")
 _OPENFACE = ("gaze", "eye_lmk")  # prefixes of its columns that are not the face's landmarks
-LONGEST = 100  # characters in the name of a coordinate's column
+_LONGEST = 100  # characters in the name of a coordinate's column
 
 
 class Columns(NamedTuple):
@@ -30,7 +31,7 @@ class Columns(NamedTuple):
 
 def keys_of(header: Sequence[str]) -> list[str]:
     """In lower case, and without a unit such as `(px)`."""
-    return [_UNIT.sub("", name.lower()) if len(name) <= LONGEST else "?" for name in header]
+    return [_UNIT.sub("", name.lower()) if len(name) <= _LONGEST else "?" for name in header]
 
 
 def find_columns(header: list[str], above: list[list[str]], place: str, points: int | None) -> Columns | None:
@@ -134,14 +135,19 @@ def _stacked(keys: list[str], above: list[list[str]], place: str) -> Columns:
     xs, ys = ([position for position, key in enumerate(keys) if key == axis] for axis in "xy")
     if len(xs) != len(ys):
         raise ValueError(f"{place}: {len(xs)} columns are named x, and {len(ys)} y. Give each point both.")
-    faces: dict[str, list[int]] = defaultdict(list)
+    parts = dict(enumerate(above[-1] if above else ()))
+    pairs: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for owner, x, y in zip(_owners(keys, above), xs, ys, strict=True):
-        faces[owner] += x, y
+        pairs[owner].append((x, y))
+    faces = {}
+    for owner, own in pairs.items():
+        numbers = point_numbers([parts.get(x, "") for x, _ in own]) or range(len(own))
+        faces[owner] = [position for _, pair in sorted(zip(numbers, own, strict=True)) for position in pair]
     notes = []
     if len(faces) > 1 and "single" in faces:
         del faces["single"]
         notes.append("the points under 'single' belong to no individual, and are left out.")
-    return Columns(dict(faces), notes)
+    return Columns(faces, notes)
 
 
 def _owners(keys: list[str], above: list[list[str]]) -> list[str]:
