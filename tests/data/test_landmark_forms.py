@@ -11,7 +11,7 @@ from tests.data.test_formats import FACE, GAPPED, HEADER, dlib, ljson, npy, pts,
 from vadviz import read_landmarks
 from vadviz.data.formats.delimited import Grid
 from vadviz.data.formats.table import names_landmarks
-from vadviz.impute import faces as face_files
+from vadviz.impute.inputs import read_source
 from vadviz.impute.source import Request
 from vadviz.ui import exchange
 from vadviz.ui.player import Player
@@ -41,8 +41,7 @@ def read(name, content, **options):
 
 def source(name, content, **options):
     """What `vadviz impute` makes of the file."""
-    path = save(name, content)
-    return face_files.read({name: path}, Request(path, Path("out"), **options), None)
+    return read_source(Request(save(name, content), Path("out"), **options), None)
 
 
 def wide(names, faces, before="name", label="pic{}.png"):
@@ -142,8 +141,16 @@ FORMS = {
         ("face_id 0", "face_id 1"),
         "",
     ),
-    "prefixed.csv": (lambda f: wide(numbered("original_{index}_{axis}"), f), PICTURES, ""),
-    "prefixed-axis-first.csv": (lambda f: wide(numbered("Face.{axis}{index} [px]"), f), PICTURES, ""),
+    "prefixed.csv": (
+        lambda f: wide(numbered("original_{index}_{axis}"), f, "image_name,scale", "pic{}.png,1.1"),
+        PICTURES,
+        "",
+    ),
+    "prefixed-axis-first.csv": (
+        lambda f: wide(numbered("Face.{axis}{index} [px]"), f, "age,file", "30,pic{}.png"),
+        PICTURES,
+        "",
+    ),
     "beside-a-box.csv": (
         lambda f: wide(numbered("kp{index}_{axis}"), f, "name,x1,y1,x2,y2", "pic{}.png,1,2,3,4"),
         PICTURES,
@@ -360,12 +367,15 @@ def test_a_code_for_a_gap_gets_a_warning_until_it_is_named(name, code):
     assert (
         f"point 7 is at {code},{code}" in said and "2 other points" in said and f"--missing {code} " in said
     )
+    Path("in").mkdir()
+    save(f"in/{name}", coded)
     with pytest.warns(UserWarning, match=f"--missing {code} "):
-        source(name, coded)
+        read_source(Request(Path("in"), Path("out")), None)
     found, said = read(name, coded, missing=[code])
     assert found.points[0] + origin == pytest.approx(np.where(np.isnan(GAPPED), np.nan, whole), nan_ok=True)
     assert not said
-    written = source(name, coded, missing=[str(code)]).write(whole[None] - origin)[name]
+    named = read_source(Request(Path("in"), Path("out"), missing=[str(code)]), None)
+    written = named.write(whole[None] - origin)[name]
     assert written == save("whole", TYPED[name](whole)).read_bytes()
 
 
@@ -402,7 +412,7 @@ def test_nan_as_windows_prints_it_is_a_gap():
     ids=["action units", "xyz", "long", "pts", "ljson"],
 )
 def test_gaps_that_are_no_x_or_y_are_named_as_left(name, content, named):
-    assert source(name, content).notes == [f"Left unfilled, since only x and y are filled: {named}"]
+    assert f"Left unfilled, since only x and y are filled: {named}" in source(name, content).notes
 
 
 def groups(faces):

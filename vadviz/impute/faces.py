@@ -17,7 +17,7 @@ from vadviz.impute.source import LANDMARKS, Request, Source, Wanted
 
 
 def read(files: Mapping[str, Path], request: Request, wanted: Wanted | None) -> Source:
-    request.refuse("to landmark files, where NaN or an absent point is a gap", "mask", "decimal")
+    request.refuse("to landmark files, where NaN or an absent point is a gap", "mask", "mask_gap", "decimal")
     count = wanted.shape[0] if wanted else None
     codes = [_code(word) for word in request.missing]
     contents = {name: read_limited(file, MAX_BYTES) for name, file in files.items()}
