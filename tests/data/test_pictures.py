@@ -6,7 +6,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from vadviz.data.pictures import SUFFIXES, as_picture, fit_picture, mask_png, read_mask, read_picture
+from vadviz.data.pictures import (
+    SUFFIXES,
+    as_picture,
+    fit_picture,
+    mask_png,
+    read_mask,
+    read_picture,
+    shared_gain,
+)
 
 RAMP = np.linspace(0, 1, 24, dtype=np.float32).reshape(4, 6)
 NOISE = np.random.default_rng(0).integers(0, 256, (40, 60, 3), np.uint8)
@@ -144,3 +152,12 @@ def test_white_is_the_gap_however_the_mask_was_saved():
         np.testing.assert_array_equal(read_mask(content, "mask.png", (4, 6, 3)), observed)
     with pytest.raises(ValueError, match="6 pixels wide and 4 high, but the image is 4 wide and 6 high"):
         read_mask(written, "mask.png", (6, 4))
+
+
+@pytest.mark.parametrize(
+    ("brightest", "gain"), [([4095], 16), ([900, 3000], 16), ([1023], 64), ([900, 20_000], 1), ([0], 1)]
+)
+def test_a_set_of_deep_pictures_shares_the_gain_of_its_brightest(brightest, gain):
+    files = [("a.png", saved(np.array([[0, top]], np.uint16))) for top in brightest]
+    assert shared_gain(files) == gain
+    assert shared_gain([*files, ("dark.png", saved(np.uint8([[0, 9]])))]) == 1

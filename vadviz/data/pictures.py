@@ -1,11 +1,14 @@
 """Picture files and mask files, as people save them, to arrays and back."""
 
 import io
+import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
+
+from vadviz.data.mask_readings import MaskLayers, MaskReading
 
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM")  # Pillow's others can start programs
 SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pbm", ".pgm", ".ppm")
@@ -13,6 +16,7 @@ MAX_BYTES = 200_000_000  # of one file
 MAX_PIXELS = 80_000_000
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 PALE = 0.9  # lighter than this hardly shows on white
+SPARE_BITS = 2  # with fewer unused, a picture is merely dark
 
 
 def read_picture(content: bytes, name: str, side: int | None = None) -> np.ndarray:
@@ -47,7 +51,18 @@ def fit_picture(picture: np.ndarray, shape: Sequence[int]) -> np.ndarray:
 
 
 def read_mask(content: bytes, name: str, shape: Sequence[int]) -> np.ndarray:
-    """`observed`, for a picture of this shape. White is the gap; black and transparent are known."""
+    """`observed`, for a picture of this shape."""
+    return interpret_mask(content, name, shape).observed
+
+
+def interpret_mask(
+    content: bytes,
+    name: str,
+    shape: Sequence[int],
+    part: str | None = None,
+    picture: np.ndarray | None = None,
+) -> MaskReading:
+    """The gap is the mask's `part`, or else the part that it plainly marks."""
     image = _open(content, name)
     if (image.height, image.width) != tuple(shape[:2]):
         raise ValueError(
@@ -55,10 +70,29 @@ def read_mask(content: bytes, name: str, shape: Sequence[int]) -> np.ndarray:
             f"{shape[1]} wide and {shape[0]} high. Save the mask at the image's size."
         )
     values, alpha = _layers(image, name)
-    light = _grey(values) * (1 if alpha is None else alpha)
-    if light.max() < 1.5 / 255:  # a label map, such as one of 0 and 1, which looks all black
-        return light == 0
-    return light < 0.5
+    light = _grey(values)
+    return MaskLayers(values, light, np.ones_like(light) if alpha is None else alpha).read(
+        name, part, picture
+    )
+
+
+def gain_for(brightest: float) -> int:
+    """The power of two that undoes unused high bits: 16, for a camera's 12 bits in a file of 16."""
+    spare = math.floor(-math.log2(brightest)) if 2**-16 < brightest < 1 else 0
+    return 2**spare if spare >= SPARE_BITS else 1
+
+
+def shared_gain(files: Iterable[tuple[str, bytes]]) -> int:
+    """One for all of a set of 16-bit pictures, so that a dark one stays darker. Any other set has 1."""
+    brightest = 0.0
+    for name, content in files:
+        image = _open(content, name, 1)
+        if not image.mode.startswith("I") or image.has_transparency_data:
+            return 1
+        brightest = max(brightest, np.asarray(image).max() / 65535)
+        if brightest > 2**-SPARE_BITS:
+            break
+    return gain_for(brightest)
 
 
 def picture_png(picture: np.ndarray) -> bytes:

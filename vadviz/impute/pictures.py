@@ -1,4 +1,4 @@
-"""Pictures with masks, where white is the gap. Every other pixel is written back as it was."""
+"""Pictures with masks. Every other pixel is written back as it was."""
 
 from collections.abc import Mapping
 from pathlib import Path, PurePath
@@ -7,7 +7,8 @@ import numpy as np
 
 from vadviz.checks import counted, listed
 from vadviz.data.channels import MAX_SIDE
-from vadviz.data.pictures import MAX_BYTES, read_mask, read_picture
+from vadviz.data.mask_readings import MaskReading
+from vadviz.data.pictures import MAX_BYTES, interpret_mask, read_picture
 from vadviz.files import read_limited
 from vadviz.impute.pairing import pair
 from vadviz.impute.paste import paste
@@ -21,6 +22,7 @@ def read(found: Mapping[str, Path], request: Request, wanted: Wanted | None) -> 
     files, masks = pair(found, request)
     contents: dict[str, bytes] = {}
     pictures: dict[str, np.ndarray] = {}
+    readings: dict[Path, MaskReading] = {}
     for name, file in files.items():
         contents[name] = read_limited(file, MAX_BYTES)
         picture = read_picture(contents[name], name, MAX_SIDE)
@@ -29,9 +31,11 @@ def read(found: Mapping[str, Path], request: Request, wanted: Wanted | None) -> 
                 f"{name} is too large: the limit is {MAX_SIDE} pixels a side. Crop or resize it and its mask."
             )
         _check_size(name, picture, pictures, wanted)
-        if name in masks:
-            observed = read_mask(read_limited(masks[name], MAX_BYTES), masks[name].name, picture.shape)
-            picture[~observed] = np.nan
+        if mask := masks.get(name):
+            if mask not in readings:
+                content = read_limited(mask, MAX_BYTES)
+                readings[mask] = interpret_mask(content, mask.name, picture.shape, request.mask_gap, picture)
+            picture[~readings[mask].observed] = np.nan
         # Colour that is only under the mask, or only in the file's mode, does not count.
         grey = picture.ndim == 3 and not (np.ptp(picture, axis=2) > 0).any()
         pictures[name] = picture[..., 0] if grey else picture
@@ -53,7 +57,7 @@ def read(found: Mapping[str, Path], request: Request, wanted: Wanted | None) -> 
         suffix = PurePath(targets[name]).suffix
         if gap.any() or suffix != PurePath(name).suffix:  # fails now, not after training
             paste(contents[name], name, np.zeros(shape, np.float32), gap, suffix)
-    notes = [f"White in a mask is the gap. Read {counted(len(set(masks.values())), 'mask')}."]
+    notes = mask_notes(readings, request)
     if bare := [name for name in files if name not in masks]:
         notes.append(f"Without a mask, and copied: {listed(bare)}.")
     if request.input.is_dir() and (renamed := [name for name in files if targets[name] != name]):
@@ -69,6 +73,31 @@ def read(found: Mapping[str, Path], request: Request, wanted: Wanted | None) -> 
 
     inputs = {targets[name]: file for name, file in files.items()}
     return Source(IMAGES, values, write, inputs, notes, names=tuple(files), masks=list(masks.values()))
+
+
+def mask_notes(readings: Mapping[Path, MaskReading], request: Request) -> list[str]:
+    """How the masks were read. Readings that cannot be what the user meant are refused."""
+    parts: dict[str, list[Path]] = {}
+    for mask, reading in readings.items():
+        if not reading.observed.all():
+            parts.setdefault(reading.part, []).append(mask)
+    if request.mask_gap and not parts:
+        raise ValueError(f"No mask has a {request.mask_gap} part. Give another --mask-gap, or leave it out.")
+    if "clear" in parts and "opaque" in parts:
+        raise ValueError(
+            f"The gap seems to be the clear part of {parts['clear'][0]}, but the opaque part of "
+            f"{parts['opaque'][0]}. Pass --mask-gap clear or --mask-gap opaque."
+        )
+    notes = []
+    for part, files in parts.items():
+        share = np.mean([~readings[mask].observed for mask in files])
+        notes.append(
+            f"Taken as the gap: the {part} part of {listed([mask.name for mask in files])} "
+            f"({share:.1%} of the pixels)."
+        )
+    if not parts:
+        return [f"Read {counted(len(readings), 'mask')}, and found no gap marked."]
+    return notes if request.mask_gap else [*notes, "For another reading of a mask, pass --mask-gap."]
 
 
 def _check_size(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from vadviz.data.kind import Data
-from vadviz.data.pictures import fit_picture, read_picture
+from vadviz.data.pictures import fit_picture, read_picture, shared_gain
 from vadviz.ui.gallery import Gallery
 from vadviz.ui.scene import PEN, Scene
 
@@ -24,8 +24,8 @@ def upload(scene: Scene, files: list[tuple[str, bytes]], note: str) -> None:
             f"The upload has {len(files)} pictures, and the limit is {MAX_PICTURES}. "
             "For more, use explore(bundle, data=items)."
         )
-    shape = scene.kind.item_shape
-    items = [_fitted(read_picture(content, name, max(shape[:2])), shape) for name, content in files]
+    shape, gain = scene.kind.item_shape, shared_gain(files)
+    items = [_fitted(gain * read_picture(content, name, max(shape[:2])), shape) for name, content in files]
     data = Data(_levels(np.stack(items)), note=note, names=tuple(name for name, _ in files))
     scene.set_gallery(Gallery(scene.kind, data, own=True))
 
