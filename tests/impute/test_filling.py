@@ -27,6 +27,7 @@ def figures(said, label):
     return [float(figure) for figure in re.search(rf"{label}.*?  +([\d. ]+)\n", said)[1].split()]
 
 
+@pytest.mark.slow
 def test_a_table_trains_reports_and_saves_a_bundle_that_matches_columns_by_name(impute, monkeypatch):
     seen = []
     monkeypatch.setattr(filling, "train", lambda data, **how: seen.append(data) or vadviz.train(data, **how))
@@ -35,10 +36,11 @@ def test_a_table_trains_reports_and_saves_a_bundle_that_matches_columns_by_name(
     misses = np.where(GAPS, np.loadtxt("out.csv", delimiter=",", skiprows=1) - TRUTH, np.nan)
     ours, gaussian, mean = figures(said, "'b', in its units")
     assert ours < gaussian / 2 and mean == pytest.approx(TRUTH[:, 1].std(), rel=0.3)
-    real = np.nanmean(misses[:, 1] ** 2) ** 0.5  # lower, because no row has two real gaps
-    assert real < ours < 2 * real and "beat" not in said
+    real = np.nanmean(misses[:, 1] ** 2) ** 0.5
+    assert ours == pytest.approx(real, rel=0.25) and "beat" not in said
     held = np.isnan(seen[0].items).sum() - GAPS.sum()
-    assert held == round(0.1 * (~GAPS).sum()) and f"hid {held} observed values" in said
+    assert held == np.ceil(0.1 * (~GAPS).sum()) and f"hid {held} observed values" in said
+    assert np.isnan(seen[0].items).sum(axis=1).max() == 1  # as in the real rows
     assert (np.isnan(seen[1].items) == GAPS).all()  # the models that fill have seen every value
 
     write_table("turned.csv", (2, 0, 1), "aBc")
@@ -72,7 +74,7 @@ def test_a_few_faces_use_the_shipped_bundle_and_a_hopeless_one_is_named(impute):
     assert Path("out/lost.pts").read_bytes() == Path("in/lost.pts").read_bytes()
 
 
-@pytest.mark.parametrize(("mask", "how"), [("block", "in blocks"), ("random", "at random")])
+@pytest.mark.parametrize(("mask", "how"), [("block", "in the shapes"), ("random", "at random")])
 def test_one_picture_is_tested_on_gaps_like_its_own(impute, fashion, mask, how):
     image, observed = fashion.samples.items[3], vadviz.random_mask(mask, (28, 28), 0.25)
     Image.fromarray(np.where(observed[..., None], image[..., None], np.uint8([255, 0, 0]))).save("a.png")
@@ -98,4 +100,4 @@ def test_more_images_than_training_takes_are_all_filled(impute, monkeypatch):
     )
     np.save("in.npy", np.where(np.eye(6), np.nan, RNG.random((20, 6, 6))))
     impute("in.npy", "-o", "out.npy")
-    assert asked == [12] and not np.isnan(np.load("out.npy")).any()
+    assert asked == [12, 12] and not np.isnan(np.load("out.npy")).any()

@@ -1,21 +1,16 @@
-"""How good a fill is likely to be: hide some observed values, and see how near each method comes."""
+"""How good a fill is likely to be: how near each method comes to the values that a test hides."""
 
 import warnings
-from dataclasses import dataclass
 
 import numpy as np
 
 from vadviz.bundle import Bundle
 from vadviz.checks import counted
-from vadviz.data.kind import Kind, mean_of_known
+from vadviz.data.kind import Kind
+from vadviz.impute.holdout import Trial
 from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Source
 from vadviz.methods import BASELINES
-from vadviz.training.evaluation import errors
 
-SHARE = 0.1  # of an item's observed values
-MAX_ITEMS = 1000  # that are tested, so a large input loses little to the test
-ROUNDS = 20  # a trained bundle tests at least this many items, using each several times if need be
-KEPT = 3  # values that a column or a place keeps for training, at least
 FEW = 30  # hidden values, below which the estimate is rough
 LISTED_COLUMNS = 20
 UNITS = {
@@ -25,73 +20,76 @@ UNITS = {
 }
 
 
-@dataclass(frozen=True)
-class Trial:
-    rows: np.ndarray
-    truth: np.ndarray
-    observed: np.ndarray  # false only where the test hides a value
-    mask: str
-
-
-def hold_out(kind: Kind, values: np.ndarray, seed: int, trained: bool) -> Trial:
-    known = kind.observed(values)
-    usable = np.flatnonzero(known.reshape(len(values), -1).any(axis=1))
-    rows = np.sort(np.random.default_rng(seed).permutation(usable)[:MAX_ITEMS])
-    if trained and 0 < len(rows) < ROUNDS:
-        rows = np.resize(rows, ROUNDS)
-    mask = "block" if "block" in kind.mask_kinds and _clumped(~known) else "random"
-    observed = kind.draw_mask(mask, values[rows], SHARE, seed) | ~known[rows]
-    if not trained:
-        observed |= known.sum(axis=0) - (~observed).sum(axis=0) < KEPT
-    return Trial(rows, values[rows], observed, mask)
-
-
-def _clumped(gaps: np.ndarray) -> bool:
-    """Whether the gaps are holes, which are much harder to fill than scattered pixels."""
-    edges = (gaps[..., 1:] != gaps[..., :-1]).mean() + (gaps[:, 1:] != gaps[:, :-1]).mean()
-    share = gaps.mean(axis=(1, 2))
-    return bool(edges < (3 * share * (1 - share)).mean())  # scattered gaps give 4 in place of the 3
+def trial_error(bundle: Bundle, method: str, trial: Trial, seed: int) -> float:
+    return _typical_error(bundle.kind, _answer(bundle, method, trial, seed), trial)
 
 
 def report(bundle: Bundle, method: str, trial: Trial, source: Source, seed: int) -> None:
-    kind, hidden = bundle.kind, int((~trial.observed).sum())
+    kind, hidden = bundle.kind, int(trial.hidden.sum())
     if not hidden:
         warnings.warn("Too little is observed to test the fill, so there is no error estimate.", stacklevel=2)
         return
-    shown = kind.hide(trial.truth, trial.observed)
-    answers = {
-        name: bundle.inpaint(shown, None, name, seed, std=False, warn=False).decoded
-        for name in dict.fromkeys((method, *BASELINES))
-        if name in bundle.methods
-    }
-    factor, unit = UNITS[kind.name]
-    overall = {
-        name: factor * errors(kind, answer, trial.truth, trial.observed)["missing"] ** 0.5
-        for name, answer in answers.items()
-    }
-    lines = {f"all, {unit}": list(overall.values())}
+    names = [name for name in dict.fromkeys((method, *BASELINES)) if name in bundle.methods]
+    answers = {name: _answer(bundle, name, trial, seed) for name in names}
+    overall = {name: _typical_error(kind, answer, trial) for name, answer in answers.items()}
+    lines = {f"all, {UNITS[kind.name][1]}": list(overall.values())}
     gapped = [at for at in range(len(source.columns)) if np.isnan(source.values[:, at]).any()]
     for at in gapped[:LISTED_COLUMNS]:
-        if (tested := ~trial.observed[:, at]).any():
-            misses = ((answer - trial.truth)[tested, at] for answer in answers.values())
+        if trial.weights[:, at].any():
             lines[f"{source.columns[at]!r:.40}, in its units"] = [
-                mean_of_known(miss**2) ** 0.5 for miss in misses
+                _rmse(answer[:, at] - trial.truth[:, at], trial.weights[:, at]) for answer in answers.values()
             ]
-    rough = " So few give only a rough idea." if hidden < FEW else ""
-    how = "in blocks" if trial.mask == "block" else "at random"
-    print(f"As a test, hid {counted(hidden, f'observed {kind.unit}')} {how} and filled with {method}.{rough}")
+    rough = ["So few give only a rough idea."] if hidden < FEW else []
+    print(
+        f"As a test, hid {counted(hidden, f'observed {kind.unit}')} {trial.how} and filled with {method}.",
+        *rough,
+    )
     width = max(map(len, lines))
     print(f"  {'Typical error (RMSE)':{width}}", *(f"{name:>10}" for name in answers))
     for label, figures in lines.items():
-        print(f"  {label:{width}}", *(f"{_figure(figure):>10}" for figure in figures), flush=True)
+        print(f"  {label:{width}}", *(f"{rounded(figure):>10}" for figure in figures), flush=True)
+    for caveat in trial.caveats:
+        warnings.warn(f"{caveat} The real error may be far from the estimate.", stacklevel=2)
     best = min(overall, key=overall.__getitem__)
-    if _figure(overall[best]) != _figure(overall[method]):
+    if rounded(overall[best]) != rounded(overall[method]):
         warnings.warn(
-            f"The baseline {best} beat {method} in this test, by {_figure(overall[best])} to "
-            f"{_figure(overall[method])}. To fill with it, pass --method {best}",
+            f"The baseline {best} beat {method} in this test, by {rounded(overall[best])} to "
+            f"{rounded(overall[method])}. To fill with it, pass --method {best}",
+            stacklevel=2,
+        )
+    _warn_of_interpolation(kind, method, answers[method], trial)
+
+
+def _warn_of_interpolation(kind: Kind, method: str, answer: np.ndarray, trial: Trial) -> None:
+    reached = ~np.isnan(trial.interpolated + answer)  # a place that no row shows has no line
+    lines, ours = (
+        _typical_error(kind, np.where(reached, fill, np.nan), trial) for fill in (trial.interpolated, answer)
+    )
+    if lines < ours and rounded(lines) != rounded(ours):
+        rows = "rows" if kind.name == TABLE else "frames"
+        warnings.warn(
+            f"Interpolating between {rows} beat {method} in this test, by {rounded(lines)} to "
+            f"{rounded(ours)}. vadviz ignores the order of the {rows}. If they are a sequence, "
+            "straight lines across each gap (such as pandas' `interpolate`) should fill it better.",
             stacklevel=2,
         )
 
 
-def _figure(value: float) -> str:
+def _answer(bundle: Bundle, method: str, trial: Trial, seed: int) -> np.ndarray:
+    shown = bundle.kind.hide(trial.truth, trial.observed)
+    return bundle.inpaint(shown, None, method, seed, std=False, warn=False).decoded
+
+
+def _typical_error(kind: Kind, answer: np.ndarray, trial: Trial) -> float:
+    """The RMSE to expect in the real gaps, in the kind's `UNITS`."""
+    return UNITS[kind.name][0] * _rmse(kind.in_error_units(answer - trial.truth, trial.truth), trial.weights)
+
+
+def _rmse(misses: np.ndarray, weights: np.ndarray) -> float:
+    weights = weights.reshape(weights.shape + (1,) * (misses.ndim - weights.ndim)) * ~np.isnan(misses)
+    total = weights.sum(dtype=float)
+    return float(np.nansum(weights * np.square(misses, dtype=float)) / total) ** 0.5 if total else np.nan
+
+
+def rounded(value: float) -> str:
     return f"{value:,.0f}" if 100 <= value < 1e7 else f"{value:#.3g}"

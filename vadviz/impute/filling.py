@@ -1,6 +1,7 @@
 """Finding or training the bundle for a source, and filling with it."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -10,33 +11,105 @@ from vadviz.bundle import CHUNK, Bundle, load, shipped_names
 from vadviz.checks import counted, listed
 from vadviz.data.gather import MAX_VALUES
 from vadviz.data.kind import Data, Kind
-from vadviz.impute.estimate import Trial, hold_out, report
-from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, TRAINED, Request, Source
+from vadviz.data.layouts import MIN_POINTS
+from vadviz.data.pictures import gain_for
+from vadviz.impute.estimate import report, rounded, trial_error
+from vadviz.impute.holdout import KEPT, PLACE_SHARE, Trial, hold_out
+from vadviz.impute.source import IMAGES, TABLE, TRAINED, Request, Source
 from vadviz.storage import check_target
 from vadviz.training.build import train
 from vadviz.training.material import kind_for
 
-# With fewer items than this, a shipped bundle that fits is used.
-ENOUGH = {TABLE: 0, IMAGES: Kind.fewest_items, LANDMARKS: 200}
-RETRAINED_ROWS = 5000  # a table of more loses under 2% of its values to the test
+RETRAINED_ROWS = 5000  # a table of more loses little to the test
 
 
 def fill(source: Source, request: Request, bundle: Bundle | None) -> tuple[np.ndarray, Bundle]:
-    values, seed = source.values, request.seed
     if request.save_bundle:
         check_target(request.save_bundle, request.overwrite)
-    elif not bundle and len(values) < ENOUGH[source.kind]:
-        bundle = _shipped(source, request.device)
-    trains = bundle is None
-    if bundle:
-        trial = hold_out(bundle.kind, values, seed, trained=True)
-    else:
-        bundle, trial = _train_for_trial(source, request)
-    method = request.method or next((name for name in TRAINED if name in bundle.methods), bundle.methods[0])
-    report(bundle, method, trial, source, seed)
-    if trains and source.kind == TABLE and len(values) <= RETRAINED_ROWS and not trial.observed.all():
-        bundle = _train(source, request, values)
-    return _inpaint(bundle, method, source, seed), bundle
+    if source.kind != IMAGES or (gain := _gain(source, request, bundle)) == 1:
+        return _fill(source, request, bundle)
+    print(f"The known pixels use few of their bits, so the model sees them {gain:,} times as bright.")
+    filled, bundle = _fill(replace(source, values=gain * source.values), request, bundle)
+    # The true white is unknown, and a brighter fill could pass it.
+    return np.minimum(filled / gain, np.nanmax(source.values)), bundle
+
+
+def _gain(source: Source, request: Request, bundle: Bundle | None) -> int:
+    """A user's bundle may have learned from images as dark as these, so the test finds what suits it."""
+    most = gain_for(float(np.fmax.reduce(source.values, axis=None)))
+    if most == 1 or not bundle or request.bundle in shipped_names():
+        return most
+    trial, method = hold_out(bundle.kind, source.values, request.seed, trained=True), _method(bundle, request)
+
+    def error(gain: int) -> float:
+        return trial_error(bundle, method, replace(trial, truth=gain * trial.truth), request.seed) / gain
+
+    return min((2**bits for bits in range(most.bit_length())), key=error)
+
+
+def _fill(source: Source, request: Request, given: Bundle | None) -> tuple[np.ndarray, Bundle]:
+    bundle, trial = (given, None) if given else _choose(source, request)
+    retrains = trial is not None and _lost_much(source, trial)
+    trial = trial or hold_out(bundle.kind, source.values, request.seed, trained=True)
+    method = _method(bundle, request)
+    report(bundle, method, trial, source, request.seed)
+    if retrains:
+        bundle = _train(source, request, source.values)
+    return _inpaint(bundle, method, source, request.seed), bundle
+
+
+def _method(bundle: Bundle, request: Request) -> str:
+    return request.method or next((name for name in TRAINED if name in bundle.methods), bundle.methods[0])
+
+
+def _choose(source: Source, request: Request) -> tuple[Bundle, Trial | None]:
+    """A shipped bundle, or one that is trained on the input, with the trial that was hidden from it."""
+    kind, count = kind_for(Data(source.values, columns=source.columns)), len(source.values)
+    name, shipped = ("", None) if request.save_bundle else _shipped(source, request.device)
+    trial = hold_out(kind, source.values, request.seed, trained=False)
+    seen = kind.hide(source.values, ~trial.hidden)
+    if not shipped:
+        if count < kind.fewest_items:
+            raise ValueError(
+                f"{request.input} has {counted(count, 'item')} of shape {kind.item_shape}, too few to train "
+                f"on. Give it {kind.fewest_items} or more, or pass --bundle with one that knows such items."
+            )
+        return _train(source, request, seen), trial
+    reason = "That is too little to train on"
+    if trial.hidden.any() and _teaches(kind, seen):
+        own = _train(source, request, seen)
+        ours, theirs = (
+            trial_error(one, _method(one, request), trial, request.seed) for one in (own, shipped)
+        )
+        if ours < theirs:
+            print(
+                f"Training on the input beat the shipped bundle {name} in a test, by {rounded(ours)} to "
+                f"{rounded(theirs)}. To fill with that one all the same, pass --bundle {name}"
+            )
+            return own, trial
+        reason = f"Training on the input lost a test, by {rounded(ours)} to {rounded(theirs)}"
+    print(
+        f"{reason}, so the shipped bundle {name} ({shipped.title}) fills it. "
+        "Its model card says what it learned from, and its terms."
+    )
+    return shipped, None
+
+
+def _teaches(kind: Kind, values: np.ndarray) -> bool:
+    """Whether there are items enough to train on, and for faces, several that show each point."""
+    known = kind.observed(values).reshape(len(values), -1)
+    usable = known[known.sum(axis=1) >= MIN_POINTS]
+    return len(usable) >= kind.fewest_items and (kind.name == IMAGES or usable.sum(axis=0).min() >= KEPT)
+
+
+def _lost_much(source: Source, trial: Trial) -> bool:
+    """Whether the test took enough from training to make it worth doing again."""
+    if source.kind == TABLE and len(source.values) <= RETRAINED_ROWS:
+        return bool(trial.hidden.any())
+    known = ~np.isnan(source.values).reshape(*trial.hidden.shape, -1).any(axis=-1)
+    places = trial.hidden.any(axis=0)
+    emptied = (trial.hidden == known).all(axis=0)[places].any()
+    return bool(emptied or trial.hidden.sum() > PLACE_SHARE / 2 * known[:, places].sum())
 
 
 def _inpaint(bundle: Bundle, method: str, source: Source, seed: int) -> np.ndarray:
@@ -63,29 +136,12 @@ def _inpaint(bundle: Bundle, method: str, source: Source, seed: int) -> np.ndarr
     return filled
 
 
-def _shipped(source: Source, device: str) -> Bundle | None:
-    for name in shipped_names():
+def _shipped(source: Source, device: str) -> tuple[str, Bundle | None]:
+    for name in shipped_names() if source.kind != TABLE else ():
         bundle = load(name, device=device)
         if (bundle.kind.name, bundle.kind.item_shape) == (source.kind, source.values.shape[1:]):
-            print(
-                f"That is too little to train on, so the shipped bundle {name} ({bundle.title}) fills it. "
-                "Its model card says what it learned from, and its terms."
-            )
-            return bundle
-    return None
-
-
-def _train_for_trial(source: Source, request: Request) -> tuple[Bundle, Trial]:
-    """On all but the values that the trial hides."""
-    kind = kind_for(Data(source.values, columns=source.columns))
-    if (count := len(source.values)) < kind.fewest_items:
-        raise ValueError(
-            f"{request.input} has {counted(count, 'item')} of shape {kind.item_shape}, too few to train on. "
-            f"Give it {kind.fewest_items} or more, or pass --bundle with one that knows such items."
-        )
-    trial, shown = hold_out(kind, source.values, request.seed, trained=False), source.values.copy()
-    shown[trial.rows] = kind.hide(trial.truth, trial.observed)
-    return _train(source, request, shown), trial
+            return name, bundle
+    return "", None
 
 
 def _train(source: Source, request: Request, values: np.ndarray) -> Bundle:
