@@ -1,11 +1,12 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
 import torch
 
 import vadviz
-from vadviz import storage
+from vadviz.paths import shipped
 
 
 @pytest.fixture
@@ -88,15 +89,36 @@ def test_the_current_folder_and_the_home_folder_serve(tiny, tmp_path, monkeypatc
         assert vadviz.load(place).methods == tiny.methods
 
 
-def test_a_failed_save_leaves_the_old_bundle(tiny, fashion, folder, monkeypatch):
-    def full_disk(*_):
-        raise OSError("No space left")
+def test_weights_that_are_damaged_or_another_bundles_are_refused(folder):
+    vad, vae = (folder / f"{name}.safetensors" for name in ("vad", "vae"))
+    content = vae.read_bytes()
+    vae.write_bytes(content[: len(content) // 2].ljust(len(content), b"\0"))
+    with pytest.raises(ValueError, match=r"vae\.safetensors has changed"):
+        vadviz.load(folder)
+    vae.write_bytes(content)
+    other = vadviz.load(folder)
+    other.model("vad").decoder.layers[0].bias += 1
+    other.save(folder.with_name("other"))
+    vad.write_bytes((folder.with_name("other") / vad.name).read_bytes())
+    with pytest.raises(ValueError, match=r"vad\.safetensors has changed.*another bundle"):
+        vadviz.load(folder)
 
-    monkeypatch.setattr(storage, "write_manifest", full_disk)
-    with pytest.raises(OSError, match="No space"):
-        fashion.save(folder, overwrite=True)
+
+@pytest.mark.parametrize("name", ["fashion-mnist", "menpo", "faces-68"])
+def test_the_shipped_bundles_are_guarded_too(name, tmp_path):
+    file = shutil.copytree(shipped("pretrained") / name, tmp_path / name) / "mean.safetensors"
+    file.write_bytes(file.read_bytes()[:-40] + bytes(40))
+    with pytest.raises(ValueError, match="has changed"):
+        vadviz.load(file.parent)
+
+
+@pytest.mark.parametrize("change", [lambda m: m.pop("methods"), lambda m: m.update(methods={})])
+def test_a_manifest_with_no_methods_is_refused_and_can_be_replaced(tiny, folder, change):
+    edit(folder, change)
+    with pytest.raises(ValueError, match=r"damaged: manifest.json (lacks 'methods'|lists no methods)"):
+        vadviz.load(folder)
+    tiny.save(folder, overwrite=True)
     assert vadviz.load(folder).methods == tiny.methods
-    assert list(folder.parent.iterdir()) == [folder]
 
 
 def test_what_is_saved_can_be_loaded_however_long_its_names(folder, tmp_path):

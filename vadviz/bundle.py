@@ -16,9 +16,10 @@ from vadviz.checks import changed, check_choice, check_count, listed
 from vadviz.data.kind import Encoded, Items
 from vadviz.methods import Method
 from vadviz.methods.base import Groundwork, LatentMethod
-from vadviz.models.device import resolve_device
+from vadviz.models.device import resolve_device, torch_defaults
 from vadviz.models.inference import Options
 from vadviz.paths import shipped
+from vadviz.writing import latest
 
 CHUNK = 500  # items filled at once, which bounds the memory of a large batch
 MAX_DRAWS = 100_000
@@ -59,6 +60,7 @@ class Bundle(storage.Contents):
     def model(self, name: str) -> Method:
         return self.models[check_choice("method", name, self.models)]
 
+    @torch_defaults()
     def inpaint(
         self,
         x: Any,
@@ -93,6 +95,7 @@ class Bundle(storage.Contents):
             items.answer(np.where(hidden, spread, 0), spread.dtype) if std else None,
         )
 
+    @torch_defaults()
     def steps(
         self, x: Any, observed: Any = None, method: str = "vad", seed: int = 0, **options: Any
     ) -> Iterator[Step]:
@@ -111,8 +114,12 @@ class Bundle(storage.Contents):
         def restore(decoded: torch.Tensor) -> np.ndarray:
             return items.batch(batch.restore(decoded))
 
-        return unroll(model, replace(batch, restore=restore), settings)
+        steps = unroll(model, replace(batch, restore=restore), settings)
+        return iter(
+            torch_defaults()(lambda: next(steps, None)), None
+        )  # the caller's loop keeps its own modes
 
+    @torch_defaults()
     def sample(
         self,
         count: int,
@@ -189,7 +196,7 @@ def _warn(refused: Mapping[int, str], doubts: Mapping[int, str]) -> None:
     for outcome, reasons in {"Left unfilled, as NaN": refused, "Filled, but in doubt": doubts}.items():
         if reasons:
             named = [f"item {row} {why}" for row, why in reasons.items()]
-            warnings.warn(f"{outcome}: {listed(named, '; ')}.", stacklevel=4)
+            warnings.warn(f"{outcome}: {listed(named, '; ')}.", stacklevel=5)
 
 
 def shipped_names() -> list[str]:
@@ -201,7 +208,7 @@ def locate(name: str | PathLike[str]) -> Path:
     if not isinstance(name, str | PathLike):
         raise ValueError(f"A bundle is named by a string or a folder; got {type(name).__name__}.")
     folder = shipped("pretrained") / name if name in shipped_names() else Path(name).expanduser()
-    if not (folder / storage.MANIFEST).is_file():
+    if not latest(folder, storage.MANIFEST).is_file():
         raise FileNotFoundError(
             f"{str(name)!r} is neither a shipped bundle ({', '.join(shipped_names())}) "
             f"nor a folder with a {storage.MANIFEST}."
@@ -209,6 +216,7 @@ def locate(name: str | PathLike[str]) -> Path:
     return folder
 
 
+@torch_defaults()
 def load(name: str | PathLike[str] = "fashion-mnist", *, device: str = "auto") -> Bundle:
     """Open a shipped bundle by its name, or any bundle by its folder."""
     target = resolve_device(device)

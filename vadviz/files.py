@@ -1,17 +1,18 @@
-"""Finding and reading files within a limit, and writing without a half-written moment."""
+"""Finding and reading files within a limit."""
 
 import os
 import re
-import shutil
 from collections.abc import Collection
 from pathlib import Path
+
+from vadviz.writing import replace_file as replace_file
 
 
 def files_by_name(folder: Path, suffixes: Collection[str], most: int) -> dict[str, Path]:
     """By their paths within it, in the order that a person would count them, and without hidden ones."""
     files: list[Path] = []
     seen = {folder.resolve()}
-    for parent, folders, names in os.walk(folder, followlinks=True):
+    for parent, folders, names in os.walk(folder, onerror=_refuse_unreadable, followlinks=True):
         inside = [Path(parent, name) for name in folders if not name.startswith(".")]
         folders.clear()
         for child in sorted(inside, key=lambda child: (child.is_symlink(), child)):
@@ -26,21 +27,15 @@ def files_by_name(folder: Path, suffixes: Collection[str], most: int) -> dict[st
     return {str(file.relative_to(folder)): file for file in files}
 
 
+def _refuse_unreadable(error: OSError) -> None:
+    raise type(error)(
+        f"The folder {error.filename} cannot be read: {error.strerror}. Move it, or allow reading it."
+    ) from error
+
+
 def read_limited(file: Path, limit: int) -> bytes:
     if (size := file.stat().st_size) > limit:
         raise ValueError(
             f"{file} has {size:,} bytes, and the limit is {limit:,}. Check the file, or split it."
         )
     return file.read_bytes()
-
-
-def replace_file(file: Path, content: bytes) -> None:
-    """A reader, or a crash, sees either all of the old file or all of the new."""
-    partial = file.with_name(f".{file.name}.partial")
-    try:
-        partial.write_bytes(content)
-        if file.exists():
-            shutil.copymode(file, partial)
-        partial.replace(file)
-    finally:
-        partial.unlink(missing_ok=True)

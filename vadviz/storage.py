@@ -1,8 +1,8 @@
 """A bundle on disk: `manifest.json`, one safetensors file per part, and a model card."""
 
+import hashlib
 import json
 import re
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,15 +15,17 @@ from torch import Tensor
 from vadviz.checks import check_choice
 from vadviz.data.datasets import KINDS
 from vadviz.data.kind import Data, Kind
-from vadviz.files import read_limited, replace_file
+from vadviz.files import read_limited
 from vadviz.methods import TYPES, Method
 from vadviz.methods.base import LatentMethod
 from vadviz.models.networks import Decoder
+from vadviz.writing import check_writable, latest, occupied, replace_files
 
 FORMAT = "vadviz-bundle"
 VERSION = 1
 MANIFEST = "manifest.json"
 CARD = "README.md"
+PART_NAME = re.compile(r"[a-z0-9][a-z0-9-]*")
 MAX_MANIFEST_BYTES = 20_000_000  # room for the names of the widest table's columns
 
 
@@ -50,11 +52,12 @@ class Contents:
 
 
 def check_target(folder: Path, overwrite: bool) -> dict[str, Any]:
-    """Refuse a folder that writing a bundle would harm. Returns the manifest that is there, if any."""
-    if not folder.exists() or (folder.is_dir() and not any(folder.glob("[!.]*"))):
+    """Refuse a folder that cannot be written, or that would be harmed. Returns its manifest, if any."""
+    check_writable(folder)
+    if not folder.is_file() and not occupied(folder):
         return {}
     try:
-        manifest = _read_manifest(folder / MANIFEST)
+        manifest = _read_manifest(folder)
     except (OSError, ValueError):
         raise FileExistsError(f"{folder} exists and is not a bundle. Choose a new or empty folder.") from None
     if not overwrite:
@@ -65,21 +68,25 @@ def check_target(folder: Path, overwrite: bool) -> dict[str, Any]:
 
 
 def write(contents: Contents, card: str, folder: Path, overwrite: bool) -> None:
-    """Nothing moves into place until all is written, so a failure leaves an earlier bundle whole."""
+    """Whatever goes wrong, the folder opens as the earlier bundle or as this one."""
     contents.check_storable("A saved bundle")
     earlier = check_target(folder, overwrite)
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
-        _write_parts(contents, Path(scratch))
-        write_manifest(contents, card, Path(scratch))
-        files = sorted(Path(scratch).iterdir(), key=lambda file: file.name == MANIFEST)
-        written = {file.replace(folder / file.name) for file in files}
-    for name in (*earlier["methods"], "kind", "samples") if earlier else ():
-        if _part(folder, name) not in written:
-            _part(folder, name).unlink(missing_ok=True)
+    parts = _parts(contents)
+    replace_files(folder, parts | {MANIFEST: _manifest(contents, parts), CARD: card.encode()})
+    for name in _listed_parts(earlier) - _listed_parts(_read_manifest(folder)):
+        (folder / name).unlink(missing_ok=True)
 
 
-def write_manifest(contents: Contents, card: str, folder: Path) -> None:
+def _listed_parts(manifest: dict[str, Any]) -> set[str]:
+    """Even of a damaged manifest, so that a new bundle can take its place."""
+    methods = manifest.get("methods")
+    names = [*methods] if isinstance(methods, dict) else []
+    names += ["samples"] if manifest.get("samples") else []
+    names += ["kind"] if isinstance(kind := manifest.get("kind"), dict) and kind.get("tensors") else []
+    return {_part(name) for name in names if PART_NAME.fullmatch(name)}
+
+
+def _manifest(contents: Contents, parts: dict[str, bytes]) -> bytes:
     names = {method: name for name, method in TYPES.items()}
     samples = contents.samples
     manifest = {
@@ -100,6 +107,7 @@ def write_manifest(contents: Contents, card: str, folder: Path) -> None:
         },
         "samples": samples and {"classes": samples.classes, "note": samples.note},
         "about": contents.about,
+        "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in parts.items()},
     }
     text = json.dumps(manifest, indent=1, ensure_ascii=False, allow_nan=False)
     if len(content := f"{text}\n".encode()) > MAX_MANIFEST_BYTES:
@@ -107,11 +115,10 @@ def write_manifest(contents: Contents, card: str, folder: Path) -> None:
             f"The bundle's names and notes take {len(content):,} bytes, and the limit is "
             f"{MAX_MANIFEST_BYTES:,}. Shorten the names of its columns."
         )
-    replace_file(folder / MANIFEST, content)
-    replace_file(folder / CARD, card.encode())
+    return content
 
 
-def _write_parts(contents: Contents, folder: Path) -> None:
+def _parts(contents: Contents) -> dict[str, bytes]:
     parts = {name: method.state_dict() for name, method in contents.models.items()}
     if contents.kind.tensors():
         parts["kind"] = contents.kind.tensors()
@@ -120,8 +127,10 @@ def _write_parts(contents: Contents, folder: Path) -> None:
         parts["samples"]["items"] = torch.tensor(samples.items)
         if samples.labels is not None:
             parts["samples"]["labels"] = torch.tensor(samples.labels)
-    for name, tensors in parts.items():
-        replace_file(_part(folder, name), save({key: _compact(value) for key, value in tensors.items()}))
+    return {
+        _part(name): save({key: _compact(value) for key, value in tensors.items()})
+        for name, tensors in parts.items()
+    }
 
 
 def _compact(tensor: Tensor) -> Tensor:
@@ -131,14 +140,14 @@ def _compact(tensor: Tensor) -> Tensor:
     return tensor.half() if lossless else tensor
 
 
-def _part(folder: Path, name: str) -> Path:
-    if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", name):
+def _part(name: str) -> str:
+    if not PART_NAME.fullmatch(name):
         raise ValueError(f"the name {name!r} has more than lower-case letters, digits and hyphens")
-    return folder / f"{name}.safetensors"
+    return f"{name}.safetensors"
 
 
 def read(folder: Path) -> Contents:
-    manifest = _read_manifest(folder / MANIFEST)
+    manifest = _read_manifest(folder)
     try:
         return _read_parts(manifest, folder)
     except (KeyError, TypeError, ValueError, RuntimeError, AttributeError) as error:
@@ -146,7 +155,8 @@ def read(folder: Path) -> Contents:
         raise ValueError(f"The bundle in {folder} is damaged: {cause:.300}. Copy it again.") from error
 
 
-def _read_manifest(file: Path) -> dict[str, Any]:
+def _read_manifest(folder: Path) -> dict[str, Any]:
+    file = latest(folder, MANIFEST)
     content = read_limited(file, MAX_MANIFEST_BYTES)
     try:
         manifest = json.loads(content)
@@ -162,12 +172,16 @@ def _read_manifest(file: Path) -> dict[str, Any]:
     return manifest
 
 
-def _read_tensors(folder: Path, name: str) -> dict[str, Tensor]:
-    file = _part(folder, name)
+def _read_tensors(manifest: dict[str, Any], folder: Path, name: str) -> dict[str, Tensor]:
+    file = latest(folder, _part(name))
     try:
         tensors = load_file(file)
     except (SafetensorError, OSError) as error:
         raise ValueError(f"{file.name} is missing or cut off ({error})") from error
+    if "sha256" in manifest:  # the first release wrote none
+        with file.open("rb") as stream:
+            if hashlib.file_digest(stream, "sha256").hexdigest() != manifest["sha256"][file.name]:
+                raise ValueError(f"{file.name} has changed since it was saved, or belongs to another bundle")
     return {
         key: value.float() if value.dtype == torch.half else value.clone() for key, value in tensors.items()
     }
@@ -175,11 +189,13 @@ def _read_tensors(folder: Path, name: str) -> dict[str, Tensor]:
 
 def _read_parts(manifest: dict[str, Any], folder: Path) -> Contents:
     entry = manifest["kind"]
-    learned = _read_tensors(folder, "kind") if entry["tensors"] else {}
+    learned = _read_tensors(manifest, folder, "kind") if entry["tensors"] else {}
     kind = KINDS[check_choice("kind of item", entry["type"], KINDS)](**entry["config"], **learned)
     contents = Contents(kind, {}, dict(manifest["about"]))
+    if not manifest["methods"]:
+        raise ValueError(f"{MANIFEST} lists no methods")
     for name, entry in manifest["methods"].items():
-        weights = _read_tensors(folder, name)
+        weights = _read_tensors(manifest, folder, name)
         if not all(value.isfinite().all() for value in weights.values()):
             raise ValueError(f"the weights of {name} are not finite")
         method = TYPES[check_choice("type of method", entry["type"], TYPES)].from_config(
@@ -189,7 +205,7 @@ def _read_parts(manifest: dict[str, Any], folder: Path) -> Contents:
         method.missing_rate = float(entry["missing_rate"])
         contents.models[name] = method.requires_grad_(False)
     if entry := manifest["samples"]:
-        tensors = _read_tensors(folder, "samples")
+        tensors = _read_tensors(manifest, folder, "samples")
         items, labels = tensors.pop("items").numpy(), tensors.pop("labels", None)
         kind.read(items)
         classes = tuple(map(str, entry["classes"]))

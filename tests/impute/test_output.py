@@ -1,3 +1,4 @@
+import errno
 import subprocess
 import sys
 from pathlib import Path
@@ -51,15 +52,19 @@ def test_a_folder_keeps_what_else_it_holds(impute):
     assert "an input" in impute("faces", "-o", "out", "--overwrite", fails=True)
 
 
-@pytest.mark.parametrize("arguments", ["in.csv -o in.csv --overwrite", "faces -o out"])
-def test_a_full_disk_leaves_everything_as_it_was(impute, monkeypatch, arguments):
-    def write_half(file, content):
-        file.write_text("half")
-        raise OSError("No space left on device")
+@pytest.mark.parametrize(
+    ("arguments", "named"), [("in.csv -o in.csv --overwrite", "in.csv"), ("faces -o out", "a.pts")]
+)
+def test_a_full_disk_leaves_everything_as_it_was(impute, monkeypatch, arguments, named):
+    def full(file, mode="r", *options, opened=Path.open, **more):
+        if mode == "wb":
+            file.write_text("half")
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return opened(file, mode, *options, **more)
 
     before = set(Path().rglob("*"))
-    monkeypatch.setattr(Path, "write_bytes", write_half)
-    assert "No space" in impute(*arguments.split(), fails=True)
+    monkeypatch.setattr(Path, "open", full)
+    assert f"{named}: No space" in impute(*arguments.split(), fails=True)
     assert set(Path().rglob("*")) == before and Path("in.csv").read_text() == TEXT
 
 

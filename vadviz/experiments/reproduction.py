@@ -16,9 +16,9 @@ from vadviz.experiments.results import Row
 from vadviz.experiments.sweep import Sweep, backend
 from vadviz.experiments.tables import TABLES, Table
 from vadviz.experiments.trial import PICTURE_RATES, Trial
-from vadviz.files import replace_file
 from vadviz.models.device import resolve_device
 from vadviz.training.settings import Settings
+from vadviz.writing import check_writable, replace_file
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,6 +66,8 @@ def reproduce(
     check_count("jobs", jobs, 1, 1024)
     if (out / "results.csv").exists() and not (out / "runs").is_dir():
         raise FileExistsError(f"{out} has a results.csv from something else. Choose another folder.")
+    for place in (out, out / "runs"):
+        check_writable(place)
     plans = dict.fromkeys(PLANS, QUICK) if quick else PLANS
     tables = _tables(
         datasets or (["synthetic"] if quick else None), plans, Path(folder).expanduser() if folder else None

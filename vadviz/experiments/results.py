@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from vadviz.files import replace_file
+from vadviz.writing import replace_file
 
 SHIPPED = Path(__file__).parent / "results.csv"
 

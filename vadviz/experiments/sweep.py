@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from vadviz.experiments.tables import Table
 from vadviz.experiments.trial import Trial, perform
-from vadviz.files import replace_file
+from vadviz.writing import replace_file
 
 VERSION = 1  # of a run's file
 Record = dict[str, Any]

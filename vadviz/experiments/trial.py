@@ -12,7 +12,7 @@ from vadviz.data.kind import mean_of_known
 from vadviz.data.masks import random_mask
 from vadviz.experiments.tables import Table
 from vadviz.methods import VAD, VAE, Gaussian, Mean, Method
-from vadviz.models.device import resolve_device
+from vadviz.models.device import resolve_device, torch_defaults
 from vadviz.models.gaussian import column_moments
 from vadviz.models.inference import Options
 from vadviz.training.loop import MONITORED, Split, Trainer
@@ -51,6 +51,7 @@ def observed_for(
     return (rng.random((shape[0], shape[1] // table.group), np.float32) >= rate).repeat(table.group, axis=1)
 
 
+@torch_defaults()
 def perform(trial: Trial, table: Table, device: str) -> dict[str, Any]:
     def shown(split: str, mask: str, rate: float, count: int | None = None) -> Split:
         rows = getattr(table, split)[:count]

@@ -8,10 +8,11 @@ from string import Template
 
 from vadviz import __version__
 from vadviz.bundle import Bundle, load
-from vadviz.files import replace_file
+from vadviz.models.device import torch_defaults
 from vadviz.page import prose
 from vadviz.page.contents import contents, paper_pair
 from vadviz.ui import assets
+from vadviz.writing import check_writable, replace_file
 
 STATIC = Path(__file__).parent / "static"
 
@@ -35,6 +36,7 @@ def export(
     return file
 
 
+@torch_defaults()
 def render(bundle: Bundle) -> str:
     given, pair = contents(bundle), paper_pair(bundle)
     samples = given["samples"]
@@ -60,3 +62,4 @@ def _check_target(file: Path, overwrite: bool) -> None:
         raise FileExistsError(
             f"{file} already exists. Choose another name, or pass overwrite=True (--overwrite)."
         )
+    check_writable(file)

@@ -12,9 +12,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from vadviz.files import replace_file
 from vadviz.training.loop import Epoch, Trainer
 from vadviz.training.practice import CorrectorTrainer
+from vadviz.writing import replace_file
 
 VERSION = 1
 LOCK = ".lock"
