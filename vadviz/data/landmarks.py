@@ -95,7 +95,7 @@ class Landmarks(Kind):
 
     def hedge(self, x: Tensor, observed: Tensor) -> Hedge:
         """A face may be labelled in another style, and a few points may fit one that looks the other way."""
-        caution = self.layout.caution * ~observed
+        caution = self.layout.caution * (~observed).float()
         smooth = self._smooth_fill(x, observed) if self.layout.caution else x
         counts = observed.sum(dim=1) // 2
         rows = ((counts >= MIN_POINTS) & (counts <= DOUBTFUL_POINTS)).nonzero()[:, 0]
@@ -123,7 +123,7 @@ class Landmarks(Kind):
         """The precision of a Gaussian that makes little of fine detail."""
         slack = self.slack().double()
         covariance = torch.from_numpy(self.model.covariance) / self.spread**2 + slack.T @ slack
-        return torch.linalg.inv(covariance + SMOOTH_RIDGE * torch.eye(self.size))
+        return torch.linalg.inv(covariance + SMOOTH_RIDGE * torch.eye(self.size, dtype=torch.float32))
 
     def generated(self, decoded: Tensor) -> np.ndarray:
         """Upright, in a picture of 256 pixels."""
@@ -190,7 +190,7 @@ class Landmarks(Kind):
 
     def window(self, item: np.ndarray) -> list[float]:
         """Left, top and side of a square that holds the face, and the likely places of its missing points."""
-        guess = self.encode(item[None]).restore(torch.zeros(1, self.size))[0]
+        guess = self.encode(item[None]).restore(torch.zeros(1, self.size, dtype=torch.float32))[0]
         points = np.where(np.isnan(item), guess, item)
         points = points[~np.isnan(points[:, 0])]
         low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(2), np.ones(2))

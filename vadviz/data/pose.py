@@ -119,7 +119,7 @@ def _readings(
         values = torch.from_numpy(known.repeat(2, axis=1))
         # An identity in the hidden rows and columns leaves the observed ones' marginal.
         factor = torch.linalg.cholesky(
-            torch.where(values[:, None] & values[..., None], covariance, torch.eye(size))
+            torch.where(values[:, None] & values[..., None], covariance, torch.eye(size).to(covariance))
         )
         log_volume = factor.diagonal(dim1=1, dim2=2).log().sum(dim=1).numpy()
         for mirrored in (False, True):

@@ -51,7 +51,8 @@ class Neighbours(nn.Module):
 def rank(x: Tensor, observed: Tensor, ordered: Tensor) -> Tensor:
     """[N, D], with a gap far from every rank."""
     places = sum(torch.searchsorted(ordered, x.T.contiguous(), right=side) for side in (False, True))
-    return torch.where(observed, (places / (2 * ordered.isfinite().sum(dim=1, keepdim=True) + 1e-6)).T, _GAP)
+    counts = ordered.isfinite().sum(dim=1, keepdim=True).float()
+    return torch.where(observed, (places / (2 * counts + 1e-6)).T, _GAP)
 
 
 class Memory:
@@ -68,7 +69,7 @@ class Memory:
     def weights(self, ranks: Tensor, barred: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """The rows' weights [N, D, K], and what they leave [N, D]. `barred` [N, K] rules rows out."""
         model, widths = self.model, ranks.new_tensor(WIDTHS)[:, None]
-        others = 1 - torch.eye(ranks.shape[1], device=ranks.device)
+        others = 1 - torch.eye(ranks.shape[1]).to(ranks)
         apart = (ranks[:, None, :, None] - self.ranks).abs_().clamp(max=widths[..., None])  # [N, W, D, K]
         worth = model.nearness.exp() * others[:, None]  # [D, W, D]
         # Two rows at random are this near on average, which should count for nothing.
@@ -77,7 +78,7 @@ class Memory:
         logits += (overlap * (ranks != _GAP)[:, None]) @ self.known
         logits += worth.sum(dim=(1, 2))[:, None] + self.offset
         if barred is not None:
-            logits += -1e4 * barred[:, None]
+            logits += -1e4 * barred[:, None].float()
         top = torch.maximum(logits.detach().amax(dim=2), model.fallback.detach())
         weights = (logits - top[..., None]).clamp(min=-30).exp()  # smaller numbers would be slow
         rest = (model.fallback - top).exp()

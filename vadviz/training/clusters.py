@@ -63,7 +63,7 @@ def fit(x: Tensor, observed: Tensor, kind: Kind, recipe: Recipe, seed: int) -> t
         scale = (1 + ridge) ** -0.5  # leaves the fills as they are, and gives draws the columns' own variance
     pooled = component(items, (mean, start, spread.square() / 2 + floor), 0, floor)
     for _ in range(FILL_ROUNDS if has_gaps else 0):
-        items = redraw(gather([pooled], torch.ones(1)))
+        items = redraw(gather([pooled], torch.ones(1, dtype=torch.float32)))
         pooled = component(items, pooled, 0, floor)
 
     count = max(1, min(recipe.components, len(x) // recipe.items_per_component))
@@ -82,7 +82,8 @@ def _nearest(mixture: Mixture, items: Tensor, floor: Tensor | float) -> Tensor:
     Choosing by likelihood instead sorts images by their empty margins, and fills worse.
     """
     factors = mixture.factors.double()
-    gram = factors @ factors.mT + 3 * float(torch.as_tensor(floor).mean()) * torch.eye(factors.shape[1])
+    ridge = 3 * float(torch.as_tensor(floor, dtype=torch.float32).mean())
+    gram = factors @ factors.mT + ridge * torch.eye(factors.shape[1], dtype=torch.float32)
     axes = torch.linalg.solve_triangular(
         torch.linalg.cholesky(gram), factors, upper=False
     ).float()  # [K, R, D]

@@ -82,7 +82,7 @@ class Trainer:
         settings, device, done = self.settings, self.method.device, len(self.history)
         generator = generator_for(settings.seed, done + 1)
         batches = torch.randperm(len(self.training.x), generator=generator).split(settings.batch_size)
-        total = torch.zeros((), device=device)
+        total = torch.zeros((), dtype=torch.float32, device=device)
         for position, rows in enumerate(batches):
             progress = (done + position / len(batches)) / settings.epochs
             self.optimiser.param_groups[0]["lr"] = (

@@ -45,7 +45,7 @@ def make_puzzles(
     scale = torch.from_numpy(
         np.nan_to_num(unit / np.ma.median(np.ma.masked_invalid(unit))).clip(0, 2)
     ).float()
-    weight = asked * (scale.square() / (asked.sum(dim=1) + kind.size / 16))[:, None]
+    weight = asked * (scale.square() / (asked.sum(dim=1).float() + kind.size / 16))[:, None]
     device = mixtures[0].means.device
     x, observed = shown.x.to(device), shown.observed.to(device)
     groups = [torch.from_numpy(np.flatnonzero(which == index)) for index in range(len(mixtures))]

@@ -221,15 +221,17 @@ def explore(
     *,
     scene: Mapping[str, Any] | str | PathLike[str] | None = None,
     presenter: bool = False,
+    device: str = "cpu",
 ) -> Explorer:
     """The explorer for a bundle, its name or its folder. `data` puts your own items in the gallery.
 
-    `scene` is a saved scene's file, or a dict with any of the keys of `explorer.scene`.
+    `scene` is a saved scene's file, or a dict with any of the keys of `explorer.scene`. One item at a time is
+    quickest on the CPU, so a bundle that is on a GPU is copied from there unless `device` names it.
     """
     if isinstance(scene, str | PathLike):
         with Path(scene).expanduser().open("rb") as file:
             scene = links.from_file(str(scene), file.read(links.MAX_FILE_BYTES + 1))
-    explorer = Explorer(Shelf(bundle, data))
+    explorer = Explorer(Shelf(bundle, data, device))
     try:
         explorer.presenter = presenter
         if scene is not None:

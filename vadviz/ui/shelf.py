@@ -4,15 +4,19 @@ import logging
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
 from os import PathLike
 from typing import Any
+
+import torch
 
 from vadviz.bundle import Bundle, load, shipped_names
 from vadviz.checks import check_choice
 from vadviz.data.datasets import SOURCES, load_data
 from vadviz.data.gather import gather_for
 from vadviz.data.kind import Data
+from vadviz.models.device import resolve_device, torch_defaults
 from vadviz.paths import data_folder
 from vadviz.ui.scene import Scene
 
@@ -22,10 +26,11 @@ MAX_PICTURES = 2000  # that are read from a folder or a Dataset
 
 
 class Shelf:
-    def __init__(self, bundle: Source | Mapping[str, Source], data: Any = None) -> None:
+    def __init__(self, bundle: Source | Mapping[str, Source], data: Any = None, device: str = "cpu") -> None:
         """A mapping is all that a dashboard offers, by name. Its first opens now, with any `data`."""
         shipped = {name: source.title for name, source in SOURCES.items() if name in shipped_names()}
         self.served = isinstance(bundle, Mapping)  # then its folders are no business of the visitor's
+        self._device = resolve_device(device)
         self.sources: dict[str, Source]
         if isinstance(bundle, Mapping):
             if not bundle:
@@ -35,7 +40,7 @@ class Shelf:
             self.name, self.sources = bundle, {name: name for name in shipped}
         else:  # beside the user's own bundle, the shipped ones would only be mistaken for it
             self.name, self.sources = OWN, {OWN: bundle}
-        self._scenes = {self.name: _scene(self.sources[self.name], data)}
+        self._scenes = {self.name: _scene(self.sources[self.name], data, self._device)}
         self.titles = {name: shipped.get(name, name) for name in self.sources}
         if self.name == OWN:
             self.titles[OWN] = self.scene.bundle.title
@@ -53,7 +58,7 @@ class Shelf:
         """A data set's scene, without switching to it. A name is only ever a key here, never a path."""
         if check_choice("data set", name, self.titles) not in self._scenes:
             try:
-                self._scenes[name] = _scene(self.sources[name], None)
+                self._scenes[name] = _scene(self.sources[name], None, self._device)
             except (ValueError, OSError) as error:
                 if not self.served:
                     raise
@@ -76,9 +81,13 @@ def check_pictured(bundle: Bundle, where: str = "The explorer") -> None:
         )
 
 
-def _scene(source: Source, data: Any) -> Scene:
-    bundle = source if isinstance(source, Bundle) else load(source)
+@torch_defaults()
+def _scene(source: Source, data: Any, device: torch.device) -> Scene:
+    bundle = source if isinstance(source, Bundle) else load(source, device="cpu")
     check_pictured(bundle)
+    if not bundle.wrapped and any(method.device != device for method in bundle.models.values()):
+        models = {name: deepcopy(method).to(device) for name, method in bundle.models.items()}
+        bundle = replace(bundle, models=models)
     if data is None:
         return Scene(bundle, _samples(bundle))
     data = gather_for(bundle.kind, data, MAX_PICTURES)

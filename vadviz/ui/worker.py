@@ -16,7 +16,8 @@ T = TypeVar("T")
 class Worker:
     """Runs commands in order, then `tick`, which returns the seconds until its next turn, or None.
 
-    The thread exists only while there is work.
+    The thread exists only while there is work. Python waits for it at exit, since torch aborts the process
+    when a thread is cut off inside it.
     """
 
     def __init__(self, tick: Callable[[], float | None], on_error: Callable[[Exception], None]) -> None:
@@ -33,7 +34,7 @@ class Worker:
                 return False
             self._commands.append(command)
             if self._thread is None:
-                self._thread = threading.Thread(target=self._loop, name="vadviz", daemon=True)
+                self._thread = threading.Thread(target=self._loop, name="vadviz", daemon=False)
                 self._thread.start()
             self._wake.notify()
             return True
@@ -66,7 +67,8 @@ class Worker:
         delay: float | None = None
         while True:
             with self._wake:
-                if not self._commands and (delay is None or self._closed):
+                ending = self._closed or not threading.main_thread().is_alive()
+                if not self._commands and (delay is None or ending):
                     self._thread = None
                     return
                 if not self._commands:

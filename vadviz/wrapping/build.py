@@ -18,6 +18,7 @@ from vadviz.data.images import Images
 from vadviz.data.kind import Data, Kind
 from vadviz.methods import VAD, VAE, Method
 from vadviz.methods.base import LatentMethod, normal
+from vadviz.models.device import torch_defaults
 from vadviz.models.inference import Options
 from vadviz.models.networks import Architecture
 from vadviz.models.objective import Objective
@@ -36,6 +37,7 @@ TUNING = 8  # items on which the Gaussian's ridge is chosen
 MAP_STEPS = 20  # place an item on the latent map
 
 
+@torch_defaults()
 def wrap(
     decoder: Callable[[Tensor], Tensor],
     latent_size: int,
@@ -55,7 +57,7 @@ def wrap(
     noise = None if noise is None else check_number("noise", noise, *NOISE_RANGE)
     layout, kind = _kind(item_shape)
     own = None if data is None else _own_items(kind, data)
-    with torch.inference_mode(False), torch.no_grad():
+    with torch.no_grad():
         decode = adapted("decoder", decoder, lambda copy: WrappedDecoder(copy, kind, layout, latent_size))
         few = own is None or len(own.items) < FITTED[0]
         prior = normal((GALLERY + DRAWS * few, latent_size), 0, CPU)
@@ -126,7 +128,7 @@ def _drawn(kind: Kind, output: Tensor) -> np.ndarray:
         warnings.warn(
             f"The decoder's output runs from {output.min():.3g} to {output.max():.3g}, and is cut off at "
             "0 and 1. If it gives logits, wrap `lambda z: decoder(z).sigmoid()`. Rescale any other range.",
-            stacklevel=3,
+            stacklevel=4,
         )
     return kind.generated(output.clamp(0, 1) if kind.bounded else output)
 
