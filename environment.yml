@@ -17,9 +17,8 @@ dependencies:
   - pytorch>=2.4
   - safetensors>=0.4
   - scikit-learn>=1.6
-  - torchvision>=0.19
   - tqdm>=4.66
   - voila>=0.5.8,<0.6
   - pip
   - pip:
-      - -e .[test]
+      - -e .

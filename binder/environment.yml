@@ -5,5 +5,4 @@ channels:
 dependencies:
   - python=3.12
   - pytorch-cpu>=2.4
-  - torchvision>=0.19
   - pip

@@ -1,13 +1,13 @@
 import gzip
 import hashlib
 import struct
+import sys
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pytest
-from torchvision.datasets import FashionMNIST
 
 from vadviz import load_data
 from vadviz.data import fashion
@@ -32,9 +32,9 @@ def mirror(tmp_path, monkeypatch):
     write_set(folder, 30)
     server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder))
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    resources = [(file.name, hashlib.md5(file.read_bytes()).hexdigest()) for file in folder.iterdir()]
-    monkeypatch.setattr(FashionMNIST, "mirrors", [f"http://127.0.0.1:{server.server_port}/"])
-    monkeypatch.setattr(FashionMNIST, "resources", resources)
+    sums = {file.name: hashlib.md5(file.read_bytes()).hexdigest() for file in folder.iterdir()}
+    monkeypatch.setattr(fashion, "ADDRESS", f"http://127.0.0.1:{server.server_port}/")
+    monkeypatch.setattr(fashion, "MD5", sums)
     monkeypatch.setattr(fashion, "DEBIAN_FOLDER", tmp_path / "debian")
     monkeypatch.setenv("VADVIZ_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
@@ -55,13 +55,14 @@ def test_the_data_folder_comes_before_debian_and_debian_before_a_download(tmp_pa
     assert shade() == 10
 
 
-def test_a_download_is_kept(mirror):
+def test_a_download_needs_no_torchvision_and_is_kept(mirror, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torchvision", None)  # so that importing it fails
     data = load_data("fashion-mnist")
     assert (data.items.shape, data.items.dtype) == ((3, 28, 28), np.uint8)
     assert [data.classes[label] for label in data.labels] == ["T-shirt", "Sandal", "Ankle boot"]
     for file in mirror.iterdir():
         file.unlink()
-    assert shade() == 30
+    assert np.array_equal(load_data("fashion-mnist").items, np.full((3, 28, 28), 30))
 
 
 @pytest.mark.parametrize("damage", [lambda file: file.unlink(), lambda file: file.write_bytes(b"<html>")])
@@ -69,7 +70,7 @@ def test_a_failed_download_says_how_to_get_the_data_and_leaves_nothing(mirror, t
     damage(mirror / "t10k-labels-idx1-ubyte.gz")
     with pytest.raises(FileNotFoundError, match=r"apt install dataset-fashion-mnist.*VADVIZ_DATA"):
         shade()
-    assert not list((tmp_path / "cache" / "vadviz").iterdir())
+    assert not list(tmp_path.glob("cache/vadviz/*"))
 
 
 @pytest.mark.parametrize("packed", [True, False])

@@ -4,7 +4,6 @@ import pytest
 import torch
 from PIL import Image
 from torch.utils.data import DataLoader, Dataset, IterableDataset, Subset, TensorDataset
-from torchvision import datasets, transforms
 
 from vadviz.data import gather as gathering
 from vadviz.data.formats import LandmarkSet
@@ -116,11 +115,10 @@ def test_every_form_of_dataset_reads_alike(dataset):
     assert data.classes == ("2", "10")
 
 
-def test_a_subset_of_an_image_folder_keeps_its_class_names(tmp_path):
-    for row, pixels in enumerate(PIXELS):
-        save(tmp_path / ("cat", "dog", "eel")[row // 4] / f"{row:02}.png", pixels)
-    grey = transforms.Compose([transforms.Grayscale(), transforms.ToTensor()])
-    data = gather(Subset(datasets.ImageFolder(tmp_path, grey), [9, 0, 1]))
+def test_a_subset_keeps_the_class_names_of_its_dataset():
+    folder = Listed((pixels[:1] / 255, row // 4) for row, pixels in enumerate(TENSORS))
+    folder.classes = ["cat", "dog", "eel"]  # as torchvision's ImageFolder has
+    data = gather(Subset(folder, [9, 0, 1]))
     assert (data.items.shape, data.classes, data.labels.tolist()) == ((3, 6, 9), ("cat", "eel"), [1, 0, 0])
 
 

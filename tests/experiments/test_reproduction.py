@@ -4,11 +4,9 @@ from dataclasses import replace
 import numpy as np
 import plotly.graph_objects as go
 import pytest
-from distributed import LocalCluster
 from PIL import Image
 
 import vadviz
-from tests.browser.harness import free_port
 from vadviz.cli import main
 from vadviz.experiments import results, sweep, tables
 from vadviz.experiments.plans import PLANS, QUICK
@@ -57,7 +55,12 @@ def test_a_failed_run_is_reported_the_rest_go_on_and_it_is_retried(tmp_path, mon
     assert reproduce(tmp_path).performed == 2
 
 
+@pytest.mark.slow
 def test_local_processes_and_a_dask_cluster_give_the_same_table(tmp_path):
+    from distributed import LocalCluster  # the quick tests install neither
+
+    from tests.browser.harness import free_port
+
     def errors(name, **options):
         done = reproduce(tmp_path / name, **options)
         assert done.performed == 12

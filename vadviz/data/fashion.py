@@ -1,18 +1,28 @@
 """FashionMNIST, from the user's data folder, from Debian's package, or by download."""
 
 import gzip
-import shutil
+import hashlib
 import struct
-import tempfile
 import zlib
 from collections.abc import Sequence
+from http.client import HTTPException
 from pathlib import Path
+from urllib.request import urlopen
 
 import numpy as np
+from tqdm import tqdm
 
 from vadviz.paths import cache_folder, data_folder
+from vadviz.writing import check_writable, replace_files
 
 DEBIAN_FOLDER = Path("/usr/share/datasets/fashion-mnist")
+ADDRESS = "http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/"  # its authors' own
+MD5 = {  # as they publish them
+    "train-images-idx3-ubyte.gz": "8d4fb7e6c68d591d4c3dfef9ec88bf0d",
+    "train-labels-idx1-ubyte.gz": "25c81989df183df01b3e8a0aad5dffbe",
+    "t10k-images-idx3-ubyte.gz": "bef4ecab320f06d8554ea6380940ec79",
+    "t10k-labels-idx1-ubyte.gz": "bb300cfdad3c16e7a12a480ee83cd310",
+}
 CLASSES = (
     "T-shirt", "Trouser", "Pullover", "Dress", "Coat", "Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot",
 )  # fmt: skip
@@ -42,7 +52,7 @@ def load(split: str, folder: Path | None = None) -> tuple[np.ndarray, np.ndarray
     files = find(split, [folder] if folder else [data_folder(), DEBIAN_FOLDER, cache_folder()])
     if not files and folder:
         raise FileNotFoundError(f"{folder} has no {' and '.join(_names(split))} (plain or .gz). Check it.")
-    images, labels = map(_read, files or find(split, [_download()]))
+    images, labels = map(_read, files or find(split, [_download(split)]))
     if images.shape != (len(labels), 28, 28):
         raise ValueError(f"FashionMNIST has {images.shape} images but {labels.shape} labels. Fetch it again.")
     return images, labels
@@ -65,28 +75,32 @@ def find(split: str, roots: Sequence[Path | None]) -> list[Path]:
     return []
 
 
-def _download() -> Path:
-    from torchvision.datasets import FashionMNIST
-
-    cache = cache_folder()
+def _download(split: str) -> Path:
+    folder = cache_folder() / "FashionMNIST" / "raw"
+    check_writable(folder)
     try:
-        cache.mkdir(parents=True, exist_ok=True)
-        # An interrupted download must not be found next time, so it moves into place only when whole.
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
-            FashionMNIST(scratch, download=True)
-            shutil.rmtree(cache / "FashionMNIST", ignore_errors=True)
-            Path(scratch, "FashionMNIST").rename(cache / "FashionMNIST")
-    except (OSError, RuntimeError) as error:
+        names = tqdm([f"{name}.gz" for name in _names(split)], "Downloading FashionMNIST", unit="file")
+        files = {name: _fetch(name) for name in names}
+    except (OSError, HTTPException) as error:
         raise FileNotFoundError(
             f"FashionMNIST is not on this machine, and the download failed ({' '.join(str(error).split())}). "
             "Run `apt install dataset-fashion-mnist`, or put the four idx .gz files from "
             "github.com/zalandoresearch/fashion-mnist in a folder and set VADVIZ_DATA to it."
         ) from error
-    return cache
+    replace_files(folder, files)
+    return folder
+
+
+def _fetch(name: str) -> bytes:
+    with urlopen(ADDRESS + name, timeout=30) as response:
+        content = response.read()
+    if hashlib.md5(content, usedforsecurity=False).hexdigest() != MD5[name]:
+        raise OSError(f"{name} arrived damaged")
+    return content
 
 
 def _read(file: Path) -> np.ndarray:
-    """One IDX file. torchvision's reader takes only unpacked files, and Debian's are packed."""
+    """One IDX file, packed or not."""
     try:
         raw = file.read_bytes()
         raw = gzip.decompress(raw) if raw[:2] == b"\x1f\x8b" else raw
