@@ -225,9 +225,9 @@ def scene():
 
 @pytest.mark.parametrize("name", FORMS)
 def test_a_form_is_uploaded(scene, name):
-    make, names, _ = FORMS[name]
+    make, names, note = FORMS[name]
     content = make(TWO).encode()
-    exchange.upload(scene, [[name, len(content)]], content)
+    assert note in exchange.upload(scene, [[name, len(content)]], content)
     assert scene.gallery.items == pytest.approx(TWO[: len(names)], nan_ok=True)
     assert scene.name == names[0]
 

@@ -42,7 +42,8 @@ def upload(scene: Scene, listing: Any, content: bytes) -> str:
     scene.select(next((row for row in range(len(faces.points)) if row not in refused), 0))
     scene.clear()
     named = [f"{faces.names[row]} {why}" for row, why in refused.items()]
-    return f"Cannot be filled: {listed(named, '; ')}. Any others are." if refused else ""
+    problems = [f"Cannot be filled: {listed(named, '; ')}. Any others are."] if refused else []
+    return " ".join([*problems, *faces.notes])
 
 
 def download(scene: Scene, run: Run | None) -> tuple[str, bytes]:
