@@ -78,6 +78,18 @@ def _size(text: str) -> tuple[int, int]:
     return int(sides[1]), int(sides[2] or sides[1])
 
 
+def _lines(text: str) -> list[range]:
+    spans = []
+    for part in text.split(","):
+        if not (ends := re.fullmatch(r"\s*([1-9]\d*)(-(\d*))?\s*", part)):
+            raise argparse.ArgumentTypeError(f"{part!r} is not a line or a range, such as 5, 2-30 or 2-")
+        first, last = int(ends[1]), int(ends[3] or sys.maxsize) if ends[2] else int(ends[1])
+        if last < first:
+            raise argparse.ArgumentTypeError(f"{part!r} ends before it begins")
+        spans.append(range(first, last + 1))
+    return spans
+
+
 def _token(text: str) -> str:
     if not text:  # as from a shell variable that is not set
         raise argparse.ArgumentTypeError("it is empty. To let anyone in, say --no-token")
@@ -224,6 +236,19 @@ def _parser() -> argparse.ArgumentParser:
         metavar="MARK",
         help=". or , where a CSV does not show which is its decimal mark",
     )
+    impute(
+        "--data-lines",
+        type=_lines,
+        default=(),
+        metavar="LINES",
+        help="a table's lines of data, such as 2-30,32-; default: all but header, remarks and totals",
+    )
+    impute(
+        "--kind",
+        choices=["table", "landmarks", "images"],
+        help="what a CSV or an array holds; default: what it looks like, which is printed",
+    )
+    impute("--no-levels", action="store_true", help="let a column of a few repeated values get any number")
     impute("--method", help="vad-plus (default), or another of the bundle's, such as gaussian")
     impute("--save-bundle", type=_path, metavar="FOLDER", help="keep the trained bundle")
     impute("--preset", choices=["full", "quick", "tiny"], help="how long to train; default: full")

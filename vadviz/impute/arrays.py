@@ -1,6 +1,7 @@
 """Arrays in `.npy` and `.npz` files: tables, images or landmarks, by their shape. Nothing is unpickled."""
 
 import math
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,11 +10,14 @@ import numpy as np
 from vadviz.checks import listed
 from vadviz.data.arrays import MAX_BYTES, parse_npy, parse_npz, read_npy, refill, repack_npz
 from vadviz.data.channels import MIN_SIDE, channels_last
+from vadviz.data.formats.codes import suspected_codes
 from vadviz.data.formats.npy import point_places
 from vadviz.data.formats.text import number
 from vadviz.data.layouts import LAYOUTS, MIN_POINTS
-from vadviz.data.pictures import read_mask
+from vadviz.data.pictures import interpret_mask
 from vadviz.files import read_limited
+from vadviz.impute.codes import warn_of_codes
+from vadviz.impute.outline import traces_a_face
 from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source, Wanted
 
 SUFFIXES = (".npy", ".npz")
@@ -30,7 +34,10 @@ class _Array:
 
 
 def read(request: Request, wanted: Wanted | None) -> Source:
-    request.refuse("to an array", "decimal")
+    request.refuse("to an array", "decimal", "data_lines")
+    drawn = bool(request.mask and request.mask.suffix.lower() != ".npy")
+    if not drawn:
+        request.refuse("without a picture as --mask", "mask_gap")
     file = request.input.name
     content = read_limited(request.input, MAX_BYTES)
     packed = request.input.suffix.lower() == ".npz"
@@ -45,18 +52,20 @@ def read(request: Request, wanted: Wanted | None) -> Source:
     largest = max(members, key=lambda name: (members[name].size, gaps[name].any()), default=None)
     if largest is None or not members[largest].size:
         raise ValueError(f"{file} holds no numbers. Save it again.")
-    if request.mask:
-        mask = _read_mask(request.mask, members[largest].shape)
+    if request.mask and drawn:
+        mask, part = _read_drawn_mask(request.mask, members[largest].shape, request.mask_gap)
+        notes.append(f"Taken as gaps: the mask's {part} part. For another reading, pass --mask-gap.")
+    elif request.mask:
+        mask = read_npy(request.mask) != 0
     if mask is not None:
         gaps[largest] |= _spread(mask, members[largest].shape, file)
-    drawn = bool(request.mask and request.mask.suffix.lower() != ".npy")
     shape = members[largest].shape
     names = [
         name
         for name in members
         if name == largest or (gaps[name].any() and gaps[name].shape[1:] == shape[1:])
     ]
-    arrays = [_arrange(members[name], gaps[name], wanted, drawn, file) for name in names]
+    arrays = [_arrange(members[name], gaps[name], wanted, request.kind, drawn, file) for name in names]
     if len({(array.kind, array.values.shape[1:]) for array in arrays}) > 1:
         raise ValueError(f"{file}: {listed(names)} hold different sorts of item. Save each in its own file.")
     if packed:
@@ -78,8 +87,22 @@ def read(request: Request, wanted: Wanted | None) -> Source:
         return {file: content if not new else repack_npz(content, new) if packed else new[file]}
 
     values = np.concatenate([array.values for array in arrays])
+    if not (wanted or request.kind) and (arrays[0].kind != TABLE or len(shape) > 2):
+        notes.append(f"Read as {arrays[0].kind}, by its shape and range. For another reading, pass --kind.")
+    _warn_of_doubts(values, arrays[0].kind, file, guessed=not (wanted or request.kind))
     masks = [request.mask] if request.mask else []
     return Source(arrays[0].kind, values, write, {file: request.input}, notes, masks=masks)
+
+
+def _warn_of_doubts(values: np.ndarray, kind: str, file: str, guessed: bool) -> None:
+    if kind == TABLE:
+        warn_of_codes(values, file, [f"column {at}" for at in range(values.shape[1])])
+    if kind != LANDMARKS:
+        return
+    for doubt in suspected_codes(values, [f"{file}, face {at}" for at in range(len(values))]):
+        warnings.warn(doubt, stacklevel=2)
+    if guessed and len(values) == 1 and not traces_a_face(values[0]):
+        warnings.warn(f"{file} does not trace a face. If it is a table, pass --kind table", stacklevel=2)
 
 
 def _gaps(array: np.ndarray, codes: list[float]) -> np.ndarray:
@@ -89,7 +112,9 @@ def _gaps(array: np.ndarray, codes: list[float]) -> np.ndarray:
     return np.isnan(array) | np.isin(array, stored)
 
 
-def _arrange(array: np.ndarray, gaps: np.ndarray, wanted: Wanted | None, drawn: bool, file: str) -> _Array:
+def _arrange(
+    array: np.ndarray, gaps: np.ndarray, wanted: Wanted | None, kind: str | None, drawn: bool, file: str
+) -> _Array:
     values = np.where(gaps, np.nan, array.astype(np.result_type(array.dtype, np.float32)))
     if np.isinf(values).any():
         where = np.argwhere(np.isinf(values))[0].tolist()
@@ -101,12 +126,14 @@ def _arrange(array: np.ndarray, gaps: np.ndarray, wanted: Wanted | None, drawn: 
     images = channels_last(places)
     if images.ndim == 2 or (images.ndim == 3 and images.shape[2] == 3):
         images = images[None]
+    pictorial = images.ndim > 2 and min(images.shape[1:3]) >= MIN_SIDE and images.shape[3:] in ((), (3,))
     if wanted:
         kind = wanted.kind
-    elif array.shape[-1] == 2 and _has_points(array.shape[:-1]):
+    elif kind == IMAGES and not pictorial:
+        raise ValueError(f"{file} has shape {array.shape}, which is not that of images. Leave --kind out.")
+    elif not kind and array.shape[-1] == 2 and _has_points(array.shape[:-1]):
         kind = LANDMARKS
-    else:
-        pictorial = images.ndim > 2 and min(images.shape[1:3]) >= MIN_SIDE and images.shape[3:] in ((), (3,))
+    elif not kind:
         kind = IMAGES if white and pictorial and (array.ndim > 2 or drawn) else TABLE
     if kind == LANDMARKS:
         places = point_places(values, file)
@@ -134,17 +161,16 @@ def _has_points(shape: tuple[int, ...]) -> bool:
     return shape[1] > MIN_POINTS if len(shape) == 2 else len(shape) == 1 and shape[0] in LAYOUTS
 
 
-def _read_mask(file: Path, shape: tuple[int, ...]) -> np.ndarray:
-    """True in the gaps."""
-    if file.suffix.lower() == ".npy":
-        return read_npy(file) != 0
+def _read_drawn_mask(file: Path, shape: tuple[int, ...], part: str | None) -> tuple[np.ndarray, str]:
+    """True in the gaps, and which part of the picture that is."""
     layout = channels_last(np.broadcast_to(False, shape)).shape
     sides = layout[-3:-1] if layout[-1] == 3 else layout[-2:]
     if len(sides) < 2 or file.is_dir():
         raise ValueError(
             "The mask of an array is an .npy file, or for images one picture. Pass one of those."
         )
-    return ~read_mask(read_limited(file, MAX_BYTES), file.name, sides)
+    reading = interpret_mask(read_limited(file, MAX_BYTES), file.name, sides, part)
+    return ~reading.observed, reading.part
 
 
 def _spread(mask: np.ndarray, shape: tuple[int, ...], file: str) -> np.ndarray:

@@ -2,23 +2,34 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from itertools import compress, islice
 
 import numpy as np
 
 from vadviz.data.formats.style import commonest
 from vadviz.data.formats.text import to_number
+from vadviz.impute.rows import Cells
 
 MARKS = (".", ",")
 STRAYS = 0.1  # the most different words, for each number, that a column of numbers may have
+REMEMBERED = 4096  # different cells whose reading is kept while a column is read
+# What a cell can be, as bits. It is a word if it has none of the first three.
+_POINT, _COMMA, _GAP, _AMBIGUOUS, _SYMBOLIC = 1, 2, 4, 8, 16
 _SYMBOL = re.compile(r"\s?[%$€£¥₹]\s?")
 _IDENTIFIER = re.compile(
     r"(?:^|[\W_])(?i:id|zip|zipcode|postcode|postal|phone|isbn)(?:$|[\W_])|[a-z](?:Id|ID)$|^Unnamed: 0$"
 )
+_WHOLE = re.compile(r"\+?\d[\d ]*(\.0)?")
+_CODED = re.compile(r"0\d+|\d{16,}")
 _DATE_NAME = re.compile(r"(?:^|[\W_])(?:date|datum|timestamp)$", re.IGNORECASE)
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 _DATE = re.compile(r"\d{1,4}[-/. ](\d\d?|[a-z]{3,9})[-/. ]\d{1,4}|\d\d?:\d\d", re.IGNORECASE)
+
+
+def is_number(value: float | None) -> bool:
+    return value is not None and value == value
 
 
 class Reader:
@@ -47,65 +58,70 @@ class Reader:
 
 
 class Column:
-    def __init__(self, name: str, cells: Sequence[str], reader: Reader) -> None:
-        self.name, self.cells, self.mark = name, cells, "."
-        self._readings: dict[str, dict[str, float | None]] = {mark: {} for mark in MARKS}
-        for cell in dict.fromkeys(cells):
-            value = self._readings["."][cell] = reader.number(cell, ".")
-            marked = "." in cell or "," in cell
-            self._readings[","][cell] = reader.number(cell, ",") if marked else value
-        either = {
-            cell: self._readings[","][cell] if value is None else value
-            for cell, value in self.reading.items()
-        }
-        self.gaps = np.array([either[cell] != either[cell] for cell in cells])
-        numbers = {cell for cell, value in either.items() if value is not None and value == value}
-        self.numbers = [cell for cell in cells if cell in numbers]
-        self.words = [cell for cell, value in either.items() if value is None]
+    def __init__(self, name: str, cells: Cells, reader: Reader) -> None:
+        self.name, self.cells, self.mark, self._reader = name, cells, ".", reader
+        self._bits = np.fromiter(map(lru_cache(REMEMBERED)(self._classify), cells), np.uint8)
+        self.gaps = self._having(_GAP)
+        self.count = int(self._having(_POINT | _COMMA).sum())  # of numbers
+        self.mostly_numbers = 2 * self.count > int(np.count_nonzero(~self.gaps))
+        words = compress(cells, ~self._having(_POINT | _COMMA | _GAP))
+        # The different ones. Of a column of text, only the first few.
+        self.words = list(dict.fromkeys(words if self.mostly_numbers else islice(words, 20)))
+
+    def _classify(self, cell: str) -> int:
+        point = self._reader.number(cell, ".")
+        comma = self._reader.number(cell, ",") if "." in cell or "," in cell else point
+        if not is_number(either := comma if point is None else point):
+            return 0 if either is None else _GAP
+        bits = _POINT * (point is not None) | _COMMA * (comma is not None)
+        bits |= _AMBIGUOUS * (bits == _POINT | _COMMA and point != comma)
+        return bits | _SYMBOLIC * bool(_SYMBOL.search(cell))
+
+    def _having(self, bits: int) -> np.ndarray:
+        return self._bits & bits > 0
+
+    def numbers(self) -> Iterator[str]:
+        return compress(self.cells, self._having(_POINT | _COMMA))
 
     @property
-    def reading(self) -> dict[str, float | None]:
-        return self._readings[self.mark]
-
-    @cached_property
     def proven_mark(self) -> str | None:
         """The decimal mark under which more of the cells are numbers, if there is one."""
-        points, commas = (sum(value is not None for value in self._readings[mark].values()) for mark in MARKS)
+        points, commas = (int(self._having(mark).sum()) for mark in (_POINT, _COMMA))
         return None if points == commas else MARKS[commas > points]
 
-    def ambiguous(self) -> list[int]:
+    def ambiguous(self) -> np.ndarray:
         """The rows that are another number under each mark, such as 1.234."""
-        points, commas = (self._readings[mark] for mark in MARKS)
-        cells = {cell for cell in self.numbers if None is not points[cell] != commas[cell] is not None}
-        return [row for row, cell in enumerate(self.cells) if cell in cells]
+        return np.flatnonzero(self._having(_AMBIGUOUS))
 
     def values(self) -> np.ndarray:
         """NaN for a gap, and also for a word or for a number with another symbol than the rest have."""
-        reading = self.reading
-        if _SYMBOL.search("".join(reading)):
-            symbols = {cell: "".join(_SYMBOL.findall(cell)).strip() for cell in reading}
-            usual = commonest((symbols[cell] for cell in self.numbers), "")
-            reading = {cell: value if symbols[cell] == usual else None for cell, value in reading.items()}
-        return np.array([reading[cell] for cell in self.cells], float)
+        usual = commonest(map(_symbol, self.numbers()), "") if self._having(_SYMBOLIC).any() else None
 
-    @property
-    def mostly_numbers(self) -> bool:
-        return 2 * len(self.numbers) > int(np.count_nonzero(~self.gaps))
+        @lru_cache(REMEMBERED)
+        def value(cell: str) -> float:
+            number = self._reader.number(cell, self.mark)
+            return math.nan if number is None or (usual is not None and _symbol(cell) != usual) else number
+
+        return np.fromiter(map(value, self.cells), float, len(self.gaps))
 
     def sort(self) -> str:
         """Why this column passes through, or "" if it is filled."""
-        if not self.numbers and not self.words:
+        if not self.count and not self.words:
             return "empty"
-        if not self.mostly_numbers or len(self.words) > max(1, STRAYS * len(self.numbers)):
+        if not self.mostly_numbers or len(self.words) > max(1, STRAYS * self.count):
             return "dates" if self.words and all(map(_DATE.match, self.words[:20])) else "text"
-        if _DATE_NAME.search(self.name) or all(map(_COMPACT_DATE.fullmatch, self.numbers)):
+        if _DATE_NAME.search(self.name) or all(map(_COMPACT_DATE.fullmatch, self.numbers())):
             return "dates"
-        if not all(re.fullmatch(r"\+?\d[\d ]*(\.0)?", cell) for cell in self.numbers):
+        if not all(map(_WHOLE.fullmatch, self.numbers())):
             return ""
-        coded = any(re.fullmatch(r"0\d+|\d{16,}", cell) for cell in self.numbers)
-        named = _IDENTIFIER.search(self.name) and len(set(self.numbers)) > 2  # not a flag such as has_phone
+        coded = any(map(_CODED.fullmatch, self.numbers()))
+        named = _IDENTIFIER.search(self.name) and len(set(self.numbers())) > 2  # not a flag such as has_phone
         return "identifiers" if coded or named or self._is_index() else ""
 
     def _is_index(self) -> bool:
-        counts = all(cell == str(int(self.cells[0] == "1") + row) for row, cell in enumerate(self.cells))
+        counts = all(cell == str(row) for row, cell in enumerate(self.cells, int(self.cells[0] == "1")))
         return counts and self.name.lower() in ("", "#", "index", "row", "no", "no.", "nr")
+
+
+def _symbol(cell: str) -> str:
+    return "".join(_SYMBOL.findall(cell)).strip()

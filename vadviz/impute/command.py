@@ -4,6 +4,7 @@ import numpy as np
 
 from vadviz.checks import check_choice, check_seed, counted
 from vadviz.impute.inputs import check_input, read_source
+from vadviz.impute.levels import describe_levels, find_levels, snap_to_levels
 from vadviz.impute.output import check_output, write_output
 from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, TRAINED, Request, Source, Wanted
 
@@ -12,6 +13,7 @@ def impute(request: Request) -> None:
     check_seed(request.seed)
     if request.bundle:
         request.refuse("with --bundle, which trains nothing", "preset", "save_bundle")
+        request.refuse("with --bundle, which says what the input holds", "kind")
     check_input(request)
     check_output(request)
     bundle = wanted = None
@@ -26,9 +28,13 @@ def impute(request: Request) -> None:
     check_output(request, source)
     gaps = np.isnan(source.values) if source.gaps is None else source.gaps
     noun, found = _count(source, gaps)
+    if source.kind != TABLE:
+        request.refuse(f"to {source.kind}", "no_levels", "data_lines")
+    levels = find_levels(source, gaps) if source.kind == TABLE and not request.no_levels else {}
     print(
         f"{request.input}: {_described(source)}, with {counted(found, f'missing {noun}')}.",
         *source.notes,
+        *([describe_levels(source, levels)] if levels else []),
         sep="\n",
         flush=True,
     )
@@ -39,6 +45,7 @@ def impute(request: Request) -> None:
     from vadviz.impute.filling import fill
 
     filled, bundle = fill(source, request, bundle)
+    snap_to_levels(filled, levels)
     write_output(request, source.write(filled))
     done = found - _count(source, gaps & np.isnan(filled))[1]
     print(

@@ -1,12 +1,18 @@
 """Choosing the reader for an input."""
 
+from dataclasses import replace
+from itertools import islice
+
 from vadviz.data import formats
-from vadviz.data.formats.delimited import Grid
+from vadviz.data.formats.delimited import PREVIEW, Grid
 from vadviz.data.formats.table import names_landmarks
+from vadviz.data.formats.table_header import keys_of
+from vadviz.data.layouts import LAYOUTS
 from vadviz.data.mask_names import is_mask
 from vadviz.data.pictures import SUFFIXES as PICTURES
 from vadviz.files import files_by_name, read_limited
 from vadviz.impute import arrays, faces, pairing, pictures, sheet
+from vadviz.impute.outline import traces_a_face
 from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source, Wanted
 
 KNOWN = {*formats.READERS, *PICTURES, *arrays.SUFFIXES, *sheet.SUFFIXES}
@@ -38,7 +44,7 @@ def check_input(request: Request) -> None:
 
 def read_source(request: Request, wanted: Wanted | None) -> Source:
     path, suffix = request.input, request.input.suffix.lower()
-    kind = wanted and wanted.kind
+    kind = wanted.kind if wanted else request.kind
     if path.is_dir():
         images = files_by_name(path, PICTURES, pairing.MAX_FILES) if kind in (None, IMAGES) else {}
         if images and (kind or request.mask or any(map(is_mask, images))):
@@ -59,11 +65,37 @@ def read_source(request: Request, wanted: Wanted | None) -> Source:
     elif suffix in sheet.SUFFIXES and kind in (None, TABLE):
         content = read_limited(path, sheet.MAX_BYTES)
         grid = Grid(content, path.name)
-        if not kind and suffix in formats.READERS and names_landmarks(grid):
-            return faces.read({path.name: path}, request, wanted)
+        if not kind and suffix in formats.READERS:
+            return _table_or_faces(content, grid, request)
         return sheet.read(content, grid, request, wanted)
     what = "a table" if kind == TABLE else kind
+    if not wanted:
+        raise ValueError(f"{path} cannot be read as {what}. Leave --kind out.")
     raise ValueError(
         f"The bundle {request.bundle} fills {what}, which {path} does not hold. "
         "Choose another, or leave --bundle out to train on the input."
     )
+
+
+def _table_or_faces(content: bytes, grid: Grid, request: Request) -> Source:
+    """A header of little but x and y fits both, so the points themselves decide."""
+    if not names_landmarks(grid):
+        source = sheet.read(content, grid, request, None)
+        if source.values.shape[1] != 2 or len(source.values) not in LAYOUTS:
+            return source
+        return _noted(source, "Read as a table. If the rows are one face's points, pass --kind landmarks")
+    top = islice(grid.rows(), PREVIEW)
+    bare = any(len(row.cells) < 5 and {"x", "y"} <= set(keys_of(row.cells)) for row in top)
+    try:
+        points = formats.parse_landmarks([(grid.file, content)], None).points if bare else ()
+    except ValueError as error:
+        raise ValueError(f"{error} If the file is a table and not landmarks, pass --kind table") from error
+    if len(points) == 1 and not traces_a_face(points[0]):
+        note = "Read as a table, since the rows do not trace a face. If they are one, pass --kind landmarks"
+        return _noted(sheet.read(content, grid, request, None), note)
+    source = faces.read({grid.file: request.input}, request, None)
+    return _noted(source, "Read as landmarks. If it is a table, pass --kind table") if bare else source
+
+
+def _noted(source: Source, note: str) -> Source:
+    return replace(source, notes=[note, *source.notes])

@@ -1,50 +1,100 @@
-"""Which rows of a CSV are its header and its data, among titles, units, spare rows and totals."""
+"""Which rows of a CSV are its data, among titles, units, remarks, spare rows and totals."""
 
+import heapq
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice
 
-from vadviz.checks import counted
+import numpy as np
+
+from vadviz.checks import counted, listed
 from vadviz.data.formats.delimited import PREVIEW, REMARK, Grid, Row
 from vadviz.data.formats.style import commonest
-from vadviz.impute.columns import Reader
+from vadviz.impute.columns import Reader, is_number
+from vadviz.impute.header import find_header, header_above, is_numeric, names_in
+from vadviz.impute.rows import Cells, Rows, by_column
+from vadviz.impute.totals import Label, find_totals, label_of
+
+HEAD = 100_000  # characters from which the layout is found, if they hold enough rows
 
 
 @dataclass(frozen=True)
 class Records:
     header: list[str] | None
-    rows: list[Row]
-    width: int
-    others: list[int]  # the lines that hold something, but no data
+    rows: Rows
+    columns: list[Cells]
+    notes: list[str]  # which reading was taken, where there is another
 
 
-def find_records(grid: Grid, read: Reader) -> Records:
-    everything = list(grid.rows())
-    written = [row for row in everything if any(row.cells)]
-    if not written:
-        raise ValueError(f"{grid.file} is empty. Export it again.")
-    plain = [row for row in written if not REMARK.match(row.cells[0])] or written
-    length = commonest((len(row.cells) for row in plain if len(row.cells) > 1), 1)
-    if 2 * sum(len(row.cells) > 1 for row in plain) < len(plain):
-        length = 1
-    rows = [row for row in written if not _is_remark(row, length)]
-    header, rows = _split(rows, length, read)
-    rows = _without_footer([row for row in rows if not header or row.cells != header.cells], everything)
+def find_records(grid: Grid, read: Reader, data_lines: Sequence[range] = ()) -> Records:
+    """`data_lines` is the user's own answer, which leaves only the header to find."""
+    head, length = _head(grid)
+    unremarked = [row for row in head if not _is_remark(row, length)]
+    header, below = find_header(unremarked, length, read)
+    spans = data_lines or [range(below[0].line if below else head[-1].line + 1, len(grid.text) + 2)]
+    if data_lines:
+        header = header_above(min(span.start for span in spans), header, unremarked, length)
+    is_remark = _remarks_among(below, length, read)
+
+    rows, empty, shown = Rows(grid), Rows(grid), Rows(grid)
+    labels: dict[int, Label] = {}
+    for row in grid.rows():
+        if row.cells != [""] and not (header and row.line == header.line):
+            shown.add(row.line, row.start)
+        if not any(row.cells):
+            empty.add(row.line, row.start)
+        elif any(row.line in span for span in spans) and not (header and row.cells == header.cells):
+            if is_remark(row) and not (data_lines and len(row.cells) >= length):
+                continue
+            if not data_lines and (label := label_of(row)):
+                labels[len(rows)] = label
+            rows.add(row.line, row.start)
     if not rows:
-        raise ValueError(f"{grid.file} has no rows of data. Export it again.")
-    names = header and _names(header, rows, grid.separator, read)
-    width = _check_width(rows, names, length, grid.file)
-    kept = {row.line for row in rows}
-    if all(_is_numeric(rows, column, read) for column in range(width)):
+        advice = "in those lines. Check --data-lines." if data_lines else "of data. Export it again."
+        raise ValueError(f"{grid.file} has no rows {advice}")
+    doubtful: list[int] = []
+    if not data_lines:
+        rows = Rows(grid, islice(rows.places(), _footer(rows, empty)))
+        labels = {at: label for at, label in labels.items() if at < len(rows)}
+        totals = find_totals(rows, labels, read)
+        doubtful = [rows.lines[at] for at in labels if at not in totals and labels[at].sort != "name"]
+        rows = Rows(grid, (place for at, place in enumerate(rows.places()) if at not in totals))
+
+    names = header and names_in(header, rows, grid.separator, read)
+    width = _width(rows, names, length)
+    sample = list(islice(rows, len(head)))
+    if all(is_numeric(sample, column, read) for column in range(width)):
         # With nothing but numbers, this is how a row of gaps is written. Elsewhere it only makes space.
-        inside = range(header.line + 1 if header else rows[0].line, rows[-1].line)
-        kept |= {
-            row.line
-            for row in everything
-            if row.line in inside and len(row.cells) >= width and not any(row.cells)
-        }
-    shown = (row for row in everything if row.cells != [""] and row.line not in kept)
-    others = [row.line for row in shown if not header or row.line != header.line]
-    return Records(names and names[:width], [row for row in everything if row.line in kept], width, others)
+        inside = range(header.line + 1 if header else rows.lines[0], rows.lines[-1])
+        gaps = (row for row in empty if row.line in inside and len(row.cells) >= width)
+        places = (
+            (line, start) for line, _, start in gaps if any(line in span for span in data_lines or [inside])
+        )
+        rows = Rows(grid, heapq.merge(rows.places(), places))
+    columns = by_column(_checked(rows, width, len(names) if names else length, length), width)
+    others = np.setdiff1d(shown.lines, rows.lines, assume_unique=True).tolist()
+    notes = _notes(names, rows, others, doubtful, read)
+    if notes and not data_lines:
+        notes.append(
+            f"If that is wrong, list the lines of data, as in --data-lines {rows.lines[0]}-{rows.lines[-1]}"
+        )
+    return Records(names and names[:width], rows, columns, notes)
+
+
+def _head(grid: Grid) -> tuple[list[Row], int]:
+    """The first rows that hold anything, and their usual number of cells."""
+    head: list[Row] = []
+    for row in grid.rows():
+        if len(head) > 20 * PREVIEW or (len(head) > 2 * PREVIEW and row.start > HEAD):
+            break
+        if any(row.cells) and (len(head) < 10 * PREVIEW or not REMARK.match(row.cells[0]) or row.cells[1:]):
+            head.append(row)
+    if not head:
+        raise ValueError(f"{grid.file} is empty. Export it again.")
+    plain = [row for row in head if not REMARK.match(row.cells[0])] or head
+    if 2 * sum(len(row.cells) > 1 for row in plain) < len(plain):
+        return head, 1
+    return head, commonest((len(row.cells) for row in plain if len(row.cells) > 1), 1)
 
 
 def _is_remark(row: Row, length: int) -> bool:
@@ -55,111 +105,75 @@ def _is_remark(row: Row, length: int) -> bool:
     return bool(REMARK.match(start))
 
 
-def _is_number(value: float | None) -> bool:
-    return value is not None and value == value
+def _remarks_among(rows: list[Row], length: int, read: Reader) -> Callable[[Row], bool]:
+    """A test for rows below the header. A `#` opens data where it looks like the other rows' names."""
 
+    def has_numbers(row: Row) -> bool:
+        return any(is_number(read(cell)) for cell in row.cells[1:])
 
-def _is_numeric(rows: list[Row], column: int, read: Reader) -> bool:
-    values = [read(row.cells[column]) for row in rows[-20 * PREVIEW :] if column < len(row.cells)]
-    return sum(map(_is_number, values)) >= values.count(None)
+    names = [row.cells[0] for row in rows if has_numbers(row)]
+    hashed = [name for name in names if name.startswith("#") and read(name) is None]
+    numbered = 2 * sum(is_number(read(name)) for name in names) > len(names)
+    spaced = 2 * sum(name.startswith("# ") for name in hashed) > len(names)
+    wordy = {" " in name for name in hashed}
 
-
-def _split(rows: list[Row], length: int, read: Reader) -> tuple[Row | None, list[Row]]:
-    """The header is the fullest row with words where the rows below have numbers."""
-    below = [row for row in rows[min(len(rows) // 2, PREVIEW) :] if len(row.cells) == length][: 20 * PREVIEW]
-    numeric = [
-        column
-        for column in range(length)
-        if _is_numeric(below, column, read) and any(_is_number(read(row.cells[column])) for row in below)
-    ]
-
-    def values(row: Row) -> list[float | None]:
-        return [read(row.cells[column]) for column in numeric if column < len(row.cells)]
-
-    def is_wordy(row: Row) -> bool:
-        found = values(row)
-        return found.count(None) > sum(map(_is_number, found))
-
-    def is_solid(row: Row) -> bool:
-        return len(row.cells) >= length - 1 and 2 * sum(map(bool, row.cells)) > length
-
-    first = next((at for at, row in enumerate(rows[:PREVIEW]) if is_solid(row) and not is_wordy(row)), None)
-    wordy = [row for row in rows[:PREVIEW][:first] if is_wordy(row)]
-    wordy = [row for row in wordy if is_solid(row) or len(row.cells) == length > 2]
-    if length < 4:  # export details such as "Rows,14" then look like data, and the header follows a blank
-        wordy += [row for at, row in enumerate(rows[1:10]) if is_wordy(row) and row.line > rows[at].line + 1]
-    best = max(wordy, key=lambda row: len(set(row.cells) - {""}), default=None)
-    if best and (is_solid(best) or first is None):
-        rest = rows[rows.index(best) + 1 :]
-        while rest and is_wordy(rest[0]) and not any(map(_is_number, values(rest[0]))):  # units
-            rest = rest[1:]
-        if rest and set(rest[0].cells) <= {"-", ""} and not any("-" in row.cells for row in rest[1:]):
-            rest = rest[1:]  # units too, unless that is how this file spells a gap
-        return best, rest
-    if not numeric:
-        return (rows[0], rows[1:]) if rows else (None, [])
-
-    def counts_up(row: Row) -> bool:  # as years, wavelengths and pandas' unnamed columns do
-        numbers = [value for value in values(row) if value is not None and value == value]
-        steps = [after - before for before, after in pairwise(numbers)]
-        whole = len(numbers) >= len(numeric) - (not row.cells[0])
-        if not (whole and steps and min(steps) > 0):
+    def is_remark(row: Row) -> bool:
+        name = row.cells[0]
+        if not REMARK.match(name) or read(name) is not None:
             return False
-        years = all(value in range(1800, 2200) for value in numbers)
-        return len(steps) > 3 or years or numbers == list(range(len(numbers)))
+        if not name.startswith("#") or (name.startswith("# ") and not spaced):
+            return True
+        if has_numbers(row):
+            return len(row.cells) < length - 1 or (numbered and read(name[1:]) is not None)
+        return len(row.cells) < length or (" " in name) not in wordy
 
-    if first is not None:
-        top, later = rows[first], rows[first + 1 : first + PREVIEW]
-        labelled = None in values(top) and all(top.cells[1:])
-        if labelled or (counts_up(top) and later and 4 * sum(map(counts_up, later)) < len(later)):
-            return top, rows[first + 1 :]
-    titles = next((at for at, row in enumerate(rows) if read(row.cells[0]) is not None or is_solid(row)), 0)
-    if (
-        titles
-        and sum(map(bool, (above := rows[titles - 1]).cells)) > 1
-        and above.line + 1 == rows[titles].line
-    ):
-        return above, rows[titles:]  # a header of another length, which the caller reports
-    return None, rows[titles:]
+    return is_remark
 
 
-def _without_footer(rows: list[Row], everything: list[Row]) -> list[Row]:
-    """Totals, and notes in the first cell that an empty row sets apart from the table."""
-    empty = {row.line for row in everything if not any(row.cells)}
+def _footer(rows: Rows, empty: Rows) -> int:
+    """Where the notes begin, in the first cell, that an empty row sets apart from the table."""
     end = len(rows)
     for at in range(len(rows) - 1, 0, -1):
-        if any(rows[at].cells[1:]) or " " not in rows[at].cells[0] or len(rows[0].cells) == 1:
+        line, cells, _ = rows[at]
+        if any(cells[1:]) or " " not in cells[0] or len(rows[0].cells) == 1:
             break
-        if rows[at].line - 1 in empty:
+        if line - 1 in empty.lines:
             end = at
-    return rows[: end - (end > 1 and rows[end - 1].is_total)]
+    return end
 
 
-def _names(header: Row, rows: list[Row], separator: str, read: Reader) -> list[str]:
-    names = list(header.cells)
-    if names[0].startswith("# ") or (names[0] == "#" and separator == " "):  # numpy.savetxt
-        names = [names[0][2:]] * (names[0] != "#") + names[1:]
-    labels = [row.cells[0] for row in rows]
-    unnamed = all(len(row.cells) == len(names) + 1 for row in rows) and any(row.cells[-1] for row in rows)
-    counting = labels == [str(number + 1) for number in range(len(rows))]
-    if unnamed and len(set(labels)) == len(rows) > 1 and (counting or read(labels[0]) is None):
-        return ["", *names]  # R gives its row names no heading
-    return names
-
-
-def _check_width(rows: list[Row], names: list[str] | None, length: int, file: str) -> int:
+def _width(rows: Rows, names: list[str] | None, length: int) -> int:
     """The number of columns, without those that only a separator at the end of each line makes."""
-    width = declared = len(names) if names else length
-    while (
-        width > 1
-        and not (names and names[width - 1])
-        and not any(any(row.cells[width - 1 :]) for row in rows)
-    ):
-        width -= 1
+    declared = len(names) if names else length
+    width = max((at + 1 for at, name in enumerate(names or []) if name), default=1)
+    for row in rows:
+        if width >= declared:
+            break
+        width = max((at + 1 for at, cell in enumerate(row.cells) if cell and at >= width), default=width)
+    return min(width, declared)
+
+
+def _checked(rows: Rows, width: int, declared: int, length: int) -> Iterator[list[str]]:
     for line, cells, _ in rows:
-        if len(cells) < width or any(cells[width:]) or len(cells) not in (declared, length):
+        if len(cells) < width or any(cells[width:]) or (any(cells) and len(cells) not in (declared, length)):
             raise ValueError(
-                f"{file}, line {line}: {counted(len(cells), 'cell')} where {declared} are expected. The file "
-                "is cut off there, or a separator is missing, or one in a text needs quotes."
+                f"{rows.grid.file}, line {line}: {counted(len(cells), 'cell')} where {declared} are "
+                "expected. The file is cut off there, or a separator is missing, or one in a text needs "
+                "quotes."
             )
-    return width
+        yield cells
+
+
+def _notes(
+    names: list[str] | None, rows: Rows, others: list[int], doubtful: list[int], read: Reader
+) -> list[str]:
+    notes = [] if names else [f"Found no header, so line {rows.lines[0]} is data."]
+    if numbered := [name for name in names or [] if any(map(str.isdigit, name)) and read(name) is not None]:
+        notes.append(f"Taken for names of columns, not for data: {listed(numbered)}.")
+    for what, lines in (
+        ("Not data, and left as typed", others),
+        ("Data, though named like a total", doubtful),
+    ):
+        if lines:
+            notes.append(f"{what}: line{'s' * (len(lines) > 1)} {listed(lines)}.")
+    return notes

@@ -2,32 +2,34 @@
 
 import warnings
 from collections import Counter, defaultdict
-from functools import cache
+from collections.abc import Callable, Iterator
 from itertools import compress
+from operator import indexOf
 
 import numpy as np
 
 from vadviz.checks import counted, listed
-from vadviz.data.formats.delimited import PREVIEW, Grid, Row
+from vadviz.data.formats.delimited import PREVIEW, Grid
 from vadviz.data.formats.style import Style
-from vadviz.data.formats.text import Edits, splice
+from vadviz.data.formats.text import Span, splice_in_order
+from vadviz.impute.codes import warn_of_codes
 from vadviz.impute.columns import Column, Reader
+from vadviz.impute.levels import levels_of
 from vadviz.impute.records import find_records
+from vadviz.impute.rows import LineNames, Rows
 from vadviz.impute.source import TABLE, Request, Source, Wanted
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", "")
 MAX_BYTES = 100_000_000
 SAMPLE = 2000  # cells of a column that show its style
-CODES = (-99, -999, -9999, -99999, -999.9, -999.25)  # that often stand for a gap
 
 
 def read(content: bytes, grid: Grid, request: Request, wanted: Wanted | None) -> Source:
-    request.refuse("to a CSV, whose cells show their own gaps", "mask")
+    request.refuse("to a CSV, whose cells show their own gaps", "mask", "mask_gap")
     reader = Reader(request.missing)
-    records = find_records(grid, reader)
-    rows, header = records.rows, records.header or [""] * records.width
-    cells = zip(*(row.cells[: records.width] for row in rows), strict=True)
-    everything = [Column(name, column, reader) for name, column in zip(header, cells, strict=True)]
+    records = find_records(grid, reader, request.data_lines)
+    rows, header = records.rows, records.header or [""] * len(records.columns)
+    everything = [Column(name, cells, reader) for name, cells in zip(header, records.columns, strict=True)]
     sorts = [column.sort() for column in everything]
     repeats = Counter(header)
     for position, column in enumerate(everything):
@@ -40,31 +42,39 @@ def read(content: bytes, grid: Grid, request: Request, wanted: Wanted | None) ->
     else:
         chosen = [position for position, sort in enumerate(sorts) if not sort]
     columns = [everything[position] for position in chosen]
-    notes = [] if records.header else [f"Found no header, so line {rows[0].line} is data."]
+    notes = list(records.notes)
     if wanted and records.header and not wanted.columns:
         notes.append("The bundle's columns have no names, so these are taken in their order.")
-    if numbered := [name for name in header if any(map(str.isdigit, name)) and reader(name) is not None]:
-        notes.append(f"Taken for names of columns, not for data: {listed(numbered)}.")
-    if records.others:
-        notes.append(
-            f"Not data, and left as typed: line{'s' * (len(records.others) > 1)} {listed(records.others)}."
-        )
     notes += _settle_marks(columns, grid, rows, request.decimal)
     notes += _passing(
         [(everything[at], sorts[at]) for at in range(len(sorts)) if at not in chosen], grid, rows
     )
     if not columns:
         raise ValueError(f"{grid.file} has no column of numbers to fill. {' '.join(notes)}")
-    values = np.stack([_values(column, grid, rows) for column in columns], axis=1)
+    values = np.empty((len(rows), len(columns)))
+    for at, column in enumerate(columns):
+        values[:, at] = _values(column, grid, rows)
+    warn_of_codes(values, grid.file, [repr(column.name) for column in columns], LineNames(rows))
     gaps = np.stack([column.gaps for column in columns], axis=1)
     if spellings := sorted({cell for column in columns for cell in compress(column.cells, column.gaps)}):
         notes.append(
             f"Taken as gaps: {listed([repr(cell) if cell else 'empty cells' for cell in spellings])}."
         )
+    top = [grid.typed(start) for start in rows.starts[: 2 * PREVIEW]]
+    writers = {
+        at: _writer(column, values[:, at], grid, [row[chosen[at]] for row in top])
+        for at, column in enumerate(columns)
+        if column.gaps.any()
+    }
+
+    def edits(filled: np.ndarray) -> Iterator[tuple[Span, str]]:
+        fills = gaps & ~np.isnan(filled)
+        for row in np.flatnonzero(fills.any(axis=1)):
+            new = {chosen[at]: writers[at](filled[row, at]) for at in np.flatnonzero(fills[row]).tolist()}
+            yield from grid.edits(rows.starts[row], new).items()
 
     def write(filled: np.ndarray) -> dict[str, bytes]:
-        fills = np.where(gaps, filled, np.nan)
-        return {grid.file: splice(content, grid.file, _edits(grid, rows, chosen, columns, fills))}
+        return {grid.file: splice_in_order(content, grid.file, edits(filled))}
 
     return Source(
         TABLE,
@@ -73,7 +83,7 @@ def read(content: bytes, grid: Grid, request: Request, wanted: Wanted | None) ->
         {grid.file: request.input},
         notes,
         tuple(column.name for column in columns) if records.header else (),
-        tuple(f"line {row.line}" for row in rows),
+        LineNames(rows),
         gaps=gaps,
     )
 
@@ -103,7 +113,7 @@ def _match(columns: list[Column], sorts: list[str], wanted: Wanted, named: bool,
             "Use the bundle's columns, even if empty, or leave --bundle out to train on these."
         )
     for column in (columns[position] for position in chosen):
-        if column.words and not column.numbers:
+        if column.words and not column.count:
             raise ValueError(
                 f"{file}: the bundle needs numbers in {column.name!r}, which holds {column.words[0][:40]!r}. "
                 "Correct the column, or name that spelling of a gap with --missing."
@@ -111,14 +121,14 @@ def _match(columns: list[Column], sorts: list[str], wanted: Wanted, named: bool,
     return chosen
 
 
-def _settle_marks(columns: list[Column], grid: Grid, rows: list[Row], given: str | None) -> list[str]:
+def _settle_marks(columns: list[Column], grid: Grid, rows: Rows, given: str | None) -> list[str]:
     """A column that does not show its decimal mark follows the others."""
     proven = {column.proven_mark for column in columns} - {None}
     shared = given or (proven.pop() if len(proven) == 1 else None)
     assumed: dict[str, list[str]] = defaultdict(list)
     for column in columns:
         column.mark = column.proven_mark or shared or "."
-        if column.proven_mark or given or not (doubtful := column.ambiguous()):
+        if column.proven_mark or given or not len(doubtful := column.ambiguous()):
             continue
         cell = column.cells[doubtful[0]]
         sign = "." if "." in cell else ","
@@ -126,7 +136,7 @@ def _settle_marks(columns: list[Column], grid: Grid, rows: list[Row], given: str
             continue  # the convention, and nothing speaks against it
         if not shared:
             # If every number looks so, both readings give the same fills, up to a factor that cancels.
-            if not all(sign in number for number in column.numbers):
+            if not all(sign in number for number in column.numbers()):
                 raise ValueError(
                     f"{grid.file}, line {rows[doubtful[0]].line}: {cell!r} in {column.name!r} may have "
                     "decimals or thousands, and nothing in the file says which. Pass --decimal . or "
@@ -142,7 +152,7 @@ def _settle_marks(columns: list[Column], grid: Grid, rows: list[Row], given: str
     ]
 
 
-def _passing(columns: list[tuple[Column, str]], grid: Grid, rows: list[Row]) -> list[str]:
+def _passing(columns: list[tuple[Column, str]], grid: Grid, rows: Rows) -> list[str]:
     names: dict[str, list[str]] = defaultdict(list)
     for column, sort in columns:
         left = int(column.gaps.sum()) * (sort != "empty")
@@ -152,7 +162,7 @@ def _passing(columns: list[tuple[Column, str]], grid: Grid, rows: list[Row]) -> 
         if sort == "text" and column.mostly_numbers:
             word = column.words[0]
             warnings.warn(
-                f"{grid.file}, line {rows[column.cells.index(word)].line}: {column.name!r} is mostly "
+                f"{grid.file}, line {rows.lines[indexOf(column.cells, word)]}: {column.name!r} is mostly "
                 f"numbers, but {word[:40]!r} and {len(column.words) - 1:,} other words make it text, so it "
                 "is not filled.",
                 stacklevel=2,
@@ -160,7 +170,7 @@ def _passing(columns: list[tuple[Column, str]], grid: Grid, rows: list[Row]) -> 
     return [f"Passed through unfilled ({sort}): {listed(group)}." for sort, group in names.items()]
 
 
-def _values(column: Column, grid: Grid, rows: list[Row]) -> np.ndarray:
+def _values(column: Column, grid: Grid, rows: Rows) -> np.ndarray:
     values = column.values()
     if len(strays := np.flatnonzero(np.isnan(values) & ~column.gaps)):
         more = f" So do {counted(len(strays) - 1, 'more cell')} there." if len(strays) > 1 else ""
@@ -170,29 +180,22 @@ def _values(column: Column, grid: Grid, rows: list[Row]) -> np.ndarray:
             "If it marks a gap, name it with --missing.",
             stacklevel=2,
         )
-    for code in CODES:
-        if code in values and not ((values < code / 2) & (values != code)).any():
-            warnings.warn(
-                f"{grid.file}, line {rows[np.argmax(values == code)].line}: {code} in {column.name!r} is "
-                f"taken as a real value. If it marks a gap, pass --missing {code}",
-                stacklevel=2,
-            )
     return values
 
 
-def _edits(
-    grid: Grid, rows: list[Row], positions: list[int], columns: list[Column], fills: np.ndarray
-) -> Edits:
-    typed = cache(grid.typed)
-    new: dict[int, dict[int, tuple[str, bool]]] = defaultdict(dict)
-    for position, column, values in zip(positions, columns, fills.T, strict=True):
-        if not len(filled := np.flatnonzero(~np.isnan(values)).tolist()):
-            continue
-        known = np.flatnonzero(~np.isnan(column.values()))
-        style = Style((column.cells[row] for row in known[:: 1 + len(known) // SAMPLE]), column.mark)
-        quoted = grid.quotes([typed(rows[row].start)[position] for row in known[:PREVIEW]])
-        for row in filled:
-            new[row][position] = style.write(values[row]), quoted
-    return {
-        span: text for row, cells in new.items() for span, text in grid.edits(rows[row].start, cells).items()
-    }
+def _writer(
+    column: Column, values: np.ndarray, grid: Grid, typed: list[str]
+) -> Callable[[float], tuple[str, bool]]:
+    """Gives a fill's text as the column's own cells are typed, and whether to quote it as `typed` are."""
+    known = np.flatnonzero(~np.isnan(values))
+    sampled = np.zeros(len(values), bool)
+    sampled[known[:: 1 + len(known) // SAMPLE]] = True
+    style = Style(compress(column.cells, sampled), column.mark)
+    quoted = grid.quotes(list(compress(typed, ~np.isnan(values))))
+    # A level may have more decimals than its column's style, as 0.125 has beside 0.5.
+    levels = (
+        {}
+        if levels_of(values) is None
+        else dict(compress(zip(values, column.cells, strict=True), ~np.isnan(values)))
+    )
+    return lambda fill: (levels.get(fill) or style.write(fill), quoted)

@@ -19,6 +19,9 @@ class Request:
     mask_gap: str | None = None
     missing: Sequence[str] = ()
     decimal: str | None = None
+    data_lines: Sequence[range] = ()
+    kind: str | None = None
+    no_levels: bool = False
     method: str | None = None
     save_bundle: Path | None = None
     preset: str | None = None
@@ -49,6 +52,6 @@ class Source:
     files: Mapping[str, Path]  # the input that each of those names stands for
     notes: Sequence[str] = ()  # how the input was understood
     columns: tuple[str, ...] = ()
-    names: tuple[str, ...] = ()  # of the items
+    names: Sequence[str] = ()  # of the items
     masks: Sequence[Path] = ()
     gaps: np.ndarray | None = None  # what to fill, where that is less than every NaN

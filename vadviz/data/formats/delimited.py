@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from vadviz.data.formats.text import Edits, decode
@@ -37,15 +38,23 @@ class Grid:
         """Every one, so a blank line has one empty cell."""
         start, line = 0, 1
         while start < len(self.text):
-            typed = self.typed(start)
-            record = self.separator.join(typed)
-            cells = [cell.strip(_PADDING) for cell in typed]
-            if '"' in record and (len(cells) > 1 or not REMARK.match(record)):
-                cells = [self._unquoted(cell, line) for cell in cells]
-            if self.separator == " " and len(cells) > 1 and not typed[-1].strip():
-                cells.pop()
-            yield Row(line, cells, start)
+            row, record = self._read(line, start)
+            yield row
             start, line = start + len(record) + 1, line + record.count("\n") + 1
+
+    def row(self, line: int, start: int) -> Row:
+        """One that `rows` gave, read again."""
+        return self._read(line, start)[0]
+
+    def _read(self, line: int, start: int) -> tuple[Row, str]:
+        typed = self.typed(start)
+        record = self.separator.join(typed)
+        cells = [cell.strip(_PADDING) for cell in typed]
+        if '"' in record and (len(cells) > 1 or not REMARK.match(record)):
+            cells = [self._unquoted(cell, line) for cell in cells]
+        if self.separator == " " and len(cells) > 1 and not typed[-1].strip():
+            cells.pop()
+        return Row(line, cells, start), record
 
     def typed(self, start: int) -> list[str]:
         """The cells of the row that begins there, with their quotes and padding."""
@@ -91,7 +100,8 @@ class Grid:
 
 def _separator(text: str) -> str:
     """The one that cuts the most lines into the same number of cells. A comma may be a decimal mark."""
-    lines = [line for line in _QUOTED.sub("q", text[:SAMPLED]).split("\n") if line.strip(" ")]
+    found = (line[0] for line in re.finditer(".+", _QUOTED.sub("q", text[:SAMPLED])))
+    lines = list(islice((line for line in found if line.strip(" ")), 100 * PREVIEW))
     sample = ([line for line in lines if not REMARK.match(line)] or lines)[:PREVIEW]
 
     def agreement(mark: str) -> int:

@@ -1,17 +1,22 @@
 """Text and numbers as people really save them, and changing a text without disturbing the rest."""
 
 import codecs
+import io
 import math
 import re
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterable
 
-Edits = dict[tuple[int, int], str]  # new text, by the start and end of what it replaces
+Span = tuple[int, int]  # a start and an end
+Edits = dict[Span, str]  # new text, by what it replaces
 
 MISSING = {
-    *("", "nan", "-nan", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "null", "\\n", "none", "nil", "missing"),
-    *("-", "--", "–", "—", "?", ".", "..", "1.#qnan", "-1.#ind"),
+    *("", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "null", "\\n", "none", "nil", "missing"),
+    *("-", "--", "–", "—", "?", ".", "..", "...", "#null!", "<missing>"),
 }
+# How C libraries print NaN, as in -nan(ind) and 1.#QNAN0, and the lettered gaps of Stata and SAS.
+_MISSING_FORMS = re.compile(r"[-+]?(nan(\(\w*\))?|1[.,]#(ind|[qs]nan)0*(e\+0+)?)|\.[a-z_]", re.IGNORECASE)
 _PLAIN = str.maketrans("−\uff0d\uff0e\uff0c", "--.,")  # typographic and full-width signs
 _NEGATIVE = re.compile(r"\((\d[\d.,' ]*)\)|(\d[\d.,' ]*)-")  # as accountants write it
 _SIMPLE = re.compile(r"-?\d+(?:([.,])(\d+))?")
@@ -50,16 +55,22 @@ def decode(content: bytes, file: str) -> str:
 
 def splice(content: bytes, file: str, edits: Edits) -> bytes:
     """`content` with edits whose places refer to `decode`'s text. Every other byte stays."""
+    return splice_in_order(content, file, sorted(edits.items()))
+
+
+def splice_in_order(content: bytes, file: str, edits: Iterable[tuple[Span, str]]) -> bytes:
+    """As `splice`, for edits that come first to last, so that a large file's need not all be held."""
     text, encoding = _decode_exactly(content, file)
     marks = len(text) - len(text.lstrip("\ufeff"))
-    pairs = [pair.start() - marks - count for count, pair in enumerate(re.finditer("\r\n", text))]
+    pairs = array("q", (pair.start() - marks - count for count, pair in enumerate(re.finditer("\r\n", text))))
     line_end = "\r\n" if pairs else "\r" if "\r" in text else "\n"
-    pieces: list[str] = []
-    done = 0
-    for (start, end), new in sorted(edits.items()):
-        pieces += text[done : marks + start + bisect_left(pairs, start)], new.replace("\n", line_end)
+    output, done = io.BytesIO(), 0
+    for (start, end), new in edits:
+        kept = text[done : marks + start + bisect_left(pairs, start)]
+        output.write((kept + new.replace("\n", line_end)).encode(encoding))
         done = marks + end + bisect_left(pairs, end)
-    return "".join([*pieces, text[done:]]).encode(encoding)
+    output.write(text[done:].encode(encoding))
+    return output.getvalue()
 
 
 def decimal_mark(cells: Iterable[str]) -> str:
@@ -79,7 +90,7 @@ def to_number(cell: str, mark: str = ".") -> float | None:
         if len(simple[2]) != 3:
             return None
     cell = " ".join(cell.split()).translate(_PLAIN).lstrip("'")
-    if cell.lower() in MISSING:
+    if cell.lower() in MISSING or _MISSING_FORMS.fullmatch(cell):
         return math.nan
     if negative := _NEGATIVE.fullmatch(cell):
         cell = f"-{negative[1] or negative[2]}"
