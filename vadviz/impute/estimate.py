@@ -70,7 +70,7 @@ def _warn_of_interpolation(kind: Kind, method: str, answer: np.ndarray, trial: T
         warnings.warn(
             f"Interpolating between {rows} beat {method} in this test, by {rounded(lines)} to "
             f"{rounded(ours)}. vadviz ignores the order of the {rows}. If they are a sequence, "
-            "straight lines across each gap (such as pandas' `interpolate`) should fill it better.",
+            "straight lines across each gap (such as pandas' `interpolate`) may fill it better.",
             stacklevel=2,
         )
 
