@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import harness
@@ -5,6 +6,11 @@ from tests.browser import harness
 START = """import vadviz
 training = vadviz.watch_training(vadviz.load().samples.items, epochs=9999, width=64)
 training"""
+AGAIN = """import vadviz
+options = dict(preset="tiny", items=100, epochs=3, puzzles=0, checkpoints="again.checkpoints")
+vadviz.train("fashion-mnist", progress=False, **options)
+vadviz.watch_training("fashion-mnist", **options)"""
+REDRAWN = "chart => chart.querySelector('svg').width.baseVal.value === chart.clientWidth"
 
 
 def test_the_panel_is_live_and_stop_keeps_a_model(lab, new_page):
@@ -24,3 +30,22 @@ def test_the_panel_is_live_and_stop_keeps_a_model(lab, new_page):
     panel.get_by_role("button", name="Stop").click()
     expect(result).to_contain_text("vad: trained with 0% missing", timeout=harness.PATIENCE)
     expect(panel.get_by_role("status")).to_contain_text("Stopped")
+
+
+@pytest.mark.real_data("fashion-mnist")
+def test_run_again_it_shows_the_finished_run_with_its_legend_clear_of_the_axis(lab, new_page):
+    address, folder = lab
+    harness.write_notebook(folder / "again.ipynb", AGAIN)
+    page = new_page()
+    harness.open_in_lab(page, address, "again.ipynb")
+    harness.run_cell(page, 0)
+    panel = page.locator(".vv-training")
+    expect(panel.get_by_role("status")).to_contain_text("Finished", timeout=harness.PATIENCE)
+    chart = panel.locator(".js-plotly-plot").first
+    expect(chart.locator(".legendtext")).to_have_count(4)
+    for width, examples in [(1700, 8), (1366, 8), (760, 4)]:
+        page.set_viewport_size({"width": width, "height": 1000})
+        expect(panel.locator("canvas:visible")).to_have_count(6 * examples)
+        page.wait_for_function(REDRAWN, arg=chart.element_handle())
+        tick, legend = (chart.locator(part).first.bounding_box() for part in (".xtick text", ".legend"))
+        assert tick["y"] + tick["height"] <= legend["y"]

@@ -1,11 +1,14 @@
 import _thread
 import signal
 import threading
+import warnings
 
 import plotly.graph_objects as go
 import pytest
 
 import vadviz
+from vadviz.training import build, practice
+from vadviz.ui.training_panel import TrainingPanel
 
 SMALL = {"latent_size": 4, "width": 32, "batch_size": 32}
 
@@ -34,6 +37,46 @@ def test_an_interrupt_stops_the_run_and_running_the_cell_again_takes_over(blobs,
     third.stop()
     assert third.result().about["training"]["stopped"]
     assert first.status["done"] < second.status["done"] < third.status["done"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("earlier", ["finished", "stopped in the second stage"])
+def test_a_run_with_no_epoch_left_still_draws(blobs, train_tiny, tmp_path, monkeypatch, earlier):
+    monkeypatch.setattr(practice, "ROUND", 100)
+    options = {"epochs": 3, "puzzles": 200, **SMALL}
+    stops = earlier != "finished"
+    train_tiny(blobs, checkpoints=tmp_path, watch=lambda progress: stops and progress.practising, **options)
+    again, unbroken = (vadviz.watch_training(blobs, checkpoints=at, **options) for at in (tmp_path, None))
+    assert again.result().about == unbroken.result().about
+    assert len(again.figures[0]["data"][0]["y"]) == 3
+    assert (again.pictures, again.figures) == (unbroken.pictures, unbroken.figures)
+    assert again.status["text"].startswith("Finished." if stops else "Finished in an earlier run.")
+
+
+def test_a_stop_after_the_last_epoch_cuts_nothing_short_and_does_not_say_so(blobs, monkeypatch):
+    late, stopped = threading.Event(), threading.Event()
+    baselines, wait = build.baselines, TrainingPanel._wait
+
+    def held_up(*arguments):
+        late.set()
+        assert stopped.wait(60)
+        return baselines(*arguments)
+
+    def interrupted_once(panel):
+        if not stopped.is_set():
+            assert late.wait(60)
+            stopped.set()
+            raise KeyboardInterrupt
+        wait(panel)
+
+    monkeypatch.setattr(build, "baselines", held_up)
+    monkeypatch.setattr(TrainingPanel, "_wait", interrupted_once)
+    panel = vadviz.watch_training(blobs, epochs=1, puzzles=0, **SMALL)
+    with warnings.catch_warnings(record=True) as said:
+        warnings.simplefilter("always")
+        assert panel.result().about["training"]["stopped"] == []
+    assert panel.status["text"] == "Finished."
+    assert not [warning for warning in said if "stopped" in str(warning.message)]
 
 
 def test_a_failure_is_shown_and_raised(blobs):

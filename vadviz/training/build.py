@@ -64,6 +64,7 @@ def train(
     device: str = "auto",
     progress: bool = True,
     watch: Callable[[Progress], bool | None] | None = None,
+    on_resume: Callable[[Progress], None] | None = None,
     **settings: Any,
 ) -> Bundle:
     """Train every method on a named data set or on your own: an array or `.npy` file with NaN in its gaps,
@@ -78,8 +79,9 @@ def train(
     `preset` is `full`, `quick` or `tiny`.
     `out` is the folder to save to. Each epoch is checkpointed in `checkpoints`, by default beside `out`,
     and the same call resumes from there. `folder` says where a named set is, and `items` uses only that
-    many of them. `watch` is called after each epoch, and stops training by returning true. `settings`
-    are the fields of `vadviz.training.settings.Settings`.
+    many of them. `watch` is called after each epoch, and stops training by returning true. `on_resume` is
+    called when a stage has been read from checkpoints, even if it has no epoch left to run.
+    `settings` are the fields of `vadviz.training.settings.Settings`.
     """
     target = resolve_device(device)
     changed(Settings(), settings)  # a typo fails now, before the data is loaded
@@ -112,14 +114,17 @@ def train(
 
     def stage(learners: Mapping[str, Trainer | CorrectorTrainer], epochs: int, practising: bool) -> bool:
         if store:
-            saves.update(
-                {name: Checkpoint(store / f"{name}.safetensors", learners[name]) for name in learners}
-            )
+            for name, learner in learners.items():
+                saves[name] = Checkpoint(store / f"{name}.safetensors", learner)
+                saves[name].resume()
+        done = min(len(learner.history) for learner in learners.values())
+        if done and on_resume:
+            on_resume(Progress(done, epochs, trainers, material, practising))
 
         def stops(epoch: int) -> bool:
             return bool(watch and watch(Progress(epoch, epochs, trainers, material, practising)))
 
-        return _run(learners, epochs, saves, progress, stops)
+        return _run(learners, done, epochs, saves, progress, stops)
 
     def assemble() -> Bundle:
         bundle = _assemble(material, trainers | correctors, data, folder, target)
@@ -189,6 +194,7 @@ def _trainers(material: Material, settings: Settings, device: torch.device) -> d
 
 def _run(
     trainers: Mapping[str, Trainer | CorrectorTrainer],
+    done: int,
     epochs: int,
     saves: dict[str, Checkpoint],
     progress: bool,
@@ -198,9 +204,6 @@ def _run(
 
     Returns whether to go on.
     """
-    for name in saves.keys() & trainers.keys():
-        saves[name].resume()
-    done = min(len(trainer.history) for trainer in trainers.values())
     with tqdm(
         desc=", ".join(trainers), total=epochs, initial=done, unit="epoch", disable=not progress
     ) as bar:

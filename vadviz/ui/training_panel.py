@@ -19,6 +19,7 @@ from vadviz.ui import assets
 from vadviz.ui.training_view import TrainingView
 
 REDRAW_SECONDS = 1.0  # drawing costs an inference, so quick epochs share one
+FINISHED_BEFORE = "Finished in an earlier run. To train afresh, delete its checkpoints."
 
 
 class TrainingPanel(anywidget.AnyWidget):
@@ -38,6 +39,7 @@ class TrainingPanel(anywidget.AnyWidget):
         self._times: deque[float] = deque(maxlen=30)
         self._drawn = 0.0
         self._done = 0.0
+        self._trained = False  # whether any epoch ran, and was not just read from a checkpoint
         super().__init__(plotly=assets.plotly_js())
         self._say("Loading the data, then the first epoch")
         self.on_msg(lambda *_: self.stop())  # the button is the only message
@@ -51,17 +53,20 @@ class TrainingPanel(anywidget.AnyWidget):
 
     def result(self) -> Bundle:
         """Wait for the bundle. Interrupting the wait is the same as `stop`, and doing so twice gives up."""
+        interrupted = False
         try:
             self.waiting = True
             self._wait()
         except KeyboardInterrupt:
+            interrupted = True
             self.stop()
             self._wait()
-            warnings.warn("Training was stopped early. These are the best models so far.", stacklevel=2)
         finally:
             self.waiting = False
         if not isinstance(self._outcome, Bundle):
             raise self._outcome or RuntimeError("Training ended without a result.")
+        if interrupted and self._outcome.about["training"]["stopped"]:  # a late stop cuts nothing short
+            warnings.warn("Training was stopped early. These are the best models so far.", stacklevel=2)
         return self._outcome
 
     def close(self) -> None:
@@ -78,10 +83,13 @@ class TrainingPanel(anywidget.AnyWidget):
 
     def _train(self, data: Any, options: dict[str, Any]) -> None:
         try:
-            self._outcome = bundle = train(data, progress=False, watch=self._watch, **options)
-            stopped = bundle.about["training"]["stopped"]
-            self._done = self._done if stopped else 1
-            self._say("Stopped. The best models so far are kept." if stopped else "Finished.", running=False)
+            bundle = train(data, progress=False, watch=self._watch, on_resume=self._resume, **options)
+            self._outcome = bundle
+            if bundle.about["training"]["stopped"]:
+                self._say("Stopped. The best models so far are kept.", running=False)
+            else:
+                self._done = 1
+                self._say("Finished." if self._trained else FINISHED_BEFORE, running=False)
         except Exception as error:
             self._outcome = error
             self._say(str(error), running=False, failed=True)
@@ -89,26 +97,34 @@ class TrainingPanel(anywidget.AnyWidget):
             self._view = None
             self._finished.set()
 
+    def _resume(self, progress: Progress) -> None:
+        self._times.clear()
+        self._show(progress, last=progress.epoch == progress.epochs)
+
     def _watch(self, progress: Progress) -> bool:
+        self._trained = True
         if progress.epoch == 1:  # each stage has its own pace
             self._times.clear()
         self._times.append(time.monotonic())
-        self._done, stop = progress.epoch / progress.epochs, self._stopping.is_set()
+        stop = self._stopping.is_set()
         last = stop or progress.epoch == progress.epochs
         if last or time.monotonic() - self._drawn > REDRAW_SECONDS:
-            if not progress.practising:
-                view = self._view = self._view or TrainingView(progress)
-                self.pictures, self.figures = view.pictures(progress), view.figures(progress)
-            self._drawn = time.monotonic()
-            text = "VAD+ and the robust VAE: round" if progress.practising else "Epoch"
-            text += f" {progress.epoch} of {progress.epochs}"
-            if last:
-                text += ", fitting the other methods"
-            elif len(self._times) > 1:
-                pace = (self._times[-1] - self._times[0]) / (len(self._times) - 1)
-                text += f", about {tqdm.format_interval(pace * (progress.epochs - progress.epoch))} left"
-            self._say(text)
+            self._show(progress, last)
         return stop
+
+    def _show(self, progress: Progress, last: bool) -> None:
+        if not progress.practising:
+            view = self._view = self._view or TrainingView(progress)
+            self.pictures, self.figures = view.pictures(progress), view.figures(progress)
+        self._drawn, self._done = time.monotonic(), progress.epoch / progress.epochs
+        text = "VAD+ and the robust VAE: round" if progress.practising else "Epoch"
+        text += f" {progress.epoch} of {progress.epochs}"
+        if last:
+            text += ", fitting the other methods"
+        elif len(self._times) > 1:
+            pace = (self._times[-1] - self._times[0]) / (len(self._times) - 1)
+            text += f", about {tqdm.format_interval(pace * (progress.epochs - progress.epoch))} left"
+        self._say(text)
 
     def _say(self, text: str, running: bool = True, failed: bool = False) -> None:
         self.status = {"text": text, "done": self._done, "running": running, "failed": failed}

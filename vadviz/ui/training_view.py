@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from vadviz.models.inference import Options
-from vadviz.plotting import COLOURS, LEGEND, Figure, layout, log_axis, numbers
+from vadviz.plotting import COLOURS, Figure, layout, log_axis, numbers
 from vadviz.training.build import Progress
 from vadviz.ui import plots
 from vadviz.ui.frames import pack
@@ -14,6 +14,17 @@ from vadviz.ui.projection import components, plane
 
 EXAMPLES = 8
 MAPPED = 600  # training items on the latent map
+# It hangs below the axis's numbers, with a pair of models to a row at any width.
+LEGEND = {
+    "orientation": "h",
+    "x": 0,
+    "y": -0.14,
+    "yanchor": "top",
+    "entrywidthmode": "fraction",
+    "entrywidth": 0.49,
+    "traceorder": "normal",
+}
+LEGEND_ROW = 20  # pixels
 
 
 class TrainingView:
@@ -59,10 +70,11 @@ def _curves(progress: Progress) -> Figure:
     traces: list[Figure] = []
     for name, trainer in progress.trainers.items():
         colour, second_pair = COLOURS[trainer.method.label], name.endswith("-incomplete")
+        label = f"{trainer.method.label}, {trainer.method.missing_rate:.0%} missing"
         validated = [epoch for epoch in trainer.history if epoch.validation is not None]
         traces += [
             {
-                "name": name,
+                "name": label,
                 "x": [epoch.number for epoch in trainer.history],
                 "y": numbers(epoch.training for epoch in trainer.history),
                 "mode": "lines",
@@ -70,7 +82,7 @@ def _curves(progress: Progress) -> Figure:
                 "legendgroup": name,
             },
             {
-                "name": f"{name}, validation",
+                "name": f"{label}, validation",
                 "x": [epoch.number for epoch in validated],
                 "y": numbers(epoch.validation or np.nan for epoch in validated),
                 "mode": "markers",
@@ -80,8 +92,8 @@ def _curves(progress: Progress) -> Figure:
             },
         ]
     y_axis = log_axis(value for trace in traces for value in trace["y"])
-    title = "Loss by epoch: lines train, dots validate"
-    return {
-        "data": traces,
-        "layout": layout(title, {"range": [0, progress.epochs * 1.02]}, y_axis, legend=LEGEND),
-    }
+    margin = {"l": 32, "r": 8, "t": 30, "b": 32 + LEGEND_ROW * len(progress.material.pairs)}
+    title, x_axis = "Loss by epoch: lines train, dots validate", {"range": [0, progress.epochs * 1.02]}
+    chart = layout(title, x_axis, y_axis, legend=LEGEND, margin=margin)
+    chart["title"] |= {"xref": "container", "pad": {"t": 8, "l": 8}}  # in line with the map's
+    return {"data": traces, "layout": chart}

@@ -5,6 +5,8 @@ import { Charts } from "./charts.js";
 import { element, setText, unpack } from "./dom.js";
 import { drawings } from "./kinds.js";
 
+const FEW = 4; // examples that a phone has room for
+
 /**
  * @param {HTMLElement} table
  * @param {TrainingPictures} pictures
@@ -19,6 +21,7 @@ function drawExamples(table, { kind, examples, rows }) {
   }));
   table.replaceChildren();
   table.style.setProperty("--vv-examples", String(examples.length));
+  table.style.setProperty("--vv-few", String(Math.min(FEW, examples.length)));
   /** @type {(label: string, note: string, draw: (canvas: HTMLCanvasElement, index: number) => void) => void} */
   const addRow = (label, note, draw) => {
     table.append(
@@ -27,6 +30,7 @@ function drawExamples(table, { kind, examples, rows }) {
     const canvases = subjects.map((_, index) =>
       element("canvas", { role: "img", "aria-label": `${label}, example ${index + 1}` }),
     );
+    for (const canvas of canvases.slice(FEW)) canvas.classList.add("vv-extra");
     table.append(...canvases);
     canvases.forEach(draw);
   };
@@ -55,7 +59,7 @@ function render({ model, el }) {
     // While a cell waits for the result, the kernel reads no messages. Only an interrupt gets through.
     if (model.get("waiting")) model.widget_manager?.kernel?.interrupt();
     stop.disabled = true;
-    setText(stop, "Stopping after this epoch");
+    setText(stop, "Stopping…");
   });
   el.append(
     element(
