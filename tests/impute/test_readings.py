@@ -83,6 +83,12 @@ def test_numbers_may_name_the_columns(impute, fill_with, names):
     assert f"names of columns, not for data: {names.replace(',', ', ')}." in said
 
 
+def test_a_remark_with_commas_is_not_the_header(impute, fill_with):
+    shown = fill_with(7)
+    run(impute, "# by hand, in May\na,b\n1,5\n,2\n3,9\n")
+    assert shown[0].columns == ("a", "b")
+
+
 def test_one_year_may_name_the_only_column(impute, fill_with):
     shown = fill_with(7)
     run(impute, "land,2023\nA,1.5\nB,\nC,2.5\n")

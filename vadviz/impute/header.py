@@ -42,18 +42,23 @@ def find_header(rows: list[Row], length: int, read: Reader) -> tuple[Row | None,
         numbers = np.array(full, float)[:, int(numeric[0] == 0 and not rows[0].cells[0]) :]
         return numbers[0], numbers[1:]
 
+    def after_units(rest: list[Row]) -> list[Row]:
+        while rest and is_wordy(rest[0]) and not any(map(is_number, values(rest[0]))):
+            rest = rest[1:]
+        if rest and set(rest[0].cells) <= {"-", ""} and not any("-" in row.cells for row in rest[1:]):
+            rest = rest[1:]  # units too, unless that is how this file spells a gap
+        return rest
+
     first = next((at for at, row in enumerate(rows[:PREVIEW]) if is_solid(row) and not is_wordy(row)), None)
     wordy = [row for row in rows[:PREVIEW][:first] if is_wordy(row)]
     wordy = [row for row in wordy if is_solid(row) or len(row.cells) == length > 2]
     if length < 4:  # export details such as "Rows,14" then look like data, and the header follows a blank
         wordy += [row for at, row in enumerate(rows[1:10]) if is_wordy(row) and row.line > rows[at].line + 1]
+    if any(is_solid(row) and not row.cells[0].startswith("# ") for row in wordy):
+        wordy = [row for row in wordy if not row.cells[0].startswith("# ")]  # remarks that have commas
     best = max(wordy, key=lambda row: len(set(row.cells) - {""}), default=None)
     if best and (is_solid(best) or first is None):
-        rest = rows[rows.index(best) + 1 :]
-        while rest and is_wordy(rest[0]) and not any(map(is_number, values(rest[0]))):  # units
-            rest = rest[1:]
-        if rest and set(rest[0].cells) <= {"-", ""} and not any("-" in row.cells for row in rest[1:]):
-            rest = rest[1:]  # units too, unless that is how this file spells a gap
+        rest = after_units(rows[rows.index(best) + 1 :])
         if len(rest) > 1 and len(numeric) > 1 and _are_years(*table(rest)):  # under names of groups
             rest = rest[1:]
         return best, rest
@@ -63,7 +68,7 @@ def find_header(rows: list[Row], length: int, read: Reader) -> tuple[Row | None,
         top = rows[first]
         labelled = None in values(top) and all(top.cells[1:])
         if labelled or (not top.is_total and _are_names(*table(rows[first:]))):
-            return top, rows[first + 1 :]
+            return top, after_units(rows[first + 1 :])
     titles = next((at for at, row in enumerate(rows) if read(row.cells[0]) is not None or is_solid(row)), 0)
     if (
         titles
@@ -96,7 +101,7 @@ def names_in(header: Row, rows: Rows, separator: str, read: Reader) -> list[str]
 
 def _are_names(top: np.ndarray, later: np.ndarray) -> bool:
     """Whether the first row's numbers head their columns, as years, wavelengths and doses do."""
-    if not len(top) or not len(later) or len(set(top)) < len(top) or np.isnan(top).any():
+    if not len(top) or len(set(top)) < len(top) or np.isnan(top).any():
         return False
     in_order = _in_order(top) and 4 * sum(map(_in_order, later)) < len(later)
     return in_order or _are_years(top, later) or _are_apart(top, later)
@@ -118,6 +123,8 @@ def _are_years(top: np.ndarray, later: np.ndarray) -> bool:
 
 def _are_apart(top: np.ndarray, later: np.ndarray) -> bool:
     """Whole numbers, each further from its column than that column's values are from each other."""
+    if len(top) < 2 or len(later) < 10:
+        return False
     low, high = np.fmin.reduce(later), np.fmax.reduce(later)
     apart = np.maximum(low - top, top - high) > high - low
-    return len(top) > 1 and len(later) >= 10 and bool((apart & (top % 1 == 0)).all())
+    return bool((apart & (top % 1 == 0)).all())

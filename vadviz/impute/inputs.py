@@ -86,15 +86,17 @@ def _table_or_faces(content: bytes, grid: Grid, request: Request) -> Source:
         return _noted(source, "Read as a table. If the rows are one face's points, pass --kind landmarks")
     top = islice(grid.rows(), PREVIEW)
     bare = any(len(row.cells) < 5 and {"x", "y"} <= set(keys_of(row.cells)) for row in top)
+    if not bare:
+        return faces.read({grid.file: request.input}, request, None)
     try:
-        points = formats.parse_landmarks([(grid.file, content)], None).points if bare else ()
+        points = formats.parse_landmarks([(grid.file, content)]).points
     except ValueError as error:
         raise ValueError(f"{error} If the file is a table and not landmarks, pass --kind table") from error
     if len(points) == 1 and not traces_a_face(points[0]):
         note = "Read as a table, since the rows do not trace a face. If they are one, pass --kind landmarks"
         return _noted(sheet.read(content, grid, request, None), note)
     source = faces.read({grid.file: request.input}, request, None)
-    return _noted(source, "Read as landmarks. If it is a table, pass --kind table") if bare else source
+    return _noted(source, "Read as landmarks. If it is a table, pass --kind table")
 
 
 def _noted(source: Source, note: str) -> Source:

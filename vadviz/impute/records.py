@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from vadviz.impute.header import find_header, header_above, is_numeric, names_in
 from vadviz.impute.rows import Cells, Rows, by_column
 from vadviz.impute.totals import Label, find_totals, label_of
 
-HEAD = 100_000  # characters from which the layout is found, if they hold enough rows
+HEAD = 10_000  # cells from which the layout is found, if they hold enough rows
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,10 @@ class Records:
 
 def find_records(grid: Grid, read: Reader, data_lines: Sequence[range] = ()) -> Records:
     """`data_lines` is the user's own answer, which leaves only the header to find."""
-    head, length = _head(grid)
+    head, length = _head(grid, read)
     unremarked = [row for row in head if not _is_remark(row, length)]
+    preamble = sum(1 for _ in takewhile(lambda row: _is_prose(row, read), unremarked))
+    unremarked = unremarked[max(preamble - 1, 0) :]  # the last may be numpy.savetxt's header
     header, below = find_header(unremarked, length, read)
     spans = data_lines or [range(below[0].line if below else head[-1].line + 1, len(grid.text) + 2)]
     if data_lines:
@@ -81,14 +83,16 @@ def find_records(grid: Grid, read: Reader, data_lines: Sequence[range] = ()) -> 
     return Records(names and names[:width], rows, columns, notes)
 
 
-def _head(grid: Grid) -> tuple[list[Row], int]:
+def _head(grid: Grid, read: Reader) -> tuple[list[Row], int]:
     """The first rows that hold anything, and their usual number of cells."""
     head: list[Row] = []
-    for row in grid.rows():
-        if len(head) > 20 * PREVIEW or (len(head) > 2 * PREVIEW and row.start > HEAD):
+    count = size = 0  # without remarks, which may run for pages
+    for row in (row for row in grid.rows() if any(row.cells)):
+        head.append(row)
+        if not REMARK.match(row.cells[0]) or is_number(read(row.cells[-1])):
+            count, size = count + 1, size + len(row.cells)
+        if count > 20 * PREVIEW or (count > 2 * PREVIEW and size > HEAD):
             break
-        if any(row.cells) and (len(head) < 10 * PREVIEW or not REMARK.match(row.cells[0]) or row.cells[1:]):
-            head.append(row)
     if not head:
         raise ValueError(f"{grid.file} is empty. Export it again.")
     plain = [row for row in head if not REMARK.match(row.cells[0])] or head
@@ -103,6 +107,10 @@ def _is_remark(row: Row, length: int) -> bool:
     if start.startswith("#") and len(row.cells) - (start == "#") in (length - 1, length):
         return bool(REMARK.match(start)) and not any(row.cells[1:]) and (length > 1 or " " in start)
     return bool(REMARK.match(start))
+
+
+def _is_prose(row: Row, read: Reader) -> bool:
+    return row.cells[0].startswith("# ") and not any(is_number(read(cell)) for cell in row.cells)
 
 
 def _remarks_among(rows: list[Row], length: int, read: Reader) -> Callable[[Row], bool]:

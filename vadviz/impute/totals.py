@@ -26,7 +26,7 @@ _LABEL = re.compile(
     rf"(?:(?P<sum>{_SUM})|(?P<statistic>{_STATISTIC})|(?P<name>{_ALSO_A_NAME}))\.?(?: ?\(.*\))?:?"
     rf"|(?P<phrase>(?:{_SUM})\W.+|.+\W(?:{_SUM}):?)"
 )
-LABEL_CELLS = 3  # the first of a row, where a label is looked for
+LABEL_CELLS = 3  # the first of a row, where a label is looked for, as it is in the last
 LONGEST_LABEL = 60
 ROUNDING = 0.01  # of a total
 
@@ -43,7 +43,7 @@ def _label(cell: str) -> Label | None:
 
 
 def label_of(row: Row) -> Label | None:
-    cells = (cell for cell in row.cells[:LABEL_CELLS] if len(cell) <= LONGEST_LABEL)
+    cells = (cell for cell in (*row.cells[:LABEL_CELLS], row.cells[-1]) if len(cell) <= LONGEST_LABEL)
     return next(filter(None, map(_label, cells)), None)
 
 
@@ -54,9 +54,9 @@ def find_totals(rows: Rows, labels: Mapping[int, Label], read: Reader) -> set[in
     found |= _statistics(len(rows), labels, uses, found)
     data = [at for at in (*range(len(rows))[:PREVIEW], *range(len(rows))[-PREVIEW:]) if at not in found]
     for at in data[:1] + data[-1:]:  # under any name, such as World, or under none
-        name = rows[at].cells[0]
-        unnumbered = not name or read(name) is None
-        if unnumbered and _adds_up(rows, at, range(len(rows)), found | {at}, read, labelled=False):
+        cells = rows[at].cells
+        has_room = not cells[0] or None in (read(cells[0]), read(cells[-1]))  # for a name
+        if has_room and _adds_up(rows, at, range(len(rows)), found | {at}, read, labelled=False):
             found.add(at)
     return found if len(found) < len(rows) else set()
 
