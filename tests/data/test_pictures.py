@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from vadviz.data.gather import gather
 from vadviz.data.pictures import (
     SUFFIXES,
     as_picture,
@@ -161,3 +162,11 @@ def test_a_set_of_deep_pictures_shares_the_gain_of_its_brightest(brightest, gain
     files = [("a.png", saved(np.array([[0, top]], np.uint16))) for top in brightest]
     assert shared_gain(files) == gain
     assert shared_gain([*files, ("dark.png", saved(np.uint8([[0, 9]])))]) == 1
+
+
+def test_a_folder_of_twelve_bit_pictures_keeps_its_shades(tmp_path):
+    for name, top in {"a.png": 4095, "b.png": 800}.items():
+        (tmp_path / name).write_bytes(saved((RAMP * top).round().astype(np.uint16)))
+    with pytest.warns(UserWarning, match="16 times as bright"):
+        items = gather(tmp_path).items
+    np.testing.assert_allclose(items, [RAMP * 255, RAMP * 50], atol=1)

@@ -161,3 +161,16 @@ def test_colour_images_have_a_range_for_each_channel_and_save_as_scenes(tinted):
     assert uncertainty(explorer)["spreads"][2]["held"] == pytest.approx(within[~explorer.observed].mean())
     assert not explorer.failures
     explorer.close()
+
+
+def test_a_red_mask_is_read_and_its_reading_is_said(explorer):
+    gap = np.eye(28, dtype=bool)
+    red = picture_png(gap[..., None] * np.array([1.0, 0, 0]))
+    frame = send(explorer, {"type": "open mask", "number": 1, "value": "a.png"}, [red])
+    assert np.array_equal(explorer.observed, ~gap) and "colour part of a.png" in frame["message"]
+
+
+def test_a_twelve_bit_upload_is_not_black(player):
+    Image.fromarray(np.full((28, 28), 3072, np.uint16)).save(file := io.BytesIO(), "TIFF")
+    images.upload(player.scene, [("a.tif", file.getvalue())], "")
+    assert player.scene.item == pytest.approx(0.75, abs=0.01)

@@ -16,8 +16,8 @@ from torch.utils.data import Dataset, IterableDataset, Subset
 from vadviz.checks import listed
 from vadviz.data.datasets import SOURCES
 from vadviz.data.mask_names import is_mask, picture_key
-from vadviz.data.pictures import SUFFIXES
-from vadviz.files import files_by_name
+from vadviz.data.pictures import MAX_BYTES, SUFFIXES, shared_gain
+from vadviz.files import files_by_name, read_limited
 
 MAX_FILES = 1_000_000
 IMAGE_KEYS = ("image", "img", "pixel_values", "x")
@@ -30,6 +30,7 @@ class Entry(NamedTuple):
     place: str  # for an error to name
     image: Any  # a file, a PIL image or an array
     label: Label | None = None
+    gain: int = 1  # for a file that uses few of its bits
 
 
 def chosen(count: int, most: int | None, seed: int) -> Sequence[int]:
@@ -58,7 +59,14 @@ def in_folder(path: str | os.PathLike[str], most: int | None, seed: int) -> list
     files = [files[row] for row in chosen(len(files), most, seed)]
     names = [(*file.parent.relative_to(top).parts, top.resolve().name)[0] for file in files]
     ranks = {name: rank for rank, name in enumerate(dict.fromkeys(names))}
-    return [Entry(str(file), file, (ranks[name], name)) for file, name in zip(files, names, strict=True)]
+    gain = shared_gain((str(file), read_limited(file, MAX_BYTES)) for file in files)
+    if gain > 1:
+        warnings.warn(
+            f"The pictures use few of their 16 bits, so they are read {gain:,} times as bright.", stacklevel=2
+        )
+    return [
+        Entry(str(file), file, (ranks[name], name), gain) for file, name in zip(files, names, strict=True)
+    ]
 
 
 def is_dataset(data: Any) -> bool:

@@ -141,7 +141,7 @@ def _read(entry: Entry, shape: tuple[int, ...]) -> np.ndarray:
     """uint8, or for an array of floats float32."""
     image, side = entry.image, max(shape, default=None)
     if isinstance(image, os.PathLike):
-        picture = read_picture(read_limited(Path(image), MAX_BYTES), entry.place, side)
+        picture = entry.gain * read_picture(read_limited(Path(image), MAX_BYTES), entry.place, side)
     elif isinstance(image, Image.Image):
         picture = as_picture(image, entry.place, side)
     else:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from vadviz.checks import check_choice
-from vadviz.data.pictures import mask_png, read_mask
+from vadviz.data.pictures import interpret_mask, mask_png
 from vadviz.ui import exchange, exports, images, links, snapshot
 from vadviz.ui.player import Player
 
@@ -29,7 +29,10 @@ def obey(player: Player, message: dict[str, Any], content: bytes, reply: Callabl
 
     def open_mask() -> str:
         images.check(scene)
-        scene.set_mask(read_mask(content, str(value), scene.kind.mask_shape))
+        observed, part = interpret_mask(content, str(value), scene.kind.mask_shape, picture=scene.item)
+        scene.set_mask(observed)
+        if part != "white":
+            return f"The {part} part of {value} is taken as the gap."
         return f"{value} has no white, so nothing is hidden. White is the gap." if scene.mask.all() else ""
 
     def save_mask() -> Answer:
