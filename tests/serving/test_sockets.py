@@ -6,7 +6,11 @@ from contextlib import contextmanager
 
 import psutil
 import pytest
-from jupyter_server.services.kernels.connection.base import serialize_binary_message, serialize_msg_to_ws_v1
+from jupyter_server.services.kernels.connection.base import (
+    deserialize_binary_message,
+    serialize_binary_message,
+    serialize_msg_to_ws_v1,
+)
 from websockets.exceptions import ConnectionClosed
 
 from tests.browser import harness
@@ -50,8 +54,10 @@ def memory_limit(server):
         pytest.skip("needs Linux, to limit the server's memory")
     soft, hard = server.rlimit(psutil.RLIMIT_AS)
     server.rlimit(psutil.RLIMIT_AS, (server.memory_info().vms + 2**29, hard))
-    yield
-    server.rlimit(psutil.RLIMIT_AS, (soft, hard))
+    try:
+        yield
+    finally:
+        server.rlimit(psutil.RLIMIT_AS, (soft, hard))
 
 
 def close_code(visitor, protocol, frame):
@@ -93,6 +99,21 @@ def test_a_sound_frame_of_the_legacy_protocol_is_answered(visitor, frame):
     while (reply := json.loads(pupil.socket.recv(PATIENCE)))["channel"] != "shell":
         pass
     assert (reply["msg_type"], reply["parent_header"]["msg_id"]) == ("kernel_info_reply", "mine")
+
+
+def test_a_reply_with_buffers_reaches_a_socket_of_the_legacy_protocol(school, visitor):
+    pupil = visitor().arrive()
+    own = pupil.socket
+    pupil.connect(protocol=None)
+    legacy, pupil.socket = pupil.socket, own
+    legacy.send(json.dumps(LEGACY))
+    with memory_limit(school.process):
+        legacy.recv(PATIENCE)  # so it is listening
+        pupil.fetch_widgets()  # which every socket of that kernel hears
+        while isinstance(reply := legacy.recv(PATIENCE / 4), str):
+            pass
+    message = deserialize_binary_message(reply)
+    assert len(message["buffers"]) == len(message["content"]["data"]["buffer_paths"]) > 0
 
 
 def test_jupyterlab_has_the_same_guard(tmp_path):

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import DictLoader, Environment
+from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
 from tornado.web import RedirectHandler
 from traitlets.config import Config
 from voila.app import Voila
@@ -68,6 +69,9 @@ class Server(Voila):
             ("api/places", handlers.Places),
             ("voila/api/shutdown/(?P<kernel_id>[^/]+)", handlers.Leave),
             (r"voila/templates/(vadviz/static/\w[\w.-]*)", TemplateStaticFileHandler),
+            # Comes before Voila's, which reads each binary reply as the v1 protocol, and so loops without
+            # end on a socket of the legacy one.
+            (r"api/kernels/(?P<kernel_id>[\w-]+)/channels", KernelWebsocketHandler),
             *(route for route in voila if route[0].startswith(KEPT)),
             *((self._secret + path, *rest) for path, *rest in voila if path.startswith("voila/query/")),
         ]

@@ -13,7 +13,7 @@ INVALID_DATA = 1007  # a close code of RFC 6455
 
 
 def patch_kernel_websockets() -> None:
-    """Jupyter has no setting for either, and no way to name another handler."""
+    """Jupyter has no setting for either, and JupyterLab no way to name another handler."""
     jupyter_open, jupyter_on_message = KernelWebsocketHandler.open, KernelWebsocketHandler.on_message
 
     async def open_promptly(self: KernelWebsocketHandler, *args: Any, **kwargs: Any) -> None:
