@@ -118,14 +118,16 @@ def _train(args: argparse.Namespace) -> None:
 
 
 def _evaluate(args: argparse.Namespace) -> None:
-    from vadviz import storage
     from vadviz.bundle import load, locate
-    from vadviz.card import model_card, score_tables
+    from vadviz.card import score_tables
     from vadviz.checks import check_count
     from vadviz.data.gather import gather_for
     from vadviz.training.evaluation import score
+    from vadviz.writing import check_writable
 
     bundle = load(args.bundle, device=args.device)
+    if args.write:
+        check_writable(locate(args.bundle))
     data = args.data or bundle.about.get("data")
     if not data:
         raise ValueError(f"{args.bundle} was trained on your own data. Name its test items with --data.")
@@ -138,7 +140,7 @@ def _evaluate(args: argparse.Namespace) -> None:
     scores = bundle.about["scores"] = score(bundle, items, f"{share} {len(items):,} test items", command)
     print(score_tables(bundle, scores))
     if args.write:
-        storage.write_manifest(bundle, model_card(bundle), locate(args.bundle))
+        bundle.save(locate(args.bundle), overwrite=True)
 
 
 def _reproduce(args: argparse.Namespace) -> None:
@@ -216,7 +218,7 @@ def _parser() -> argparse.ArgumentParser:
     impute(
         "--mask",
         type=_path,
-        help="a picture that is white in the gap, a folder of them, or an .npy; default: NAME_mask.png",
+        help="a picture that marks the gap, a folder of them, or an .npy; default: NAME_mask.png",
     )
     impute(
         "--mask-gap",
