@@ -30,7 +30,7 @@ def patch_kernel_websockets() -> None:
             self.close(INVALID_DATA, "That is not a Jupyter message.")
 
     KernelWebsocketHandler.open = open_promptly  # type: ignore[method-assign]
-    KernelWebsocketHandler.on_message = on_message  # type: ignore[method-assign, assignment]
+    KernelWebsocketHandler.on_message = on_message  # type: ignore[method-assign]
 
 
 def check_frame(frame: str | bytes, protocol: str | None) -> None:
