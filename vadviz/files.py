@@ -5,8 +5,6 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from vadviz.writing import replace_file as replace_file
-
 
 def files_by_name(folder: Path, suffixes: Collection[str], most: int) -> dict[str, Path]:
     """By their paths within it, in the order that a person would count them, and without hidden ones."""

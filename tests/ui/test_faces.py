@@ -18,6 +18,7 @@ def player(monkeypatch):
 
 def test_without_the_data_the_gallery_says_that_it_is_synthetic(player):
     assert player.scene.gallery.note.startswith("Synthetic faces")
+    assert "jiankangdeng/MenpoBenchmark" in Shelf("menpo").scene.gallery.note
 
 
 @pytest.mark.real_data("menpo")

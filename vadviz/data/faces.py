@@ -16,8 +16,9 @@ from vadviz.data import downloads, formats
 from vadviz.data.formats import pts
 from vadviz.data.formats.text import decode, number
 from vadviz.data.kind import Data
-from vadviz.files import read_limited, replace_file
+from vadviz.files import read_limited
 from vadviz.paths import cache_folder, searched
+from vadviz.writing import replace_file
 
 _RESTRICTION = (
     "Use these weights for non-commercial research only. The bundle holds no coordinates and no latents of "

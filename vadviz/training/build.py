@@ -17,7 +17,7 @@ from vadviz.data.gather import Size, gather
 from vadviz.data.kind import Kind
 from vadviz.methods import VAD, VAE, Gaussian, Mean, Method, VADPlus
 from vadviz.methods.low_rank import FULL_SIZE, LowRankGaussian
-from vadviz.models.device import resolve_device
+from vadviz.models.device import resolve_device, torch_defaults
 from vadviz.models.inference import Options
 from vadviz.storage import check_target
 from vadviz.training.checkpoint import Checkpoint, discard, exclusive
@@ -25,6 +25,7 @@ from vadviz.training.loop import MONITORED, Split, Trainer
 from vadviz.training.material import Material, View, kind_for, prepare
 from vadviz.training.practice import CorrectorTrainer, Practice
 from vadviz.training.settings import DEFAULTS, PRESETS, RECIPES, Settings
+from vadviz.writing import check_writable
 
 SAMPLES = 500
 ASKED = 0.25  # of a table's validation values, which are hidden to choose the best epoch
@@ -48,6 +49,7 @@ class Diverged(FloatingPointError):
     bundle: Bundle | None = None
 
 
+@torch_defaults()
 def train(
     data: Any = "fashion-mnist",
     *,
@@ -91,6 +93,8 @@ def train(
         if checkpoints
         else out and out.with_name(f"{out.name}.checkpoints")
     )
+    if store:
+        check_writable(store)
     if out and store:
         if store.is_relative_to(out):
             raise ValueError(f"checkpoints ({store}) is inside out. Put it beside the bundle's folder.")

@@ -95,10 +95,11 @@ def _scene(source: Source, data: Any, device: torch.device) -> Scene:
 
 
 def _samples(bundle: Bundle) -> Data:
-    name = bundle.about.get("data")
-    if name in SOURCES and SOURCES[name].restricted and data_folder():
+    name = bundle.about.get("data", "")
+    restricted = name in SOURCES and SOURCES[name].restricted
+    if restricted and data_folder():
         with suppress(FileNotFoundError):  # the stand-ins say what they are
             return load_data(name, "test")
     if bundle.samples is None:
         raise ValueError("This bundle has no sample items. Pass some: explore(bundle, data=items).")
-    return bundle.samples
+    return SOURCES[name].with_home(bundle.samples) if restricted else bundle.samples

@@ -44,7 +44,7 @@ class TrainingPanel(anywidget.AnyWidget):
         self._say("Loading the data, then the first epoch")
         self.on_msg(lambda *_: self.stop())  # the button is the only message
         threading.Thread(
-            target=self._train, args=(data, options), name="vadviz-training", daemon=True
+            target=self._train, args=(data, options), name="vadviz-training", daemon=False
         ).start()
 
     def stop(self) -> None:
@@ -102,6 +102,8 @@ class TrainingPanel(anywidget.AnyWidget):
         self._show(progress, last=progress.epoch == progress.epochs)
 
     def _watch(self, progress: Progress) -> bool:
+        if not threading.main_thread().is_alive():  # cut off inside torch, this thread would abort Python
+            raise SystemExit
         self._trained = True
         if progress.epoch == 1:  # each stage has its own pace
             self._times.clear()

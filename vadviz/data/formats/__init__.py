@@ -14,7 +14,8 @@ from vadviz.checks import check_choice, check_count, listed
 from vadviz.data.formats import dlib, ljson, npy, pts, table
 from vadviz.data.formats.codes import coded_gaps, suspected_codes
 from vadviz.data.formats.face import MAX_FACES, Face
-from vadviz.files import files_by_name, read_limited, replace_file
+from vadviz.files import files_by_name, read_limited
+from vadviz.writing import replace_file
 
 MAX_BYTES = 200_000_000  # of one file
 
