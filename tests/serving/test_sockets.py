@@ -54,10 +54,8 @@ def memory_limit(server):
         pytest.skip("needs Linux, to limit the server's memory")
     soft, hard = server.rlimit(psutil.RLIMIT_AS)
     server.rlimit(psutil.RLIMIT_AS, (server.memory_info().vms + 2**29, hard))
-    try:
-        yield
-    finally:
-        server.rlimit(psutil.RLIMIT_AS, (soft, hard))
+    yield
+    server.rlimit(psutil.RLIMIT_AS, (soft, hard))  # not after a failure, when it may still be growing
 
 
 def close_code(visitor, protocol, frame):
