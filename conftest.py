@@ -9,7 +9,7 @@ import pytest
 from vadviz.data import fashion
 from vadviz.paths import data_folder
 
-LEFT_OUT = ("tests/browser", "tests/notebooks", "tests/page/test_engine.py")  # by --quick, unread
+LEFT_OUT = ("tests/browser", "tests/notebooks", "tests/serving", "tests/page/test_engine.py")
 _scratch = tempfile.TemporaryDirectory(prefix="vadviz-tests-")
 os.environ |= {"VADVIZ_PRESET": "tiny", "VADVIZ_RESULTS": _scratch.name, "XDG_CACHE_HOME": _scratch.name}
 
@@ -48,7 +48,7 @@ def pytest_collection_modifyitems(items, config):
 def pytest_terminal_summary(terminalreporter, config):
     if config.getoption("quick"):
         terminalreporter.write_line(
-            "Left out: the browser, notebook, JavaScript and real-data tests, and those marked slow.\n"
+            "Left out: the browser, server, notebook, JavaScript and real-data tests, and those marked slow.\n"
             "`./run test --all` runs everything. It needs Chromium and Node.js on PATH."
         )
 

@@ -5,10 +5,14 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9.18
+  - comm>=0.1.3
   - filelock>=3.13
   - ipykernel>=6.29,!=7.0.*
   - ipywidgets>=8.1
+  - jinja2>=3.0.3
   - joblib>=1.4
+  - jupyter_client>=8.0
+  - jupyter_server>=2.13
   - jupyterlab>=4.2
   - numpy>=1.26
   - pandas>=2.1
@@ -17,8 +21,11 @@ dependencies:
   - pytorch>=2.4
   - safetensors>=0.4
   - scikit-learn>=1.6
+  - tornado>=6.2
   - tqdm>=4.66
+  - traitlets>=5.13
   - voila>=0.5.8,<0.6
+  - websockets>=10.0
   - pip
   - pip:
       - -e .

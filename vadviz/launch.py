@@ -22,22 +22,10 @@ def lab(folder: Path, port: int | None, browser: bool) -> None:
         print(f"Kept your {folder / name}, which differs from the shipped one. Delete it to get that back.")
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     with scratch_with_kernel():
-        _skip_yarn()  # first, because the import below would already run it
         from jupyterlab.labapp import LabApp
 
         patch_kernel_websockets()
         LabApp.launch_instance(arguments)
-
-
-def _skip_yarn() -> None:
-    """JupyterLab runs its yarn.js at each start, to learn where a rebuild would find npm packages.
-
-    Node prints that script's source and fails if the nearest package.json above it says `"type": "module"`,
-    as one beside a virtual environment may. The answer given here is JupyterLab's own where Node is absent.
-    """
-    from jupyterlab import commands
-
-    commands._yarn_config = lambda logger: {"yarn config": {}, "npm config": {}}
 
 
 def copy_notebooks(folder: Path) -> list[str]:

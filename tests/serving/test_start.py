@@ -1,32 +1,26 @@
 """What the two servers print as they start."""
 
-import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
+import jupyterlab
 import pytest
 
 from tests.browser import harness
 from tests.serving.conftest import TOUR
-from tests.serving.visitor import Visitor
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="needs forks and sh")]
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="needs forks")]
 
 
-def test_lab_starts_quietly_where_yarn_cannot_run(tmp_path):
-    node = tmp_path / "bin" / "node"
-    node.parent.mkdir()
-    node.write_text("#!/bin/sh\necho 'minified source' >&2\nexit 1\n")
-    node.chmod(0o755)
-    env = {"PATH": f"{node.parent}{os.pathsep}{os.environ['PATH']}"}
-    with (
-        harness.server(["vadviz", "lab", "notebooks"], tmp_path, env) as (address, _),
-        Visitor(address) as user,
-    ):
-        assert user.request(f"lab?token={harness.TOKEN}").ok
-    (log,) = tmp_path.glob("server-*.log")
-    assert "minified source" not in log.read_text() and "yarn configuration" not in log.read_text()
+def test_jupyterlabs_yarn_runs_under_our_package_json(tmp_path):
+    """Lab runs it at each start. Under `"type": "module"`, Node would print its source and fail."""
+    shutil.copy(Path(__file__).parents[2] / "package.json", tmp_path)
+    (tmp_path / ".venv").mkdir()
+    yarn = shutil.copy(Path(jupyterlab.__file__).parent / "staging" / "yarn.js", tmp_path / ".venv")
+    done = subprocess.run(["node", yarn, "--version"], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_a_failed_preload_is_reported_with_its_cause(tmp_path, tiny):
