@@ -48,7 +48,7 @@ def pytest_collection_modifyitems(items, config):
 def pytest_terminal_summary(terminalreporter, config):
     if config.getoption("quick"):
         terminalreporter.write_line(
-            "Left out: the browser, server, notebook, JavaScript and real-data tests, and those marked slow.\n"
+            "Left out: the browser, server, notebook, JavaScript and real-data tests, and the slow ones.\n"
             "`./run test --all` runs everything. It needs Chromium and Node.js on PATH."
         )
 

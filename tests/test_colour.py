@@ -97,6 +97,7 @@ def test_mistakes_are_explained(bundle, train_tiny):
         train_tiny("fashion-mnist", size=16)
 
 
+@pytest.mark.slow
 def test_a_folder_of_photos_trains_at_the_largest_size(tmp_path, train_tiny):
     for row, photo in enumerate(paint(20, 72, 96)):
         (folder := tmp_path / "photos" / "ab"[row % 2]).mkdir(parents=True, exist_ok=True)

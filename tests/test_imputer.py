@@ -65,10 +65,12 @@ def mixed():
 
 
 @parametrize_with_checks([tiny()])
+@pytest.mark.slow
 def test_it_is_a_scikit_learn_estimator(estimator, check):
     check(estimator)
 
 
+@pytest.mark.slow
 def test_it_works_in_a_grid_search():
     x, y = load_iris(return_X_y=True)
     grid = {"vadimputer__settings": [{"latent_size": 2}, None]}
@@ -95,6 +97,7 @@ def test_spread_and_samples_match_the_errors(curved):
     assert 0.5 < np.median(draws.std(axis=0)[gaps] / spread[gaps]) < 3
 
 
+@pytest.mark.slow
 def test_rows_of_one_group_fill_each_other():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(60, 6)).repeat(8, axis=0)  # no relation at all, but each row is repeated
@@ -103,6 +106,7 @@ def test_rows_of_one_group_fill_each_other():
     assert error(filled, x, shown) < 0.4 * error(SimpleImputer().fit_transform(shown), x, shown)
 
 
+@pytest.mark.slow
 def test_flattened_pictures_beat_nearest_neighbours():
     x = vadviz.load().samples.items[:, ::2, ::2].reshape(500, -1).astype(float)
     shown = with_gaps(x, 0.5)
@@ -113,6 +117,7 @@ def test_flattened_pictures_beat_nearest_neighbours():
     assert np.square(filled - x).sum() < np.square(KNNImputer().fit_transform(shown) - x).sum()
 
 
+@pytest.mark.slow
 def test_a_wide_table():
     rng = np.random.default_rng(0)
     x = (rng.normal(size=(150, 4)) @ rng.normal(size=(4, 120)) + 0.1 * rng.normal(size=(150, 120))) * range(
@@ -130,6 +135,7 @@ def test_few_rows_of_loosely_related_columns_are_not_overfitted(columns):
     assert error(tiny().fit_transform(shown), x, shown) < 0.97 * error(mean, x, shown)
 
 
+@pytest.mark.slow
 def test_a_wide_table_of_two_rows():
     for seed in range(5):
         x = np.random.default_rng(seed).normal(size=(2, 150))
@@ -196,6 +202,7 @@ def test_the_smallest_tables(rows):
     assert np.shape(imputer.sample(rows, 2)) == (2, *filled.shape)
 
 
+@pytest.mark.slow
 def test_a_seed_repeats_and_global_generators_stay_put():
     shown = with_gaps(load_iris().data[::5])
     before = torch.get_rng_state(), np.random.get_state()[1].copy()  # noqa: NPY002

@@ -24,6 +24,7 @@ def images(fashion):
 @pytest.mark.parametrize(
     "mask", [("random", 0.1), ("random", 0.9), ("block", 0.25), ("strokes", 0.3), "checks"]
 )
+@pytest.mark.slow
 def test_it_beats_the_gaussian_and_its_spread_holds_nine_values_in_ten(fashion, images, mask):
     if mask == "checks":  # a shape that it never trained on
         observed = np.broadcast_to((np.indices((28, 28)) // 4).sum(axis=0) % 2 == 0, images.shape)

@@ -26,6 +26,7 @@ def faces():
 
 @pytest.mark.parametrize("form", ["pts", "list"])
 @pytest.mark.parametrize(("name", "points"), [("menpo", 39), ("menpo-68", 68)])
+@pytest.mark.slow
 def test_the_official_download_trains_and_scores_in_both_layouts(faces, tmp_path, capsys, form, name, points):
     root = tmp_path / "latest download"
     write(root / "README.txt", "Menpo 2D, 39 and 68 points\n")

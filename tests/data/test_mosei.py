@@ -38,6 +38,7 @@ def test_a_row_is_the_sentences_means_with_non_finite_values_missing(folder):
     assert np.isnan(rows).sum() == 24 + 2 * 35
 
 
+@pytest.mark.slow
 def test_the_experiments_run_on_it(folder, tmp_path, small_plan):
     done = vadviz.reproduce(tmp_path / "out", quick=True, datasets=["mosei"], folder=folder, progress=False)
     assert not done.failures

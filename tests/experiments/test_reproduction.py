@@ -20,6 +20,7 @@ def reproduce(out, **options):
     return vadviz.reproduce(out, quick=True, progress=False, **options)
 
 
+@pytest.mark.slow
 def test_the_command_writes_the_table_and_figures_and_then_skips_what_is_done(tmp_path, capsys):
     assert main(["reproduce", "--quick", "-o", str(tmp_path)]) == 0
     table = (tmp_path / "results.csv").read_text()
@@ -44,6 +45,7 @@ def test_the_command_writes_the_table_and_figures_and_then_skips_what_is_done(tm
     assert (tmp_path / "results.csv").read_text() == table
 
 
+@pytest.mark.slow
 def test_a_failed_run_is_reported_the_rest_go_on_and_it_is_retried(tmp_path, monkeypatch, capsys):
     with monkeypatch.context() as patch:
         patch.setattr(
@@ -75,6 +77,7 @@ def test_local_processes_and_a_dask_cluster_give_the_same_table(tmp_path):
         reproduce(tmp_path / "none", dask=f"tcp://127.0.0.1:{free_port()}")
 
 
+@pytest.mark.slow
 def test_the_search_picks_the_lowest_validation_loss_and_never_sees_the_test_rows(tmp_path, monkeypatch):
     first = reproduce(tmp_path / "a").settings["synthetic"]
     assert first["winners"]["vad"]["latent_size"] == 2 + np.argmin(first["losses"]["vad"])
@@ -96,6 +99,7 @@ def test_hidden_training_and_validation_values_change_no_result(method):
     assert perform(trial, table, "cpu") == perform(trial, replace(table, **poisoned), "cpu")
 
 
+@pytest.mark.slow
 def test_images_get_the_picture_grid(tmp_path, monkeypatch, blobs):
     flat = blobs.reshape(400, -1)
     table = tables.Table("fashion-mnist", flat[:100], flat[100:120], flat[120:140], image_shape=(8, 10))

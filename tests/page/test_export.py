@@ -1,9 +1,10 @@
 import base64
 import copy
+import errno
 import json
+import os
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -119,12 +120,11 @@ def test_a_file_that_appears_during_the_export_is_kept(fashion, tmp_path, monkey
 
 
 def test_a_write_that_fails_leaves_the_old_page_whole(fashion, tmp_path, monkeypatch):
-    def disk_fills(path, content):
-        path.write_text("half")
-        raise OSError("No space left on device")
+    def disk_fills(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
 
     (file := tmp_path / "page.html").write_text("mine")
-    monkeypatch.setattr(Path, "write_bytes", disk_fills)
-    with pytest.raises(OSError, match="No space"):
+    monkeypatch.setattr(os, "fsync", disk_fills)
+    with pytest.raises(OSError, match=r"page\.html: No space"):
         export(fashion, file, overwrite=True)
     assert file.read_text() == "mine"

@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import jupyterlab
 import pytest
+from jupyterlab.commands import YARN_PATH
 
 from tests.browser import harness
 from tests.serving.conftest import TOUR
@@ -18,7 +18,7 @@ def test_jupyterlabs_yarn_runs_under_our_package_json(tmp_path):
     """Lab runs it at each start. Under `"type": "module"`, Node would print its source and fail."""
     shutil.copy(Path(__file__).parents[2] / "package.json", tmp_path)
     (tmp_path / ".venv").mkdir()
-    yarn = shutil.copy(Path(jupyterlab.__file__).parent / "staging" / "yarn.js", tmp_path / ".venv")
+    yarn = shutil.copy(YARN_PATH, tmp_path / ".venv")
     done = subprocess.run(["node", yarn, "--version"], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
 

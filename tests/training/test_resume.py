@@ -26,6 +26,7 @@ vadviz.train(numpy.load(sys.argv[1]), out=sys.argv[2], latent_size=4, width=32, 
 """
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_weights(blobs, train_tiny, same_weights, tmp_path):
     np.save(tmp_path / "blobs.npy", blobs)
     killed = subprocess.run([sys.executable, "-c", KILLED, tmp_path / "blobs.npy", tmp_path / "out"])
@@ -37,6 +38,7 @@ def test_a_killed_run_resumes_to_the_same_weights(blobs, train_tiny, same_weight
     assert sorted(path.name for path in tmp_path.iterdir()) == ["blobs.npy", "out"]
 
 
+@pytest.mark.slow
 def test_an_interrupt_in_mid_epoch_and_a_stop_both_resume(
     blobs, train_tiny, same_weights, tmp_path, monkeypatch
 ):
@@ -58,6 +60,7 @@ def test_an_interrupt_in_mid_epoch_and_a_stop_both_resume(
     assert same_weights(train_tiny(blobs, out=tmp_path / "out"), whole)
 
 
+@pytest.mark.slow
 def test_a_stop_in_the_second_stage_keeps_all_methods_and_resumes(
     blobs, train_tiny, same_weights, tmp_path, monkeypatch
 ):
@@ -87,6 +90,7 @@ def test_resuming_something_else_is_refused_with_the_reason(blobs, train_tiny, t
         train_tiny(blobs, checkpoints=tmp_path, epochs=1)
 
 
+@pytest.mark.slow
 def test_divergence_gives_advice_and_keeps_the_last_good_state(blobs, train_tiny, same_weights, tmp_path):
     def sabotage(progress):
         if progress.epoch == 6:  # one that is validated
@@ -123,6 +127,7 @@ def test_numpys_numbers_serve_as_settings(blobs, train_tiny, tmp_path):
 @pytest.mark.parametrize(
     ("kind", "mask"), [("images", "random"), ("images", "strokes"), ("landmarks", "random")]
 )
+@pytest.mark.slow
 def test_poisoning_the_hidden_training_values_changes_no_weight(blobs, train_tiny, same_weights, kind, mask):
     items = blobs if kind == "images" else vadviz.load("menpo").samples.items[:200]
     shuffled = np.random.default_rng(3).permutation(len(items))  # training shuffles first, and then masks

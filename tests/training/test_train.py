@@ -6,6 +6,7 @@ import vadviz
 from vadviz.training.evaluation import errors
 
 
+@pytest.mark.slow
 def test_both_models_learn_to_fill_from_incomplete_data(blobs, train_tiny):
     bundle = train_tiny(blobs[:350], missing_rate=0.5, epochs=40, learning_rate=0.01)
     scores = vadviz.evaluate(bundle, blobs[350:], vadviz.random_mask("random", blobs[350:].shape, seed=9))
@@ -15,6 +16,7 @@ def test_both_models_learn_to_fill_from_incomplete_data(blobs, train_tiny):
     assert bundle.model("vad").architecture == bundle.model("vae").architecture
 
 
+@pytest.mark.slow
 def test_training_is_seeded_and_leaves_global_randomness_alone(blobs, train_tiny, same_weights):
     state = torch.get_rng_state()
     first = train_tiny(blobs, epochs=2)

@@ -13,6 +13,7 @@ from vadviz.ui.training_panel import TrainingPanel
 SMALL = {"latent_size": 4, "width": 32, "batch_size": 32}
 
 
+@pytest.mark.slow
 def test_the_panel_trains_what_train_does_and_draws_it(blobs, train_tiny, same_weights):
     panel = vadviz.watch_training(blobs, epochs=12, **SMALL)
     assert same_weights(panel.result(), train_tiny(blobs))
