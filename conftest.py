@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 
-from vadviz.data import fashion
+from vadviz.datasets import fashion
 from vadviz.paths import data_folder
 
 LEFT_OUT = ("tests/browser", "tests/notebooks", "tests/serving", "tests/page/test_engine.py")

@@ -12,9 +12,9 @@ from benchmarks import browser, speed
 from benchmarks.peers import Filler, peers
 from benchmarks.report import table
 from vadviz.bundle import Bundle
-from vadviz.data.kind import Kind, MaskMaker
+from vadviz.kinds.kind import Kind, MaskMaker
+from vadviz.training.data import prepare
 from vadviz.training.evaluation import errors
-from vadviz.training.material import prepare
 
 TEST_ITEMS = {"fashion-mnist": 1000, "menpo": 2000, "faces-68": 2000}
 VALIDATION_VALUES = 200_000

@@ -12,11 +12,11 @@ from sklearn.impute import IterativeImputer
 from sklearn.linear_model import Ridge
 
 from vadviz.bundle import Bundle
-from vadviz.data.kind import Kind
+from vadviz.gaussians import full as gaussian
+from vadviz.kinds.kind import Kind
 from vadviz.methods import Gaussian
-from vadviz.models import gaussian
-from vadviz.models.inference import Options
-from vadviz.training.loop import Split
+from vadviz.methods.inference import Options
+from vadviz.methods.trainer import Split
 
 Filler = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]  # encoded items and `observed` -> a fill
 

@@ -10,9 +10,9 @@ import torch
 
 import vadviz
 from vadviz.methods import VAD
+from vadviz.methods.settings import Settings
+from vadviz.methods.trainer import Split, Trainer
 from vadviz.models.posterior import Posterior
-from vadviz.training.loop import Split, Trainer
-from vadviz.training.settings import Settings
 
 SETTINGS = Settings(batch_size=32)  # the authors'
 

@@ -5,8 +5,8 @@ import pytest
 
 import vadviz
 from vadviz.cli import main
-from vadviz.data.pictures import picture_png
-from vadviz.launch import copy_notebooks
+from vadviz.formats.pictures import picture_png
+from vadviz.serving.lab import copy_notebooks
 
 
 @pytest.mark.parametrize("command", ["serve", "lab", "train", "evaluate", "reproduce", "export", "impute"])

@@ -7,8 +7,8 @@ from PIL import Image
 
 import vadviz
 from vadviz.methods import Gaussian
+from vadviz.methods.inference import Options
 from vadviz.methods.low_rank import LowRankGaussian
-from vadviz.models.inference import Options
 
 METHODS = ("vad", "vae", "vae-robust", "vad-plus", "mean", "gaussian")
 

@@ -9,7 +9,7 @@ import vadviz
 def test_a_missing_extra_says_what_to_install(package, monkeypatch):
     for name in [name for name in sys.modules if name.partition(".")[0] == package]:
         monkeypatch.delitem(sys.modules, name)
-    monkeypatch.delitem(sys.modules, "vadviz.imputer", raising=False)
+    monkeypatch.delitem(sys.modules, "vadviz.impute.imputer", raising=False)
 
     class Absent:
         def find_spec(self, name, path=None, target=None):

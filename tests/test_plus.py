@@ -6,7 +6,7 @@ import torch
 
 import vadviz
 from vadviz.bundle import shipped_names, unroll
-from vadviz.models.inference import Options
+from vadviz.methods.inference import Options
 
 BOTH = ("vad-plus", "vae-robust")
 

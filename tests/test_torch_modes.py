@@ -14,7 +14,7 @@ import vadviz.page
 from tests.released import record
 from tests.released.test_stored import ITEMS, STORED
 from vadviz.cli import main
-from vadviz.models.device import resolve_device
+from vadviz.device import resolve_device
 
 
 @contextmanager

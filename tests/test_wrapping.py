@@ -10,8 +10,8 @@ from torch import nn
 
 import vadviz
 import vadviz.page
-from vadviz.data.kind import Data
-from vadviz.ui import plots
+from vadviz.explorer import plots
+from vadviz.kinds.kind import Data
 
 SHAPE = (8, 12)
 OBSERVED = vadviz.random_mask("random", SHAPE, rate=0.5)

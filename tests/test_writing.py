@@ -18,7 +18,7 @@ from vadviz import writing
 from vadviz.cli import main
 from vadviz.files import files_by_name
 from vadviz.impute import filling
-from vadviz.training.loop import Trainer
+from vadviz.methods.trainer import Trainer
 
 
 @pytest.fixture

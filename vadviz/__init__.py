@@ -22,34 +22,34 @@ __all__ = [
 
 if TYPE_CHECKING:
     from vadviz.bundle import Bundle, load
-    from vadviz.data.datasets import load_data
-    from vadviz.data.formats import read_landmarks
-    from vadviz.data.masks import random_mask
+    from vadviz.bundle.wrapping import wrap
+    from vadviz.datasets.named import load_data
     from vadviz.experiments.reproduction import reproduce
-    from vadviz.imputer import VADImputer as VADImputer  # not in __all__, since it needs an extra
+    from vadviz.explorer.explorer import explore
+    from vadviz.explorer.training_panel import watch_training
+    from vadviz.formats.landmarks import read_landmarks
+    from vadviz.impute.imputer import VADImputer as VADImputer  # not in __all__, since it needs an extra
+    from vadviz.kinds.masks import random_mask
     from vadviz.lessons import playground, tour
     from vadviz.training.build import train
     from vadviz.training.evaluation import evaluate
-    from vadviz.ui.explorer import explore
-    from vadviz.ui.training_panel import watch_training
-    from vadviz.wrapping import wrap
 
 # torch takes seconds to import, so each name loads its module on first use.
 _HOMES = {
     "Bundle": "bundle",
-    "VADImputer": "imputer",
+    "VADImputer": "impute.imputer",
     "evaluate": "training.evaluation",
-    "explore": "ui.explorer",
+    "explore": "explorer.explorer",
     "load": "bundle",
-    "load_data": "data.datasets",
+    "load_data": "datasets.named",
     "playground": "lessons",
-    "random_mask": "data.masks",
-    "read_landmarks": "data.formats",
+    "random_mask": "kinds.masks",
+    "read_landmarks": "formats.landmarks",
     "reproduce": "experiments.reproduction",
     "tour": "lessons",
     "train": "training.build",
-    "watch_training": "ui.training_panel",
-    "wrap": "wrapping",
+    "watch_training": "explorer.training_panel",
+    "wrap": "bundle.wrapping",
 }
 
 

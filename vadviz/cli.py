@@ -47,7 +47,7 @@ def _serve(args: argparse.Namespace) -> None:
 
 
 def _lab(args: argparse.Namespace) -> None:
-    from vadviz.launch import lab
+    from vadviz.serving.lab import lab
 
     lab(args.folder, args.port, not args.no_browser)
 
@@ -119,9 +119,9 @@ def _train(args: argparse.Namespace) -> None:
 
 def _evaluate(args: argparse.Namespace) -> None:
     from vadviz.bundle import load, locate
-    from vadviz.card import score_tables
+    from vadviz.bundle.card import score_tables
     from vadviz.checks import check_count
-    from vadviz.data.gather import gather_for
+    from vadviz.datasets.read import gather_for
     from vadviz.training.evaluation import score
     from vadviz.writing import check_writable
 

@@ -7,7 +7,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import vadviz
-from vadviz.data.formats import pts
+from vadviz.formats.landmarks import pts
 
 CORNER = "canvas => [...canvas.getContext('2d').getImageData(12, 12, 1, 1).data]"
 

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests.browser import harness
 from tests.browser.accessibility import faults
 from tests.browser.screen import Screen
-from vadviz.data.pictures import mask_png, read_mask, read_picture
+from vadviz.formats.pictures import mask_png, read_mask, read_picture
 from vadviz.page import export
 
 COLOUR_AT = """(canvas, [x, y]) =>

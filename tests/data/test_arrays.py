@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from vadviz.data.arrays import read_npy
+from vadviz.formats.arrays import read_npy
 
 
 def test_fortran_order_and_big_endian_read_like_any_other(tmp_path):

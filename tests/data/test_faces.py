@@ -7,8 +7,8 @@ import pytest
 import vadviz
 from tests.data.downloads import menpo2d
 from vadviz.cli import main
-from vadviz.data import downloads
-from vadviz.data.formats import pts
+from vadviz.datasets import downloads
+from vadviz.formats.landmarks import pts
 
 
 def write(file, content):

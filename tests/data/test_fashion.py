@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from vadviz import load_data
-from vadviz.data import fashion
+from vadviz.datasets import fashion
 
 
 def write_set(folder, shade, packed=True):

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import vadviz
-from vadviz.data import formats
-from vadviz.data.formats import LandmarkSet
+from vadviz.formats import landmarks as formats
+from vadviz.formats.landmarks import LandmarkSet
 
 ANGLES = np.linspace(0, 5, 68)
 FACE = np.stack([300 + 90 * np.cos(ANGLES), 180 + 70 * np.sin(ANGLES)], axis=1).round(2)

@@ -5,12 +5,12 @@ import torch
 from PIL import Image
 from torch.utils.data import DataLoader, Dataset, IterableDataset, Subset, TensorDataset
 
-from vadviz.data import gather as gathering
-from vadviz.data.formats import LandmarkSet
-from vadviz.data.gather import gather, gather_for
-from vadviz.data.images import Images
-from vadviz.data.kind import Data
-from vadviz.data.landmarks import Landmarks
+from vadviz.datasets import read as gathering
+from vadviz.datasets.read import gather, gather_for
+from vadviz.formats.landmarks import LandmarkSet
+from vadviz.kinds.images import Images
+from vadviz.kinds.kind import Data
+from vadviz.kinds.landmarks import Landmarks
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (12, 6, 9, 3), np.uint8)
 TENSORS = torch.from_numpy(PIXELS).permute(0, 3, 1, 2)

@@ -9,13 +9,13 @@ import pytest
 
 from tests.data.test_formats import FACE, GAPPED, HEADER, dlib, ljson, npy, pts, row
 from vadviz import read_landmarks
-from vadviz.data.formats.delimited import Grid
-from vadviz.data.formats.table import names_landmarks
+from vadviz.explorer import exchange
+from vadviz.explorer.catalog import Catalog
+from vadviz.explorer.player import Player
+from vadviz.formats.delimited import Grid
+from vadviz.formats.landmarks.table import names_landmarks
 from vadviz.impute.inputs import read_source
 from vadviz.impute.source import Request
-from vadviz.ui import exchange
-from vadviz.ui.player import Player
-from vadviz.ui.shelf import Shelf
 
 WHOLE = np.stack([FACE, (FACE + 11).round(2)])
 TWO = np.stack([GAPPED, WHOLE[1]])  # the first lacks points 7, 37 and 67
@@ -220,7 +220,7 @@ def test_a_form_is_written_back_as_if_it_never_had_gaps(name):
 
 @pytest.fixture(scope="module")
 def scene():
-    return Player(Shelf("faces-68", WHOLE)).scene
+    return Player(Catalog("faces-68", WHOLE)).scene
 
 
 @pytest.mark.parametrize("name", FORMS)

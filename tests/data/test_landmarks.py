@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import vadviz
-from vadviz.data.layouts import LAYOUTS
+from vadviz.kinds.layouts import LAYOUTS
 
 
 @pytest.fixture(scope="module", params=["menpo", "faces-68"])

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vadviz import random_mask
-from vadviz.data.masks import IMAGE_MASKS
+from vadviz.kinds.masks import IMAGE_MASKS
 
 
 @given(st.sampled_from(list(IMAGE_MASKS)), st.floats(0, 1), st.integers(0, 2**32), st.integers(16, 32))

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import vadviz
-from vadviz.data import mosei
+from vadviz.datasets import mosei
 
 WIDTHS = {"TimestampedWordVectors": 300, "VisualFacet42": 35, "COVAREP": 74}
 

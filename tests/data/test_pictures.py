@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from vadviz.data.gather import gather
-from vadviz.data.pictures import (
+from vadviz.datasets.read import gather
+from vadviz.formats.pictures import (
     SUFFIXES,
     as_picture,
     fit_picture,

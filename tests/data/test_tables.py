@@ -3,7 +3,7 @@ import pytest
 import torch
 
 import vadviz
-from vadviz.data.tables import MAX_COLUMNS, Table
+from vadviz.impute.tables.kind import MAX_COLUMNS, Table
 
 
 def fitted(x):
@@ -30,7 +30,7 @@ def test_flattened_pictures_are_recognised(shape):
 def test_masks_hide_known_values():
     x = np.where(np.arange(600).reshape(100, 6) % 5, 1.0, np.nan)
     assert (~Table(6).draw_mask("random", x, 0.25, 0) & ~np.isnan(x)).sum() == 120
-    assert (~Table(6).practice_masks(x, np.random.default_rng(0)) & ~np.isnan(x)).any(axis=1).all()
+    assert (~Table(6).training_masks(x, np.random.default_rng(0)) & ~np.isnan(x)).any(axis=1).all()
 
 
 def test_limits():

@@ -11,7 +11,7 @@ from vadviz.cli import main
 from vadviz.experiments import results, sweep, tables
 from vadviz.experiments.plans import PLANS, QUICK
 from vadviz.experiments.trial import Trial, observed_for, perform
-from vadviz.ui.plots import paper_figures
+from vadviz.explorer.plots import paper_figures
 
 pytestmark = pytest.mark.usefixtures("small_plan")
 

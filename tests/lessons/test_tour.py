@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import vadviz
-from tests.ui.widgets import PATIENCE
+from tests.explorer.widgets import PATIENCE
 from vadviz.lessons import Classroom, Tour
 from vadviz.lessons import tour as open_tour
 from vadviz.lessons.facts import OF_METHOD, OF_SCENE

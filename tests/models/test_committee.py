@@ -1,9 +1,9 @@
 import torch
 
-from vadviz.models import gaussian
-from vadviz.models.conditioning import condition
-from vadviz.training import committee
-from vadviz.training.settings import RECIPES
+from vadviz.gaussians import full as gaussian
+from vadviz.gaussians.batched import condition
+from vadviz.impute.tables import fit_ensemble as committee
+from vadviz.methods.settings import RECIPES
 
 
 def rows(count, size=5):

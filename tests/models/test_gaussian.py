@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from vadviz.models import gaussian
+from vadviz.gaussians import full as gaussian
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vadviz.models.gradients import Autograd, ByHand, bound_for, one_at_a_time
-from vadviz.models.inference import Options, optimise
+from vadviz.methods.gradients import Autograd, ByHand, bound_for, one_at_a_time
+from vadviz.methods.inference import Options, optimise
 from vadviz.models.networks import Architecture, Decoder, initialise
 from vadviz.models.objective import Objective
 

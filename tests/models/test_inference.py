@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from vadviz.models.inference import Options, optimise
+from vadviz.methods.inference import Options, optimise
 from vadviz.models.objective import Objective
 from vadviz.models.posterior import Posterior, PosteriorTable
 

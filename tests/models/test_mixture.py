@@ -1,9 +1,9 @@
 import pytest
 import torch
 
-from vadviz.models import gaussian
-from vadviz.models.correctors import GridCorrector
-from vadviz.models.mixture import Mixture, MixtureShape
+from vadviz.gaussians import full as gaussian
+from vadviz.gaussians.mixture import Mixture, MixtureShape
+from vadviz.methods.plus.networks import GridCorrector
 from vadviz.models.networks import initialise
 
 

@@ -41,12 +41,12 @@ class Student:
         return {method: scores["missing"] for method, scores in self.value("errors").items()}
 
     def press(self, explorer, button):
-        self.do(f"from tests.ui import widgets; widgets.control({explorer}, {button!r}).click()")
+        self.do(f"from tests.explorer import widgets; widgets.control({explorer}, {button!r}).click()")
         self.do(f"widgets.settle({explorer});")
 
     def upload(self, explorer, name, content):
         message = {"type": "upload", "number": 1, "value": [[name, len(content)]]}
-        self.do(f"from tests.ui import widgets; widgets.send({explorer}, {message}, [{content!r}]);")
+        self.do(f"from tests.explorer import widgets; widgets.send({explorer}, {message}, [{content!r}]);")
 
     def check_explorer(self):
         """It has shown no failure, and its search gets closer to what it can see."""

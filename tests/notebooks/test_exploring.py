@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import vadviz
-from vadviz.data.formats import pts
-from vadviz.data.pictures import picture_png
+from vadviz.formats.landmarks import pts
+from vadviz.formats.pictures import picture_png
 
 pytestmark = pytest.mark.slow
 

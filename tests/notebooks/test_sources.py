@@ -4,7 +4,7 @@ import nbformat
 import pytest
 
 from tests.notebooks.student import NOTEBOOKS, ROOT
-from vadviz.data.faces import MENPO_HOME
+from vadviz.datasets.faces import MENPO_HOME
 
 
 @pytest.mark.parametrize("file", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda file: file.stem)

@@ -3,7 +3,7 @@ import pytest
 
 import vadviz
 from tests.data.downloads import menpo2d
-from vadviz.data.faces import MENPO_HOME
+from vadviz.datasets.faces import MENPO_HOME
 
 pytestmark = pytest.mark.slow
 FIRST_STAGE = '"missing_rate": None, "puzzles": 0'

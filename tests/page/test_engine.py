@@ -10,7 +10,7 @@ import torch
 
 import vadviz
 from tests.page.engine import differences, drive, fill, floats, varied_masks
-from vadviz.data.kind import Data
+from vadviz.kinds.kind import Data
 from vadviz.methods.vad import VAD
 from vadviz.methods.vae import VAE
 from vadviz.models.networks import Architecture, initialise

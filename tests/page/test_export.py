@@ -11,7 +11,7 @@ import pytest
 import torch
 
 import vadviz
-from vadviz.data.kind import Data
+from vadviz.kinds.kind import Data
 from vadviz.methods.vad import VAD
 from vadviz.page import contents, document, export
 

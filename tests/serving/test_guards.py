@@ -11,8 +11,8 @@ from websockets.exceptions import InvalidStatus
 
 from tests.browser.harness import TOKEN
 from tests.serving.visitor import Visitor, unpack
-from vadviz.data.formats import LandmarkSet
-from vadviz.ui.links import to_query
+from vadviz.explorer.links import to_query
+from vadviz.formats.landmarks import LandmarkSet
 
 pytestmark = pytest.mark.slow
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import vadviz
-from vadviz.training import practice
+from vadviz.methods.plus import training as practice
+from vadviz.methods.trainer import Trainer
 from vadviz.training.build import Diverged
 from vadviz.training.checkpoint import exclusive
-from vadviz.training.loop import Trainer
 
 # Dies with no chance to clean up, after the VAD's third epoch is saved and before the VAE's is in place.
 KILLED = """

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import product
 
-from vadviz.training.settings import Settings
+from vadviz.methods.settings import Settings
 
 ALL_RATES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 SEARCH_RATE = 0.5

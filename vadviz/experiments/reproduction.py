@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from vadviz.checks import check_choice, check_count
+from vadviz.device import resolve_device
 from vadviz.experiments import figures, results
 from vadviz.experiments.grid import picture_grid
 from vadviz.experiments.plans import PLANS, QUICK, SEARCH_RATE, SEARCHES, Plan
@@ -16,8 +17,7 @@ from vadviz.experiments.results import Row
 from vadviz.experiments.sweep import Sweep, backend
 from vadviz.experiments.tables import TABLES, Table
 from vadviz.experiments.trial import PICTURE_RATES, Trial
-from vadviz.models.device import resolve_device
-from vadviz.training.settings import Settings
+from vadviz.methods.settings import Settings
 from vadviz.writing import check_writable, replace_file
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from vadviz.data import mosei, synthetic
-from vadviz.data.datasets import load_data
+from vadviz.datasets import mosei, synthetic
+from vadviz.datasets.named import load_data
 
 HELD_OUT = 1000  # rows for validation, and for testing, at most
 

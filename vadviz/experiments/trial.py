@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import torch
 
-from vadviz.data.kind import mean_of_known
-from vadviz.data.masks import random_mask
+from vadviz.device import resolve_device, torch_defaults
 from vadviz.experiments.tables import Table
+from vadviz.gaussians.full import column_moments
+from vadviz.kinds.kind import mean_of_known
+from vadviz.kinds.masks import random_mask
 from vadviz.methods import VAD, VAE, Gaussian, Mean, Method
-from vadviz.models.device import resolve_device, torch_defaults
-from vadviz.models.gaussian import column_moments
-from vadviz.models.inference import Options
-from vadviz.training.loop import MONITORED, Split, Trainer
-from vadviz.training.settings import Settings
+from vadviz.methods.inference import Options
+from vadviz.methods.settings import Settings
+from vadviz.methods.trainer import MONITORED, Split, Trainer
 
 PICTURES = 8
 PICTURE_RATES = {"random": 0.5, "block": 0.25}

@@ -8,17 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from vadviz.checks import listed
-from vadviz.data.arrays import MAX_BYTES, parse_npy, parse_npz, read_npy, refill, repack_npz
-from vadviz.data.channels import MIN_SIDE, channels_last
-from vadviz.data.formats.codes import suspected_codes
-from vadviz.data.formats.npy import point_places
-from vadviz.data.formats.text import number
-from vadviz.data.layouts import LAYOUTS, MIN_POINTS
-from vadviz.data.pictures import interpret_mask
 from vadviz.files import read_limited
+from vadviz.formats.arrays import MAX_BYTES, parse_npy, parse_npz, read_npy, refill, repack_npz
+from vadviz.formats.landmarks.codes import suspected_codes
+from vadviz.formats.landmarks.npy import point_places
+from vadviz.formats.pictures import interpret_mask
+from vadviz.formats.text import number
 from vadviz.impute.codes import warn_of_codes
 from vadviz.impute.outline import traces_a_face
-from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source, Wanted
+from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Input, Request, Wanted
+from vadviz.kinds.channels import MIN_SIDE, channels_last
+from vadviz.kinds.layouts import LAYOUTS, MIN_POINTS
 
 SUFFIXES = (".npy", ".npz")
 MASKS = {"observed.npy": False, "mask.npy": True}  # in an .npz: what true says about being a gap
@@ -33,7 +33,7 @@ class _Array:
     values: np.ndarray
 
 
-def read(request: Request, wanted: Wanted | None) -> Source:
+def read(request: Request, wanted: Wanted | None) -> Input:
     request.refuse("to an array", "decimal", "data_lines")
     drawn = bool(request.mask and request.mask.suffix.lower() != ".npy")
     if not drawn:
@@ -91,7 +91,7 @@ def read(request: Request, wanted: Wanted | None) -> Source:
         notes.append(f"Read as {arrays[0].kind}, by its shape and range. For another reading, pass --kind.")
     _warn_of_doubts(values, arrays[0].kind, file, guessed=not (wanted or request.kind))
     masks = [request.mask] if request.mask else []
-    return Source(arrays[0].kind, values, write, {file: request.input}, notes, masks=masks)
+    return Input(arrays[0].kind, values, write, {file: request.input}, notes, masks=masks)
 
 
 def _warn_of_doubts(values: np.ndarray, kind: str, file: str, guessed: bool) -> None:

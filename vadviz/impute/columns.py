@@ -8,8 +8,8 @@ from itertools import compress, islice
 
 import numpy as np
 
-from vadviz.data.formats.style import commonest
-from vadviz.data.formats.text import to_number
+from vadviz.formats.style import commonest
+from vadviz.formats.text import to_number
 from vadviz.impute.rows import Cells
 
 MARKS = (".", ",")

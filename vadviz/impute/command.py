@@ -6,7 +6,7 @@ from vadviz.checks import check_choice, check_seed, counted
 from vadviz.impute.inputs import check_input, read_source
 from vadviz.impute.levels import describe_levels, find_levels, snap_to_levels
 from vadviz.impute.output import check_output, write_output
-from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, TRAINED, Request, Source, Wanted
+from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, TRAINED, Input, Request, Wanted
 
 
 def impute(request: Request) -> None:
@@ -58,12 +58,12 @@ def impute(request: Request) -> None:
         )
 
 
-def _count(source: Source, gaps: np.ndarray) -> tuple[str, int]:
+def _count(source: Input, gaps: np.ndarray) -> tuple[str, int]:
     noun, axes = {TABLE: ("value", 2), IMAGES: ("pixel", 3), LANDMARKS: ("point", 2)}[source.kind]
     return noun, int(gaps.reshape(*gaps.shape[:axes], -1).any(axis=-1).sum())
 
 
-def _described(source: Source) -> str:
+def _described(source: Input) -> str:
     count, first, *rest = source.values.shape
     if source.kind == TABLE:
         return f"{counted(count, 'row')} of {counted(first, 'numeric column')}"

@@ -6,9 +6,9 @@ import numpy as np
 
 from vadviz.bundle import Bundle
 from vadviz.checks import counted
-from vadviz.data.kind import Kind
 from vadviz.impute.holdout import Trial
-from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Source
+from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Input
+from vadviz.kinds.kind import Kind
 from vadviz.methods import BASELINES
 
 FEW = 30  # hidden values, below which the estimate is rough
@@ -24,7 +24,7 @@ def trial_error(bundle: Bundle, method: str, trial: Trial, seed: int) -> float:
     return _typical_error(bundle.kind, _answer(bundle, method, trial, seed), trial)
 
 
-def report(bundle: Bundle, method: str, trial: Trial, source: Source, seed: int) -> None:
+def report(bundle: Bundle, method: str, trial: Trial, source: Input, seed: int) -> None:
     kind, hidden = bundle.kind, int(trial.hidden.sum())
     if not hidden:
         warnings.warn("Too little is observed to test the fill, so there is no error estimate.", stacklevel=2)

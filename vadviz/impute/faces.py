@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from vadviz.checks import counted, listed
-from vadviz.data.arrays import parse_npy, refill
-from vadviz.data.formats import MAX_BYTES, parse_faces, parse_landmarks
-from vadviz.data.formats.face import Face
-from vadviz.data.formats.npy import point_places
-from vadviz.data.formats.text import Edits, splice, to_number
 from vadviz.files import read_limited
-from vadviz.impute.source import LANDMARKS, Request, Source, Wanted
+from vadviz.formats.arrays import parse_npy, refill
+from vadviz.formats.landmarks import MAX_BYTES, parse_faces, parse_landmarks
+from vadviz.formats.landmarks.face import Face
+from vadviz.formats.landmarks.npy import point_places
+from vadviz.formats.text import Edits, splice, to_number
+from vadviz.impute.source import LANDMARKS, Input, Request, Wanted
 
 
-def read(files: Mapping[str, Path], request: Request, wanted: Wanted | None) -> Source:
+def read(files: Mapping[str, Path], request: Request, wanted: Wanted | None) -> Input:
     request.refuse("to landmark files, where NaN or an absent point is a gap", "mask", "mask_gap", "decimal")
     count = wanted.shape[0] if wanted else None
     codes = [_code(word) for word in request.missing]
@@ -39,7 +39,7 @@ def read(files: Mapping[str, Path], request: Request, wanted: Wanted | None) -> 
             written[name] = _rewritten(name, content, faces, own)
         return written
 
-    return Source(LANDMARKS, found.points, write, files, notes, names=found.names)
+    return Input(LANDMARKS, found.points, write, files, notes, names=found.names)
 
 
 def _code(word: str) -> float:

@@ -8,22 +8,22 @@ import torch
 from tqdm import tqdm
 
 from vadviz.bundle import CHUNK, Bundle, load, shipped_names
+from vadviz.bundle.storage import check_target
 from vadviz.checks import counted, listed
-from vadviz.data.gather import MAX_VALUES
-from vadviz.data.kind import Data, Kind
-from vadviz.data.layouts import MIN_POINTS
-from vadviz.data.pictures import gain_for
+from vadviz.datasets.read import MAX_VALUES
+from vadviz.formats.pictures import gain_for
 from vadviz.impute.estimate import report, rounded, trial_error
 from vadviz.impute.holdout import KEPT, PLACE_SHARE, Trial, hold_out
-from vadviz.impute.source import IMAGES, TABLE, TRAINED, Request, Source
-from vadviz.storage import check_target
+from vadviz.impute.source import IMAGES, TABLE, TRAINED, Input, Request
+from vadviz.kinds.kind import Data, Kind
+from vadviz.kinds.layouts import MIN_POINTS
 from vadviz.training.build import train
-from vadviz.training.material import kind_for
+from vadviz.training.data import kind_for
 
 RETRAINED_ROWS = 5000  # a table of more loses little to the test
 
 
-def fill(source: Source, request: Request, bundle: Bundle | None) -> tuple[np.ndarray, Bundle]:
+def fill(source: Input, request: Request, bundle: Bundle | None) -> tuple[np.ndarray, Bundle]:
     if request.save_bundle:
         check_target(request.save_bundle, request.overwrite)
     if source.kind != IMAGES or (gain := _gain(source, request, bundle)) == 1:
@@ -34,7 +34,7 @@ def fill(source: Source, request: Request, bundle: Bundle | None) -> tuple[np.nd
     return np.minimum(filled / gain, np.nanmax(source.values)), bundle
 
 
-def _gain(source: Source, request: Request, bundle: Bundle | None) -> int:
+def _gain(source: Input, request: Request, bundle: Bundle | None) -> int:
     """A user's bundle may have learned from images as dark as these, so the test finds what suits it."""
     most = gain_for(float(np.fmax.reduce(source.values, axis=None)))
     if most == 1 or not bundle or request.bundle in shipped_names():
@@ -47,7 +47,7 @@ def _gain(source: Source, request: Request, bundle: Bundle | None) -> int:
     return min((2**bits for bits in range(most.bit_length())), key=error)
 
 
-def _fill(source: Source, request: Request, given: Bundle | None) -> tuple[np.ndarray, Bundle]:
+def _fill(source: Input, request: Request, given: Bundle | None) -> tuple[np.ndarray, Bundle]:
     bundle, trial = (given, None) if given else _choose(source, request)
     retrains = trial is not None and _lost_much(source, trial)
     trial = trial or hold_out(bundle.kind, source.values, request.seed, trained=True)
@@ -62,7 +62,7 @@ def _method(bundle: Bundle, request: Request) -> str:
     return request.method or next((name for name in TRAINED if name in bundle.methods), bundle.methods[0])
 
 
-def _choose(source: Source, request: Request) -> tuple[Bundle, Trial | None]:
+def _choose(source: Input, request: Request) -> tuple[Bundle, Trial | None]:
     """A shipped bundle, or one that is trained on the input, with the trial that was hidden from it."""
     kind, count = kind_for(Data(source.values, columns=source.columns)), len(source.values)
     name, shipped = ("", None) if request.save_bundle else _shipped(source, request.device)
@@ -102,7 +102,7 @@ def _teaches(kind: Kind, values: np.ndarray) -> bool:
     return len(usable) >= kind.fewest_items and (kind.name == IMAGES or usable.sum(axis=0).min() >= KEPT)
 
 
-def _lost_much(source: Source, trial: Trial) -> bool:
+def _lost_much(source: Input, trial: Trial) -> bool:
     """Whether the test took enough from training to make it worth doing again."""
     if source.kind == TABLE and len(source.values) <= RETRAINED_ROWS:
         return bool(trial.hidden.any())
@@ -112,7 +112,7 @@ def _lost_much(source: Source, trial: Trial) -> bool:
     return bool(emptied or trial.hidden.sum() > PLACE_SHARE / 2 * known[:, places].sum())
 
 
-def _inpaint(bundle: Bundle, method: str, source: Source, seed: int) -> np.ndarray:
+def _inpaint(bundle: Bundle, method: str, source: Input, seed: int) -> np.ndarray:
     filled, kind = source.values.copy(), bundle.kind
     rows = np.flatnonzero(np.isnan(filled).reshape(len(filled), -1).any(axis=1))
     problems: dict[str, list[str]] = {"Left unfilled": [], "Filled, but in doubt": []}
@@ -136,7 +136,7 @@ def _inpaint(bundle: Bundle, method: str, source: Source, seed: int) -> np.ndarr
     return filled
 
 
-def _shipped(source: Source, device: str) -> tuple[str, Bundle | None]:
+def _shipped(source: Input, device: str) -> tuple[str, Bundle | None]:
     for name in shipped_names() if source.kind != TABLE else ():
         bundle = load(name, device=device)
         if (bundle.kind.name, bundle.kind.item_shape) == (source.kind, source.values.shape[1:]):
@@ -144,7 +144,7 @@ def _shipped(source: Source, device: str) -> tuple[str, Bundle | None]:
     return "", None
 
 
-def _train(source: Source, request: Request, values: np.ndarray) -> Bundle:
+def _train(source: Input, request: Request, values: np.ndarray) -> Bundle:
     data = Data(values, columns=source.columns)
     preset, most = request.preset or "full", MAX_VALUES // values[0].size
     too_many = source.kind == IMAGES and preset == "full" and len(values) > most

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vadviz.data.formats.delimited import PREVIEW, Row
+from vadviz.formats.delimited import PREVIEW, Row
 from vadviz.impute.columns import Reader, is_number
 from vadviz.impute.rows import Rows
 

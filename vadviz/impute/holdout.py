@@ -12,9 +12,9 @@ from itertools import cycle, zip_longest
 import numpy as np
 from numpy.random import Generator
 
-from vadviz.data.kind import Kind
-from vadviz.data.layouts import MIN_POINTS
 from vadviz.impute.source import IMAGES, LANDMARKS, TABLE
+from vadviz.kinds.kind import Kind
+from vadviz.kinds.layouts import MIN_POINTS
 
 SHARE = 0.1  # of the observed values, after which no more blocks are copied
 PLACE_SHARE = 0.25  # the same, of the observed values in the places that have gaps

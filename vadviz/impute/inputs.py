@@ -3,17 +3,17 @@
 from dataclasses import replace
 from itertools import islice
 
-from vadviz.data import formats
-from vadviz.data.formats.delimited import PREVIEW, Grid
-from vadviz.data.formats.table import names_landmarks
-from vadviz.data.formats.table_header import keys_of
-from vadviz.data.layouts import LAYOUTS
-from vadviz.data.mask_names import is_mask
-from vadviz.data.pictures import SUFFIXES as PICTURES
 from vadviz.files import files_by_name, read_limited
+from vadviz.formats import landmarks as formats
+from vadviz.formats.delimited import PREVIEW, Grid
+from vadviz.formats.landmarks.table import names_landmarks
+from vadviz.formats.landmarks.table_header import keys_of
+from vadviz.formats.mask_names import is_mask
+from vadviz.formats.pictures import SUFFIXES as PICTURES
 from vadviz.impute import arrays, faces, pairing, pictures, sheet
 from vadviz.impute.outline import traces_a_face
-from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Request, Source, Wanted
+from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Input, Request, Wanted
+from vadviz.kinds.layouts import LAYOUTS
 
 KNOWN = {*formats.READERS, *PICTURES, *arrays.SUFFIXES, *sheet.SUFFIXES}
 _TAKEN = "a CSV, TSV, .npy, .npz, landmark file or picture, or a folder of landmark files or pictures"
@@ -42,7 +42,7 @@ def check_input(request: Request) -> None:
         raise ValueError(f"The output has its input's format. Name it {request.out.stem}{suffix}.")
 
 
-def read_source(request: Request, wanted: Wanted | None) -> Source:
+def read_source(request: Request, wanted: Wanted | None) -> Input:
     path, suffix = request.input, request.input.suffix.lower()
     kind = wanted.kind if wanted else request.kind
     if path.is_dir():
@@ -77,7 +77,7 @@ def read_source(request: Request, wanted: Wanted | None) -> Source:
     )
 
 
-def _table_or_faces(content: bytes, grid: Grid, request: Request) -> Source:
+def _table_or_faces(content: bytes, grid: Grid, request: Request) -> Input:
     """A header of little but x and y fits both, so the points themselves decide."""
     if not names_landmarks(grid):
         source = sheet.read(content, grid, request, None)
@@ -99,5 +99,5 @@ def _table_or_faces(content: bytes, grid: Grid, request: Request) -> Source:
     return _noted(source, "Read as landmarks. If it is a table, pass --kind table")
 
 
-def _noted(source: Source, note: str) -> Source:
+def _noted(source: Input, note: str) -> Input:
     return replace(source, notes=[note, *source.notes])

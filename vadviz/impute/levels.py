@@ -3,7 +3,7 @@
 import numpy as np
 
 from vadviz.checks import listed
-from vadviz.impute.source import Source
+from vadviz.impute.source import Input
 
 MOST = 10  # levels in a column
 REPEATS = 4  # values for each level, on average, before a column is taken to have no others
@@ -19,13 +19,13 @@ def levels_of(column: np.ndarray) -> np.ndarray | None:
     return levels if 3 * (counts == 1).sum() <= len(levels) else None
 
 
-def find_levels(source: Source, gaps: np.ndarray) -> dict[int, np.ndarray]:
+def find_levels(source: Input, gaps: np.ndarray) -> dict[int, np.ndarray]:
     """By position, for the columns that have gaps."""
     found = {int(at): levels_of(source.values[:, at]) for at in np.flatnonzero(gaps.any(axis=0))}
     return {at: levels for at, levels in found.items() if levels is not None}
 
 
-def describe_levels(source: Source, levels: dict[int, np.ndarray]) -> str:
+def describe_levels(source: Input, levels: dict[int, np.ndarray]) -> str:
     names = [
         f"{repr(source.columns[at]) if source.columns else f'column {at}'} "
         f"({listed([f'{level:g}' for level in own])})"

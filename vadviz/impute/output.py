@@ -3,11 +3,11 @@
 import os
 from collections.abc import Mapping
 
-from vadviz.impute.source import Request, Source
+from vadviz.impute.source import Input, Request
 from vadviz.writing import check_writable, occupied, replace_file, replace_files
 
 
-def check_output(request: Request, source: Source | None = None) -> None:
+def check_output(request: Request, source: Input | None = None) -> None:
     """Without a source, only what shows before the input is read."""
     out, folder = request.out, request.input.is_dir()
     in_place = os.path.abspath(out) == os.path.abspath(request.input)  # noqa: PTH100 (links must not count)

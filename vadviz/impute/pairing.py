@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from vadviz.checks import listed
-from vadviz.data.mask_names import is_mask, picture_key
-from vadviz.data.pictures import SUFFIXES
 from vadviz.files import files_by_name
+from vadviz.formats.mask_names import is_mask, picture_key
+from vadviz.formats.pictures import SUFFIXES
 from vadviz.impute.source import Request
 
 MAX_FILES = 100_000

@@ -6,7 +6,7 @@ import re
 import numpy as np
 from PIL import Image, ImageOps
 
-from vadviz.data.pictures import FORMATS, fit_picture
+from vadviz.formats.pictures import FORMATS, fit_picture
 
 
 def paste(content: bytes, name: str, fill: np.ndarray, gap: np.ndarray, suffix: str) -> bytes:

@@ -6,18 +6,18 @@ from pathlib import Path, PurePath
 import numpy as np
 
 from vadviz.checks import counted, listed
-from vadviz.data.channels import MAX_SIDE
-from vadviz.data.mask_readings import MaskReading
-from vadviz.data.pictures import MAX_BYTES, interpret_mask, read_picture
 from vadviz.files import read_limited
+from vadviz.formats.mask_readings import MaskReading
+from vadviz.formats.pictures import MAX_BYTES, interpret_mask, read_picture
 from vadviz.impute.pairing import pair
 from vadviz.impute.paste import paste
-from vadviz.impute.source import IMAGES, Request, Source, Wanted
+from vadviz.impute.source import IMAGES, Input, Request, Wanted
+from vadviz.kinds.channels import MAX_SIDE
 
 LOSSLESS = (".png", ".bmp", ".tif", ".tiff", ".webp", ".pbm", ".pgm", ".ppm")
 
 
-def read(found: Mapping[str, Path], request: Request, wanted: Wanted | None) -> Source:
+def read(found: Mapping[str, Path], request: Request, wanted: Wanted | None) -> Input:
     request.refuse("to pictures, whose gaps a mask shows", "missing", "decimal")
     files, masks = pair(found, request)
     contents: dict[str, bytes] = {}
@@ -72,7 +72,7 @@ def read(found: Mapping[str, Path], request: Request, wanted: Wanted | None) -> 
         return written
 
     inputs = {targets[name]: file for name, file in files.items()}
-    return Source(IMAGES, values, write, inputs, notes, names=tuple(files), masks=list(masks.values()))
+    return Input(IMAGES, values, write, inputs, notes, names=tuple(files), masks=list(masks.values()))
 
 
 def mask_notes(readings: Mapping[Path, MaskReading], request: Request) -> list[str]:

@@ -8,8 +8,8 @@ from itertools import islice, takewhile
 import numpy as np
 
 from vadviz.checks import counted, listed
-from vadviz.data.formats.delimited import PREVIEW, REMARK, Grid, Row
-from vadviz.data.formats.style import commonest
+from vadviz.formats.delimited import PREVIEW, REMARK, Grid, Row
+from vadviz.formats.style import commonest
 from vadviz.impute.columns import Reader, is_number
 from vadviz.impute.header import find_header, header_above, is_numeric, names_in
 from vadviz.impute.rows import Cells, Rows, by_column

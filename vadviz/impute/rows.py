@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from vadviz.data.formats.delimited import Grid, Row
+from vadviz.formats.delimited import Grid, Row
 
 BLOCK = 20_000  # cells that are held as strings at once
 _JOINT = "\r"  # which no cell holds, since decoding turns it into "\n"

@@ -9,22 +9,22 @@ from operator import indexOf
 import numpy as np
 
 from vadviz.checks import counted, listed
-from vadviz.data.formats.delimited import PREVIEW, Grid
-from vadviz.data.formats.style import Style
-from vadviz.data.formats.text import Span, splice_in_order
+from vadviz.formats.delimited import PREVIEW, Grid
+from vadviz.formats.style import Style
+from vadviz.formats.text import Span, splice_in_order
 from vadviz.impute.codes import warn_of_codes
 from vadviz.impute.columns import Column, Reader
 from vadviz.impute.levels import levels_of
 from vadviz.impute.records import find_records
 from vadviz.impute.rows import LineNames, Rows
-from vadviz.impute.source import TABLE, Request, Source, Wanted
+from vadviz.impute.source import TABLE, Input, Request, Wanted
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", "")
 MAX_BYTES = 100_000_000
 SAMPLE = 2000  # cells of a column that show its style
 
 
-def read(content: bytes, grid: Grid, request: Request, wanted: Wanted | None) -> Source:
+def read(content: bytes, grid: Grid, request: Request, wanted: Wanted | None) -> Input:
     request.refuse("to a CSV, whose cells show their own gaps", "mask", "mask_gap")
     reader = Reader(request.missing)
     records = find_records(grid, reader, request.data_lines)
@@ -76,7 +76,7 @@ def read(content: bytes, grid: Grid, request: Request, wanted: Wanted | None) ->
     def write(filled: np.ndarray) -> dict[str, bytes]:
         return {grid.file: splice_in_order(content, grid.file, edits(filled))}
 
-    return Source(
+    return Input(
         TABLE,
         values,
         write,

@@ -45,7 +45,7 @@ class Wanted:
 
 
 @dataclass(frozen=True)
-class Source:
+class Input:
     kind: str
     values: np.ndarray  # [N, *item_shape], NaN in the gaps
     write: Callable[[np.ndarray], Mapping[str, bytes]]  # filled values -> each file's content, by its name

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vadviz.data.formats.delimited import PREVIEW, Row
+from vadviz.formats.delimited import PREVIEW, Row
 from vadviz.impute.columns import Reader
 from vadviz.impute.rows import Rows
 

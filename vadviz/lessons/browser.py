@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from vadviz.ui import assets
+from vadviz.explorer import assets
 
 STATIC = Path(__file__).parent / "static"
 

@@ -7,12 +7,12 @@ import ipywidgets as w
 import traitlets
 
 from vadviz.bundle import Bundle
+from vadviz.explorer.controls import box, close_tree
+from vadviz.explorer.explorer import Explorer, explore
 from vadviz.lessons import browser
 from vadviz.lessons.guide import Tour
 from vadviz.lessons.latent_playground import Playground
 from vadviz.lessons.script import SHIPPED
-from vadviz.ui.controls import box, close_tree
-from vadviz.ui.explorer import Explorer, explore
 
 
 class Door(anywidget.AnyWidget):

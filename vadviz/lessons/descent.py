@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vadviz.checks import check_count, check_number
+from vadviz.explorer.gallery import Gallery
+from vadviz.explorer.history import History
 from vadviz.lessons.landscape import Landscape
-from vadviz.ui.gallery import Gallery
-from vadviz.ui.history import History
 
 MARGIN = 1.0  # of loss above the grid's lowest, beyond which the VAD has stopped somewhere else
 

@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from vadviz.bundle import Result
-from vadviz.data.kind import mean_of_known
+from vadviz.explorer import amortisation, spread
+from vadviz.explorer.lineup import AMORTISATION, PAIRS
+from vadviz.explorer.run import Run
+from vadviz.kinds.kind import mean_of_known
 from vadviz.methods import BASELINES
 from vadviz.training.evaluation import Errors, errors
-from vadviz.ui import amortisation, spread
-from vadviz.ui.lineup import AMORTISATION, PAIRS
-from vadviz.ui.run import Run
 
 Value = float | str
 PANELS = ("first", "second", "baseline")

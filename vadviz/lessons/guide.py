@@ -12,12 +12,12 @@ import anywidget
 import traitlets
 
 from vadviz.checks import check_count
+from vadviz.explorer.explorer import Explorer
+from vadviz.explorer.presenter import explain
+from vadviz.explorer.worker import Worker
 from vadviz.lessons import browser
 from vadviz.lessons.lesson import Lesson
 from vadviz.lessons.script import PLAYED, read_script
-from vadviz.ui.explorer import Explorer
-from vadviz.ui.presenter import explain
-from vadviz.ui.worker import Worker
 
 QUIET = 0.3  # seconds that a scene must last before it is explained, so that a stroke never waits for that
 

@@ -11,12 +11,12 @@ import traitlets
 from torch import nn
 
 from vadviz.checks import check_choice, check_count
+from vadviz.explorer.frames import pack
+from vadviz.explorer.stage import Stage
 from vadviz.lessons import browser
 from vadviz.lessons.descent import Descent
 from vadviz.lessons.landscape import Landscape, shipped_landscape
 from vadviz.plotting import COLOURS
-from vadviz.ui.frames import pack
-from vadviz.ui.stage import Stage
 
 
 class Playground(anywidget.AnyWidget):

@@ -3,13 +3,13 @@
 import math
 from typing import Any
 
+from vadviz.explorer.catalog import OWN
+from vadviz.explorer.explorer import Explorer
+from vadviz.explorer.presenter import explain
+from vadviz.explorer.run import Unfillable
 from vadviz.lessons.facts import Facts, check_available
 from vadviz.lessons.script import CHANGES, PLAYED, Script, Step, blame
-from vadviz.models.inference import Options
-from vadviz.ui.explorer import Explorer
-from vadviz.ui.presenter import explain
-from vadviz.ui.run import Unfillable
-from vadviz.ui.shelf import OWN
+from vadviz.methods.inference import Options
 
 NO_GAP = "The numbers need a gap, and something left around it. Paint one, or undo."
 ASTRAY = "This step is about another data set or pair. Reset brings its scene back."

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from vadviz.checks import check_choice, check_count, check_number
-from vadviz.data.formats.text import decode
 from vadviz.files import read_limited
+from vadviz.formats.text import decode
 from vadviz.lessons.facts import Facts, check_name
 
 FORMAT, VERSION = "vadviz-tour", 1

@@ -4,8 +4,8 @@ from vadviz.methods.base import Method
 from vadviz.methods.gaussian import Gaussian
 from vadviz.methods.low_rank import LowRankGaussian
 from vadviz.methods.mean import Mean
+from vadviz.methods.plus.methods import VADPlus
 from vadviz.methods.vad import VAD
-from vadviz.methods.vad_plus import VADPlus
 from vadviz.methods.vae import VAE
 from vadviz.methods.vae_robust import RobustVAE
 

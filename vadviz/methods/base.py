@@ -10,11 +10,11 @@ from typing import Any, ClassVar, NamedTuple, Self
 import torch
 from torch import Tensor, nn
 
-from vadviz.data.kind import Kind
-from vadviz.models.committee import Draft
-from vadviz.models.gradients import one_at_a_time
-from vadviz.models.inference import Options, State, optimise
-from vadviz.models.mixture import Guess
+from vadviz.gaussians.mixture import Guess
+from vadviz.impute.tables.ensemble import Draft
+from vadviz.kinds.kind import Kind
+from vadviz.methods.gradients import one_at_a_time
+from vadviz.methods.inference import Options, State, optimise
 from vadviz.models.networks import Architecture, Decoder
 from vadviz.models.objective import Objective
 from vadviz.models.posterior import Posterior
@@ -28,7 +28,7 @@ def normal(shape: tuple[int, ...], seed: int, device: torch.device) -> Tensor:
     return torch.randn(shape, generator=generator, dtype=torch.float32).to(device)
 
 
-class Groundwork(NamedTuple):
+class FirstPass(NamedTuple):
     """All that `vae-robust` computes, which is also how `vad-plus` begins."""
 
     guess: Draft
@@ -39,7 +39,7 @@ class Fill(NamedTuple):
     decoded: Tensor  # [N, D]
     posterior: Posterior | None = None
     std: Tensor | None = None  # where it comes with the answer, at no further cost
-    groundwork: Groundwork | None = None
+    groundwork: FirstPass | None = None
 
 
 class Method(nn.Module, ABC):
@@ -111,7 +111,7 @@ class LatentMethod(Method):
         return optimise(self.decoder, self.objective, size, x, observed, self.resolve(options))
 
     def watch(
-        self, x: Tensor, observed: Tensor, options: Options, groundwork: Groundwork | None = None
+        self, x: Tensor, observed: Tensor, options: Options, groundwork: FirstPass | None = None
     ) -> Iterator[tuple[State, Tensor]]:
         """For one item: each step, and the answer [1, D] that it stands for.
 

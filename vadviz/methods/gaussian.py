@@ -7,9 +7,9 @@ from typing import Any, Self, TypeVar
 import torch
 from torch import Tensor
 
+from vadviz.gaussians import full as gaussian
 from vadviz.methods.base import Fill, Method, normal
-from vadviz.models import gaussian
-from vadviz.models.inference import Options
+from vadviz.methods.inference import Options
 
 RIDGES = (1e-5, 1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3, 1.0)  # as shares of the mean variance
 

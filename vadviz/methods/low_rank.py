@@ -6,11 +6,11 @@ from typing import Any, Self
 import torch
 from torch import Tensor
 
+from vadviz.gaussians import full as gaussian
+from vadviz.gaussians.mixture import Mixture, MixtureShape
 from vadviz.methods.base import Fill, Method, normal
 from vadviz.methods.gaussian import Gaussian, Puzzle, best_on
-from vadviz.models import gaussian
-from vadviz.models.inference import Options
-from vadviz.models.mixture import Mixture, MixtureShape
+from vadviz.methods.inference import Options
 
 FULL_SIZE = 1024  # the most values in an item whose Gaussian has a full covariance
 RANK = 256

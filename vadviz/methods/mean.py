@@ -5,9 +5,9 @@ from typing import Any, Self
 import torch
 from torch import Tensor
 
+from vadviz.gaussians.full import column_moments
 from vadviz.methods.base import Fill, Method, normal
-from vadviz.models.gaussian import column_moments
-from vadviz.models.inference import Options
+from vadviz.methods.inference import Options
 
 
 class Mean(Method):

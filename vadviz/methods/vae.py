@@ -6,7 +6,7 @@ from dataclasses import replace
 from torch import Tensor
 
 from vadviz.methods.base import LatentMethod
-from vadviz.models.inference import Options, State
+from vadviz.methods.inference import Options, State
 from vadviz.models.networks import Architecture, Encoder
 from vadviz.models.objective import Objective
 from vadviz.models.posterior import Posterior

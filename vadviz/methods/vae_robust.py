@@ -4,11 +4,11 @@ from typing import Any, Self
 
 from torch import Tensor
 
-from vadviz.data.kind import Kind
+from vadviz.gaussians.mixture import Guess
+from vadviz.kinds.kind import Kind
 from vadviz.methods.base import Fill, Method
-from vadviz.methods.corrected import Corrected, Shape, read_shape
-from vadviz.models.inference import Options
-from vadviz.models.mixture import Guess
+from vadviz.methods.inference import Options
+from vadviz.methods.plus.corrected import Corrected, Shape, read_shape
 
 
 class RobustVAE(Method):

@@ -8,19 +8,19 @@ import numpy as np
 from torch import nn
 
 from vadviz.bundle import Bundle
-from vadviz.data import pose
-from vadviz.data.kind import Data, Kind
-from vadviz.data.landmarks import Landmarks
-from vadviz.data.layouts import MIN_POINTS
+from vadviz.explorer.catalog import check_pictured
+from vadviz.explorer.controls import MASK_LABELS
+from vadviz.explorer.gallery import Gallery
+from vadviz.explorer.lineup import PAIRS
+from vadviz.explorer.player import SPEEDS
+from vadviz.kinds import pose
+from vadviz.kinds.kind import Data, Kind
+from vadviz.kinds.landmarks import Landmarks
+from vadviz.kinds.layouts import MIN_POINTS
+from vadviz.methods.inference import Options
 from vadviz.methods.vad import VAD
 from vadviz.methods.vae import VAE
-from vadviz.models.inference import Options
 from vadviz.plotting import COLOURS
-from vadviz.ui.controls import MASK_LABELS
-from vadviz.ui.gallery import Gallery
-from vadviz.ui.lineup import PAIRS
-from vadviz.ui.player import SPEEDS
-from vadviz.ui.shelf import check_pictured
 
 FORMAT = "vadviz-page"
 VERSION = 1

@@ -8,10 +8,10 @@ from string import Template
 
 from vadviz import __version__
 from vadviz.bundle import Bundle, load
-from vadviz.models.device import torch_defaults
+from vadviz.device import torch_defaults
+from vadviz.explorer import assets
 from vadviz.page import prose
 from vadviz.page.contents import contents, paper_pair
-from vadviz.ui import assets
 from vadviz.writing import check_writable, replace_file
 
 STATIC = Path(__file__).parent / "static"

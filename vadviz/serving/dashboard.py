@@ -13,17 +13,17 @@ import ipywidgets as w
 from voila.utils import get_query_string
 
 from vadviz.bundle import Bundle, load, locate, shipped_names
-from vadviz.data.datasets import SOURCES
+from vadviz.datasets.named import DATASETS
+from vadviz.explorer.catalog import Catalog, check_pictured
+from vadviz.explorer.explorer import Explorer
 from vadviz.lessons import Classroom
-from vadviz.ui.explorer import Explorer
-from vadviz.ui.shelf import Shelf, check_pictured
 
 
 class Dashboard:
     """Built while the kernel waits in the pool. `$VADVIZ_DASHBOARD` may name its `bundles` and its `tour`."""
 
     def __init__(self) -> None:
-        self.explorer = Explorer(Shelf(_bundles()))
+        self.explorer = Explorer(Catalog(_bundles()))
         tour = _setting("tour")
         self.classroom = Classroom(self.explorer, tour and _path(tour))
 
@@ -70,7 +70,7 @@ def _path(name: str) -> Path:
 @cache
 def _bundles() -> Mapping[str, Bundle]:
     """By the name that links use: a shipped bundle's, or that of its folder."""
-    sources = _setting("bundles") or [name for name in SOURCES if name in shipped_names()]
+    sources = _setting("bundles") or [name for name in DATASETS if name in shipped_names()]
     folders: dict[str, Path] = {}
     for source in sources:
         folder = locate(source if source in shipped_names() else _path(source)).resolve()

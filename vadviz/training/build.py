@@ -11,20 +11,20 @@ import torch
 from tqdm import tqdm
 
 from vadviz.bundle import Bundle
+from vadviz.bundle.storage import check_target
 from vadviz.checks import changed, check_choice, check_count, check_seed
-from vadviz.data.datasets import SOURCES, load_data
-from vadviz.data.gather import Size, gather
-from vadviz.data.kind import Kind
+from vadviz.datasets.named import DATASETS, load_data
+from vadviz.datasets.read import Size, gather
+from vadviz.device import resolve_device, torch_defaults
+from vadviz.kinds.kind import Kind
 from vadviz.methods import VAD, VAE, Gaussian, Mean, Method, VADPlus
+from vadviz.methods.inference import Options
 from vadviz.methods.low_rank import FULL_SIZE, LowRankGaussian
-from vadviz.models.device import resolve_device, torch_defaults
-from vadviz.models.inference import Options
-from vadviz.storage import check_target
+from vadviz.methods.plus.training import CorrectorTrainer, CorrectorTraining
+from vadviz.methods.settings import DEFAULTS, PRESETS, RECIPES, Settings
+from vadviz.methods.trainer import MONITORED, Split, Trainer
 from vadviz.training.checkpoint import Checkpoint, discard, exclusive
-from vadviz.training.loop import MONITORED, Split, Trainer
-from vadviz.training.material import Material, View, kind_for, prepare
-from vadviz.training.practice import CorrectorTrainer, Practice
-from vadviz.training.settings import DEFAULTS, PRESETS, RECIPES, Settings
+from vadviz.training.data import TrainingData, View, kind_for, prepare
 from vadviz.writing import check_writable
 
 SAMPLES = 500
@@ -39,7 +39,7 @@ class Progress:
     epoch: int
     epochs: int
     trainers: dict[str, Trainer]
-    material: Material
+    material: TrainingData
     practising: bool = False  # in the second stage, whose epochs are rounds of `vae-robust` and `vad-plus`
 
 
@@ -83,7 +83,7 @@ def train(
     and the same call resumes from there. `folder` says where a named set is, and `items` uses only that
     many of them. `watch` is called after each epoch, and stops training by returning true. `on_resume` is
     called when a stage has been read from checkpoints, even if it has no epoch left to run.
-    `settings` are the fields of `vadviz.training.settings.Settings`.
+    `settings` are the fields of `vadviz.methods.settings.Settings`.
     """
     target = resolve_device(device)
     changed(Settings(), settings)  # a typo fails now, before the data is loaded
@@ -103,7 +103,7 @@ def train(
         overwrite = overwrite or bool(stopped and any(store.glob("*.safetensors")))
         check_target(out, overwrite)
     presets = PRESETS[check_choice("preset", preset, PRESETS)]
-    if not isinstance(data, str) or data not in SOURCES:
+    if not isinstance(data, str) or data not in DATASETS:
         most = presets["images"].get("items") if items is None else check_count("items", items, 1)
         data = gather(data, size, most, check_seed(seed), progress)
     elif size is not None:
@@ -156,7 +156,7 @@ def train(
             if stage(trainers, chosen.epochs, practising=False) and chosen.puzzles:
                 view = material.baselines
                 vad = next(trainers[f"vad{pair}"] for pair in material.pairs if material.pairs[pair] is view)
-                practice = Practice(
+                practice = CorrectorTraining(
                     material.kind, view, vad.finish(), chosen, RECIPES[material.kind.profile], target
                 )
                 correctors |= practice.trainers
@@ -179,7 +179,7 @@ def train(
     return bundle
 
 
-def _trainers(material: Material, settings: Settings, device: torch.device) -> dict[str, Trainer]:
+def _trainers(material: TrainingData, settings: Settings, device: torch.device) -> dict[str, Trainer]:
     trainers = {}
     architecture = settings.architecture(material.kind.size, material.kind.bounded)
     count = min(MONITORED, MONITORED_VALUES // material.kind.size + 1)
@@ -224,7 +224,7 @@ def _run(
 
 
 def _assemble(
-    material: Material,
+    material: TrainingData,
     trainers: Mapping[str, Trainer | CorrectorTrainer],
     data: Any,
     folder: str | Path | None,
@@ -238,7 +238,7 @@ def _assemble(
         return bundle
     examples = kind.stand_ins(*material.baselines.training, SAMPLES)
     if isinstance(data, str):
-        bundle.about = {"title": SOURCES[data].title, "data": data, "terms": SOURCES[data].terms}
+        bundle.about = {"title": DATASETS[data].title, "data": data, "terms": DATASETS[data].terms}
         examples = examples or load_data(data, "test", folder)
     examples = examples or replace(material.held_out, note="Items held out from training")
     bundle.samples = examples.take(slice(SAMPLES))

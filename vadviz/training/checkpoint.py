@@ -12,8 +12,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from vadviz.training.loop import Epoch, Trainer
-from vadviz.training.practice import CorrectorTrainer
+from vadviz.methods.plus.training import CorrectorTrainer
+from vadviz.methods.trainer import Epoch, Trainer
 from vadviz.writing import replace_file
 
 VERSION = 1

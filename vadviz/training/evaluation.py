@@ -7,7 +7,7 @@ import numpy as np
 from tqdm import tqdm
 
 from vadviz.bundle import Bundle
-from vadviz.data.kind import Kind, mean_of_known
+from vadviz.kinds.kind import Kind, mean_of_known
 
 Errors = dict[str, float]
 SQUARED = ("incomplete", "missing", "full")  # any other error is one of the kind's `field_errors`

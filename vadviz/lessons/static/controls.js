@@ -1,6 +1,6 @@
 /** Plain controls, which the lessons share. */
 
-import { element } from "../../ui/static/dom.js";
+import { element } from "../../explorer/static/dom.js";
 
 /**
  * @param {string} label

@@ -1,8 +1,8 @@
 /** The playground's small decoder, run here so that a picture follows the pointer with no round trip. */
 
-/** @import { Values } from "../../ui/static/types" */
+/** @import { Values } from "../../explorer/static/types" */
 /** @import { Latent, World } from "./types" */
-import { unpack } from "../../ui/static/dom.js";
+import { unpack } from "../../explorer/static/dom.js";
 
 export class Decoder {
   #layers;

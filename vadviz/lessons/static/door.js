@@ -1,7 +1,7 @@
 /** The button between the explorer and the playground. */
 
-/** @import { Model } from "../../ui/static/types" */
-import { element } from "../../ui/static/dom.js";
+/** @import { Model } from "../../explorer/static/types" */
+import { element } from "../../explorer/static/dom.js";
 import { button } from "./controls.js";
 
 /** @param {{model: Model, el: HTMLElement}} context */

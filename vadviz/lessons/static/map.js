@@ -1,7 +1,7 @@
 /** The latent map: a background, the VAD's path over it, and a probe that the pointer and the keys move. */
 
 /** @import { Latent, World } from "./types" */
-import { blank, element } from "../../ui/static/dom.js";
+import { blank, element } from "../../explorer/static/dom.js";
 
 /** @type {Record<string, Latent>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };

@@ -1,13 +1,13 @@
 /** The playground's entry point: it joins the parts of the page to the widget's model. */
 
-/** @import { Model, Send, Subject } from "../../ui/static/types" */
+/** @import { Model, Send, Subject } from "../../explorer/static/types" */
 /** @import { Descent, Latent, World } from "./types" */
-import { Channel } from "../../ui/static/channel.js";
-import { element, setText, unpack } from "../../ui/static/dom.js";
-import { images } from "../../ui/static/draw-images.js";
-import { Gallery } from "../../ui/static/gallery.js";
-import { Surface } from "../../ui/static/surface.js";
-import { Transport } from "../../ui/static/transport.js";
+import { Channel } from "../../explorer/static/channel.js";
+import { element, setText, unpack } from "../../explorer/static/dom.js";
+import { images } from "../../explorer/static/draw-images.js";
+import { Gallery } from "../../explorer/static/gallery.js";
+import { Surface } from "../../explorer/static/surface.js";
+import { Transport } from "../../explorer/static/transport.js";
 import { button, choice } from "./controls.js";
 import { Decoder } from "./decoder.js";
 import { LatentMap } from "./map.js";

@@ -1,6 +1,6 @@
 /** The two backgrounds of the latent map: the loss as shaded ground, and the decoder's pictures as tiles. */
 
-/** @import { Values } from "../../ui/static/types" */
+/** @import { Values } from "../../explorer/static/types" */
 /** @import { Decoder } from "./decoder.js" */
 /** @import { World } from "./types" */
 

@@ -1,8 +1,8 @@
 /** The tour: a line that invites, and then one step at a time. */
 
-/** @import { Model } from "../../ui/static/types" */
+/** @import { Model } from "../../explorer/static/types" */
 /** @import { Page } from "./types" */
-import { element, setText } from "../../ui/static/dom.js";
+import { element, setText } from "../../explorer/static/dom.js";
 import { button } from "./controls.js";
 
 const MARK = "data-vv-control";

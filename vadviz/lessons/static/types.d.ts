@@ -1,6 +1,6 @@
 // The shapes of what Python sends (latent_playground.py, guide.py).
 
-import type { GalleryPage, Kind, Packed } from "../../ui/static/types";
+import type { GalleryPage, Kind, Packed } from "../../explorer/static/types";
 
 export type Latent = [first: number, second: number];
 

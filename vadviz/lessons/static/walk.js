@@ -1,10 +1,10 @@
 /** The straight line between two items' latents, decoded at a few stops. */
 
-/** @import { GalleryPage, Send } from "../../ui/static/types" */
+/** @import { GalleryPage, Send } from "../../explorer/static/types" */
 /** @import { Decoder } from "./decoder.js" */
 /** @import { Descent, Latent } from "./types" */
-import { element, unpack } from "../../ui/static/dom.js";
-import { images } from "../../ui/static/draw-images.js";
+import { element, unpack } from "../../explorer/static/dom.js";
+import { images } from "../../explorer/static/draw-images.js";
 
 const STOPS = 7;
 

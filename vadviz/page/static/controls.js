@@ -1,9 +1,9 @@
 /** The page's plain controls. Each changes the scene or a setting, and then calls `changed`. */
 
-/** @import { View } from "../../ui/static/types" */
+/** @import { View } from "../../explorer/static/types" */
 /** @import { Scene } from "./scene.js" */
 /** @import { Contents } from "./types" */
-import { element, setText } from "../../ui/static/dom.js";
+import { element, setText } from "../../explorer/static/dom.js";
 
 const VIEWS = { filled: "Filled", decoded: "Decoder output", error: "Error" };
 

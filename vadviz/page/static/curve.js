@@ -2,7 +2,7 @@
 
 /** @import { Run } from "./run.js" */
 /** @import { Contents } from "./types" */
-import { element } from "../../ui/static/dom.js";
+import { element } from "../../explorer/static/dom.js";
 
 /** @type {(tag: string, attributes: Record<string, string | number>, text?: string) => SVGElement} */
 function shape(tag, attributes, text = "") {

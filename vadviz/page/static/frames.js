@@ -1,6 +1,6 @@
 /** The page's state in the form that the widget's modules draw, as ui/frames.py gives it to them. */
 
-/** @import { Frame, GalleryPage, Packed } from "../../ui/static/types" */
+/** @import { Frame, GalleryPage, Packed } from "../../explorer/static/types" */
 /** @import { Player } from "./player.js" */
 /** @import { Scene } from "./scene.js" */
 /** @import { Contents } from "./types" */

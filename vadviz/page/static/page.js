@@ -1,13 +1,13 @@
 /** The page's entry point: it joins the widget's painting and drawing modules to the worker. */
 
-/** @import { Send, Values } from "../../ui/static/types" */
+/** @import { Send, Values } from "../../explorer/static/types" */
 /** @import { Contents, Report } from "./types" */
-import { element, setText } from "../../ui/static/dom.js";
-import { Gallery } from "../../ui/static/gallery.js";
-import { drawings } from "../../ui/static/kinds.js";
-import { Panels } from "../../ui/static/panels.js";
-import { Surface } from "../../ui/static/surface.js";
-import { Transport } from "../../ui/static/transport.js";
+import { element, setText } from "../../explorer/static/dom.js";
+import { Gallery } from "../../explorer/static/gallery.js";
+import { drawings } from "../../explorer/static/kinds.js";
+import { Panels } from "../../explorer/static/panels.js";
+import { Surface } from "../../explorer/static/surface.js";
+import { Transport } from "../../explorer/static/transport.js";
 import { controls } from "./controls.js";
 import { Curve } from "./curve.js";
 import { frame, galleryPage } from "./frames.js";

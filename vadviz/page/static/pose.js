@@ -1,6 +1,6 @@
 /** A face's place, size, tilt and direction, from its observed points alone, as in data/pose.py. */
 
-/** @import { Point } from "../../ui/static/types" */
+/** @import { Point } from "../../explorer/static/types" */
 /** @import { ShapeModel } from "./types" */
 import { dot } from "./arrays.js";
 

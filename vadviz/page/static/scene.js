@@ -1,6 +1,6 @@
 /** What the visitor has set up: the item, its mask and that mask's history, and the seed. */
 
-/** @import { Values } from "../../ui/static/types" */
+/** @import { Values } from "../../explorer/static/types" */
 /** @import { Contents } from "./types" */
 import { read } from "./arrays.js";
 import { randomMasks } from "./masks.js";

@@ -1,6 +1,6 @@
 // The shapes of what Python puts in the page (contents.py), and of what the page and its worker exchange.
 
-import type { Kind } from "../../ui/static/types";
+import type { Kind } from "../../explorer/static/types";
 
 export interface Stored {
   dtype: "uint8" | "float16" | "float32" | "float64";

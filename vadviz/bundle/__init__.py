@@ -1,0 +1,226 @@
+"""A bundle: a kind of item, and trained methods that fill its gaps."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from vadviz.bundle import storage
+from vadviz.bundle.card import model_card
+from vadviz.checks import changed, check_choice, check_count, listed
+from vadviz.device import resolve_device, torch_defaults
+from vadviz.kinds.kind import Encoded, Items
+from vadviz.methods import Method
+from vadviz.methods.base import FirstPass, LatentMethod
+from vadviz.methods.inference import Options
+from vadviz.paths import shipped
+from vadviz.writing import latest
+
+CHUNK = 500  # items filled at once, which bounds the memory of a large batch
+MAX_DRAWS = 100_000
+
+
+@dataclass(frozen=True)
+class Result:
+    filled: np.ndarray  # x where observed, the method's answer elsewhere
+    decoded: np.ndarray  # the method's answer everywhere
+    std: np.ndarray | None  # predictive spread of each value in `filled`, so 0 where observed
+
+
+@dataclass(frozen=True)
+class Step:
+    index: int  # 0 is the start
+    latent: np.ndarray  # the posterior mean
+    decoded: np.ndarray
+    loss: float  # the negative bound, from one draw
+    converged: bool  # whether the run ends here on a plateau
+    last: bool  # whether it ends here, on a plateau or at the step limit
+
+
+class Bundle(storage.Contents):
+    """Get one from `vadviz.load`, `vadviz.train` or `vadviz.wrap`."""
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        return tuple(self.models)
+
+    @property
+    def title(self) -> str:
+        return str(self.about.get("title", "Your data"))
+
+    def __repr__(self) -> str:
+        methods = "".join(f"\n  {name}: {method.trained_on}" for name, method in self.models.items())
+        return f"<Bundle {self.title!r}, {self.kind.name} of shape {self.kind.item_shape}{methods}>"
+
+    def model(self, name: str) -> Method:
+        return self.models[check_choice("method", name, self.models)]
+
+    @torch_defaults()
+    def inpaint(
+        self,
+        x: Any,
+        observed: Any = None,
+        method: str = "vad",
+        seed: int = 0,
+        *,
+        std: bool = True,
+        warn: bool = True,
+        **options: Any,
+    ) -> Result:
+        """Fill the gaps of one item or a batch.
+
+        `observed` is true where a value is known; without it, NaN marks the gaps. `std=False` saves the
+        work of the spread, and `warn=False` keeps quiet about items that cannot be filled.
+        The VAD's `options` are `learning_rate`, `max_steps`, `start`, `kl_weight`,
+        `sampling_noise` and `tolerance`.
+        """
+        model, settings = self.model(method), changed(Options(seed), options)
+        items = self.kind.read(x, observed)
+        decoded, spread = np.zeros_like(items.values), np.zeros_like(items.values)
+        for rows, batch in self._batches(items, warn):
+            values, known = batch.x.to(model.device), batch.observed.to(model.device)
+            fill = model.fill(values, known, settings)
+            decoded[rows] = batch.restore(_finite(fill.decoded))
+            if std:
+                spread[rows] = batch.restore_std(model.std(values, known, fill, settings))
+        hidden = np.isnan(items.values)
+        return Result(
+            items.answer(np.where(hidden, decoded, items.values)),
+            items.answer(decoded),
+            items.answer(np.where(hidden, spread, 0), spread.dtype) if std else None,
+        )
+
+    @torch_defaults()
+    def steps(
+        self, x: Any, observed: Any = None, method: str = "vad", seed: int = 0, **options: Any
+    ) -> Iterator[Step]:
+        """The optimisation behind `inpaint` for one item, a step at a time, with the same options."""
+        model, settings = self.model(method), changed(Options(seed), options)
+        if not isinstance(model, LatentMethod) or not model.optimises(settings):
+            raise ValueError(
+                f"{method!r} answers at once and has no steps. Use `inpaint`, or method='vad'. "
+                "A VAE has steps with start='encoder'."
+            )
+        items = self.kind.read(x, observed)
+        if len(items.values) != 1:
+            raise ValueError(f"`steps` takes one item; got a batch of {len(items.values)}. Pass x[i].")
+        ((_, batch),) = self._batches(items, warn=True)
+
+        def restore(decoded: torch.Tensor) -> np.ndarray:
+            return items.batch(batch.restore(decoded))
+
+        steps = unroll(model, replace(batch, restore=restore), settings)
+        return iter(
+            torch_defaults()(lambda: next(steps, None)), None
+        )  # the caller's loop keeps its own modes
+
+    @torch_defaults()
+    def sample(
+        self,
+        count: int,
+        seed: int = 0,
+        *,
+        method: str = "vad",
+        x: Any = None,
+        observed: Any = None,
+        warn: bool = True,
+        **options: Any,
+    ) -> np.ndarray:
+        """Decode `count` draws from the prior or, given `x`, plausible fills of it: `[count, *x.shape]`."""
+        model, settings = self.model(method), changed(Options(seed), options)
+        check_count("count", count, 0, MAX_DRAWS)
+        if x is None:
+            if observed is not None:
+                raise ValueError("`observed` arrived without `x`. Pass the item too.")
+            if not isinstance(model, LatentMethod):
+                raise ValueError(f"{method!r} has no latent to draw from. Use a VAD or a VAE, or pass `x`.")
+            return self.kind.generated(model.decoder(model.noise(count, seed)))
+        items = self.kind.read(x, observed)
+        fills = np.empty((count, *items.values.shape), items.values.dtype)
+        for rows, batch in self._batches(items, warn):
+            own = replace(
+                settings, seed=settings.seed ^ rows.start
+            )  # so that no two batches share their noise
+            draws = _finite(
+                model.draws(batch.x.to(model.device), batch.observed.to(model.device), count, own)
+            )
+            draws = draws.clamp(0, 1) if self.kind.bounded else draws
+            if len(batch.x) == 1:
+                fills[:, rows.start] = batch.restore(draws)
+            else:
+                for fill, draw in zip(fills, draws.unflatten(0, (count, len(batch.x))), strict=True):
+                    fill[rows] = batch.restore(draw)
+        fills = np.where(np.isnan(items.values), fills, items.values)
+        answers = items.batch(fills.reshape(-1, *self.kind.item_shape))
+        return answers if items.single else answers.reshape(*fills.shape[:2], *answers.shape[1:])
+
+    def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
+        storage.write(self, model_card(self), Path(folder).expanduser(), overwrite)
+
+    def _batches(self, items: Items, warn: bool) -> Iterator[tuple[slice, Encoded]]:
+        """The items a chunk at a time. One warning at the end names those that cannot be filled."""
+        refused: dict[int, str] = {}
+        doubts: dict[int, str] = {}
+        for first in range(0, len(items.values), CHUNK):
+            rows = slice(first, first + CHUNK)
+            batch = self.kind.encode(items.values[rows])
+            refused |= {first + row: why for row, why in batch.refused.items()}
+            doubts |= {first + row: why for row, why in batch.doubts.items()}
+            yield rows, batch
+        if warn:
+            _warn(refused, doubts)
+
+
+def unroll(
+    model: LatentMethod, batch: Encoded, options: Options, groundwork: FirstPass | None = None
+) -> Iterator[Step]:
+    """The steps for a batch of one item."""
+    x, observed = batch.x.to(model.device), batch.observed.to(model.device)
+    for state, decoded in model.watch(x, observed, options, groundwork):
+        answer, loss = batch.restore(_finite(decoded))[0], float(state.loss[0])
+        yield Step(state.step, state.means[0], answer, loss, bool(state.settled[0]), state.last)
+
+
+def _finite(decoded: torch.Tensor) -> torch.Tensor:
+    if not np.isfinite(decoded.cpu().numpy()).all():
+        raise FloatingPointError("The optimisation diverged. Lower the learning rate or the sampling noise.")
+    return decoded
+
+
+def _warn(refused: Mapping[int, str], doubts: Mapping[int, str]) -> None:
+    for outcome, reasons in {"Left unfilled, as NaN": refused, "Filled, but in doubt": doubts}.items():
+        if reasons:
+            named = [f"item {row} {why}" for row, why in reasons.items()]
+            warnings.warn(f"{outcome}: {listed(named, '; ')}.", stacklevel=5)
+
+
+def shipped_names() -> list[str]:
+    return sorted(file.parent.name for file in shipped("pretrained").glob(f"*/{storage.MANIFEST}"))
+
+
+def locate(name: str | PathLike[str]) -> Path:
+    """A shipped bundle's name wins over a folder of that name, which `./name` reaches."""
+    if not isinstance(name, str | PathLike):
+        raise ValueError(f"A bundle is named by a string or a folder; got {type(name).__name__}.")
+    folder = shipped("pretrained") / name if name in shipped_names() else Path(name).expanduser()
+    if not latest(folder, storage.MANIFEST).is_file():
+        raise FileNotFoundError(
+            f"{str(name)!r} is neither a shipped bundle ({', '.join(shipped_names())}) "
+            f"nor a folder with a {storage.MANIFEST}."
+        )
+    return folder
+
+
+@torch_defaults()
+def load(name: str | PathLike[str] = "fashion-mnist", *, device: str = "auto") -> Bundle:
+    """Open a shipped bundle by its name, or any bundle by its folder."""
+    target = resolve_device(device)
+    bundle = Bundle(**vars(storage.read(locate(name))))
+    for method in bundle.models.values():
+        method.to(target)
+    return bundle

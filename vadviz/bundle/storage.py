@@ -1,0 +1,216 @@
+"""A bundle on disk: `manifest.json`, one safetensors file per part, and a model card."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+from torch import Tensor
+
+from vadviz.checks import check_choice
+from vadviz.datasets.named import KINDS
+from vadviz.files import read_limited
+from vadviz.kinds.kind import Data, Kind
+from vadviz.methods import TYPES, Method
+from vadviz.methods.base import LatentMethod
+from vadviz.models.networks import Decoder
+from vadviz.writing import check_writable, latest, occupied, replace_files
+
+FORMAT = "vadviz-bundle"
+VERSION = 1
+MANIFEST = "manifest.json"
+CARD = "README.md"
+PART_NAME = re.compile(r"[a-z0-9][a-z0-9-]*")
+MAX_MANIFEST_BYTES = 20_000_000  # room for the names of the widest table's columns
+
+
+@dataclass(repr=False, eq=False)
+class Contents:
+    kind: Kind
+    models: dict[str, Method]
+    about: dict[str, Any] = field(default_factory=dict)  # title, data, terms, training and scores
+    samples: Data | None = None
+    sample_latents: dict[str, Tensor] = field(default_factory=dict)  # for each VAD's latent map
+
+    @property
+    def wrapped(self) -> bool:
+        """Whether a method runs the user's own module."""
+        latent = (method for method in self.models.values() if isinstance(method, LatentMethod))
+        return any(not isinstance(method.decoder, Decoder) for method in latent)
+
+    def check_storable(self, holder: str) -> None:
+        if self.wrapped:
+            raise ValueError(
+                f"{holder} can hold only vadviz's own networks, and a wrapped module lives in memory only. "
+                "Save its `state_dict()`, and call `vadviz.wrap` again when you have loaded it."
+            )
+
+
+def check_target(folder: Path, overwrite: bool) -> dict[str, Any]:
+    """Refuse a folder that cannot be written, or that would be harmed. Returns its manifest, if any."""
+    check_writable(folder)
+    if not folder.is_file() and not occupied(folder):
+        return {}
+    try:
+        manifest = _read_manifest(folder)
+    except (OSError, ValueError):
+        raise FileExistsError(f"{folder} exists and is not a bundle. Choose a new or empty folder.") from None
+    if not overwrite:
+        raise FileExistsError(
+            f"{folder} already holds a bundle. Choose another folder, or pass overwrite=True (--overwrite)."
+        )
+    return manifest
+
+
+def write(contents: Contents, card: str, folder: Path, overwrite: bool) -> None:
+    """Whatever goes wrong, the folder opens as the earlier bundle or as this one."""
+    contents.check_storable("A saved bundle")
+    earlier = check_target(folder, overwrite)
+    parts = _parts(contents)
+    replace_files(folder, parts | {MANIFEST: _manifest(contents, parts), CARD: card.encode()})
+    for name in _listed_parts(earlier) - _listed_parts(_read_manifest(folder)):
+        (folder / name).unlink(missing_ok=True)
+
+
+def _listed_parts(manifest: dict[str, Any]) -> set[str]:
+    """Even of a damaged manifest, so that a new bundle can take its place."""
+    methods = manifest.get("methods")
+    names = [*methods] if isinstance(methods, dict) else []
+    names += ["samples"] if manifest.get("samples") else []
+    names += ["kind"] if isinstance(kind := manifest.get("kind"), dict) and kind.get("tensors") else []
+    return {_part(name) for name in names if PART_NAME.fullmatch(name)}
+
+
+def _manifest(contents: Contents, parts: dict[str, bytes]) -> bytes:
+    names = {method: name for name, method in TYPES.items()}
+    samples = contents.samples
+    manifest = {
+        "format": FORMAT,
+        "version": VERSION,
+        "kind": {
+            "type": contents.kind.name,
+            "config": contents.kind.config(),
+            "tensors": bool(contents.kind.tensors()),
+        },
+        "methods": {
+            name: {
+                "type": names[type(method)],
+                "missing_rate": method.missing_rate,
+                "config": method.config(),
+            }
+            for name, method in contents.models.items()
+        },
+        "samples": samples and {"classes": samples.classes, "note": samples.note},
+        "about": contents.about,
+        "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in parts.items()},
+    }
+    text = json.dumps(manifest, indent=1, ensure_ascii=False, allow_nan=False)
+    if len(content := f"{text}\n".encode()) > MAX_MANIFEST_BYTES:
+        raise ValueError(
+            f"The bundle's names and notes take {len(content):,} bytes, and the limit is "
+            f"{MAX_MANIFEST_BYTES:,}. Shorten the names of its columns."
+        )
+    return content
+
+
+def _parts(contents: Contents) -> dict[str, bytes]:
+    parts = {name: method.state_dict() for name, method in contents.models.items()}
+    if contents.kind.tensors():
+        parts["kind"] = contents.kind.tensors()
+    if samples := contents.samples:
+        parts["samples"] = {f"latents.{name}": value for name, value in contents.sample_latents.items()}
+        parts["samples"]["items"] = torch.tensor(samples.items)
+        if samples.labels is not None:
+            parts["samples"]["labels"] = torch.tensor(samples.labels)
+    return {
+        _part(name): save({key: _compact(value) for key, value in tensors.items()})
+        for name, tensors in parts.items()
+    }
+
+
+def _compact(tensor: Tensor) -> Tensor:
+    """Half the bytes wherever that loses nothing."""
+    tensor = tensor.cpu().contiguous()
+    lossless = tensor.dtype == torch.float32 and torch.equal(tensor.half().float(), tensor)
+    return tensor.half() if lossless else tensor
+
+
+def _part(name: str) -> str:
+    if not PART_NAME.fullmatch(name):
+        raise ValueError(f"the name {name!r} has more than lower-case letters, digits and hyphens")
+    return f"{name}.safetensors"
+
+
+def read(folder: Path) -> Contents:
+    manifest = _read_manifest(folder)
+    try:
+        return _read_parts(manifest, folder)
+    except (KeyError, TypeError, ValueError, RuntimeError, AttributeError) as error:
+        cause = f"{MANIFEST} lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
+        raise ValueError(f"The bundle in {folder} is damaged: {cause:.300}. Copy it again.") from error
+
+
+def _read_manifest(folder: Path) -> dict[str, Any]:
+    file = latest(folder, MANIFEST)
+    content = read_limited(file, MAX_MANIFEST_BYTES)
+    try:
+        manifest = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{file} is cut off or not JSON ({error}). Copy the bundle again.") from error
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise ValueError(f"{file} is not a vadviz manifest. Pass a folder that `vadviz train` wrote.")
+    if manifest.get("version") != VERSION:
+        raise ValueError(
+            f"{file} has format version {manifest.get('version')!r}, but this vadviz reads {VERSION}. "
+            "If the bundle is newer, upgrade vadviz."
+        )
+    return manifest
+
+
+def _read_tensors(manifest: dict[str, Any], folder: Path, name: str) -> dict[str, Tensor]:
+    file = latest(folder, _part(name))
+    try:
+        tensors = load_file(file)
+    except (SafetensorError, OSError) as error:
+        raise ValueError(f"{file.name} is missing or cut off ({error})") from error
+    if "sha256" in manifest:  # the first release wrote none
+        with file.open("rb") as stream:
+            if hashlib.file_digest(stream, "sha256").hexdigest() != manifest["sha256"][file.name]:
+                raise ValueError(f"{file.name} has changed since it was saved, or belongs to another bundle")
+    return {
+        key: value.float() if value.dtype == torch.half else value.clone() for key, value in tensors.items()
+    }
+
+
+def _read_parts(manifest: dict[str, Any], folder: Path) -> Contents:
+    entry = manifest["kind"]
+    learned = _read_tensors(manifest, folder, "kind") if entry["tensors"] else {}
+    kind = KINDS[check_choice("kind of item", entry["type"], KINDS)](**entry["config"], **learned)
+    contents = Contents(kind, {}, dict(manifest["about"]))
+    if not manifest["methods"]:
+        raise ValueError(f"{MANIFEST} lists no methods")
+    for name, entry in manifest["methods"].items():
+        weights = _read_tensors(manifest, folder, name)
+        if not all(value.isfinite().all() for value in weights.values()):
+            raise ValueError(f"the weights of {name} are not finite")
+        method = TYPES[check_choice("type of method", entry["type"], TYPES)].from_config(
+            entry["config"], kind
+        )
+        method.load_state_dict(weights)
+        method.missing_rate = float(entry["missing_rate"])
+        contents.models[name] = method.requires_grad_(False)
+    if entry := manifest["samples"]:
+        tensors = _read_tensors(manifest, folder, "samples")
+        items, labels = tensors.pop("items").numpy(), tensors.pop("labels", None)
+        kind.read(items)
+        classes = tuple(map(str, entry["classes"]))
+        contents.samples = Data(
+            items, None if labels is None else labels.numpy(), classes, str(entry["note"])
+        )
+        contents.sample_latents = {key.removeprefix("latents."): value for key, value in tensors.items()}
+    return contents

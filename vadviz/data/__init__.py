@@ -1,1 +1,0 @@
-"""Kinds of item, data sets, masks and file formats."""

@@ -1,0 +1,1 @@
+"""The data sets that vadviz knows by name, and reading a user's own."""

@@ -1,0 +1,120 @@
+"""Listing the images of a folder or of a torch Dataset, each with its class."""
+
+import math
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+from torch import Tensor
+from torch.utils.data import Dataset, IterableDataset, Subset
+
+from vadviz.checks import listed
+from vadviz.datasets.named import DATASETS
+from vadviz.files import files_by_name, read_limited
+from vadviz.formats.mask_names import is_mask, picture_key
+from vadviz.formats.pictures import MAX_BYTES, SUFFIXES, shared_gain
+
+MAX_FILES = 1_000_000
+IMAGE_KEYS = ("image", "img", "pixel_values", "x")
+LABEL_KEYS = ("label", "labels", "target", "class", "y")
+
+Label = tuple[int, str]  # a class's place in the order, and its name
+
+
+class Entry(NamedTuple):
+    place: str  # for an error to name
+    image: Any  # a file, a PIL image or an array
+    label: Label | None = None
+    gain: int = 1  # for a file that uses few of its bits
+
+
+def chosen(count: int, most: int | None, seed: int) -> Sequence[int]:
+    if most is None or count <= most:
+        return range(count)
+    return sorted(np.random.default_rng(seed).choice(count, most, replace=False).tolist())
+
+
+def in_folder(path: str | os.PathLike[str], most: int | None, seed: int) -> list[Entry]:
+    folder = Path(path).expanduser()
+    if not str(path) or not folder.is_dir():
+        raise ValueError(
+            f"{str(path)!r} is neither a data set ({', '.join(DATASETS)}), an .npy file "
+            "nor a folder of images."
+        )
+    named = files_by_name(folder, SUFFIXES, MAX_FILES)
+    pictures = {picture_key(name) for name in named if not is_mask(name)}
+    if masks := [name for name in named if is_mask(name) and picture_key(name) in pictures]:
+        warnings.warn(f"Left out, as the masks of other pictures: {listed(masks)}.", stacklevel=2)
+        for name in masks:
+            del named[name]
+    files = list(named.values())
+    if not files:
+        raise ValueError(f"{folder} holds no images. Their names end in {', '.join(SUFFIXES)}.")
+    top = Path(os.path.commonpath({file.parent for file in files}))  # an archive often adds a level
+    files = [files[row] for row in chosen(len(files), most, seed)]
+    names = [(*file.parent.relative_to(top).parts, top.resolve().name)[0] for file in files]
+    ranks = {name: rank for rank, name in enumerate(dict.fromkeys(names))}
+    gain = shared_gain((str(file), read_limited(file, MAX_BYTES)) for file in files)
+    if gain > 1:
+        warnings.warn(
+            f"The pictures use few of their 16 bits, so they are read {gain:,} times as bright.", stacklevel=2
+        )
+    return [
+        Entry(str(file), file, (ranks[name], name), gain) for file, name in zip(files, names, strict=True)
+    ]
+
+
+def is_dataset(data: Any) -> bool:
+    """Anything that torch's DataLoader would take, except what NumPy reads as one array."""
+    if isinstance(data, list | tuple):
+        image = _parts(data[0])[0] if data else None
+        if isinstance(image, Image.Image | os.PathLike):
+            return True
+        return len(shape := getattr(image, "shape", ())) > 1 and shape[1:] != (2,)  # not a face's points
+    indexed = isinstance(data, Sized) and hasattr(data, "__getitem__")
+    return isinstance(data, Dataset) or (
+        indexed and not hasattr(data, "__array__") and not isinstance(data, Mapping | bytes | str)
+    )
+
+
+def in_dataset(dataset: Any, most: int | None, seed: int) -> Iterator[Entry]:
+    rows: Iterable[tuple[int, Any]]
+    if isinstance(dataset, IterableDataset):
+        rows = enumerate(islice(dataset, most))
+    elif isinstance(dataset, Sized):
+        rows = ((row, dataset[row]) for row in chosen(len(dataset), most, seed))  # type: ignore[index]
+    else:
+        raise ValueError(f"The Dataset {type(dataset).__name__} has no length. Give it a `__len__`.")
+    whole = dataset
+    while isinstance(whole, Subset):
+        whole = whole.dataset
+    classes = dict(enumerate(getattr(whole, "classes", ())))
+    for row, item in rows:
+        image, label = _parts(item)
+        if image is None:
+            raise ValueError(
+                f"Item {row} is a {type(item).__name__} with no image in it. Return an image, "
+                f"(image, label), or a dict with one of the keys {', '.join(IMAGE_KEYS)}."
+            )
+        name = str(classes.get(label, label))
+        yield Entry(
+            f"Item {row}", image, None if label is None else (label if isinstance(label, int) else 0, name)
+        )
+
+
+def _parts(item: Any) -> tuple[Any, Any]:
+    """A Dataset's item as its image and its class, each None if it has none."""
+    if isinstance(item, Mapping):
+        image, label = (
+            next((item[key] for key in keys if key in item), None) for keys in (IMAGE_KEYS, LABEL_KEYS)
+        )
+    else:
+        image, label, *_ = (*item, None, None) if isinstance(item, tuple | list) else (item, None)
+    if isinstance(label, Tensor | np.ndarray | np.generic) and math.prod(label.shape) == 1:
+        label = label.item()
+    return image, label if isinstance(label, int | str) else None

@@ -1,0 +1,137 @@
+"""The face data sets. Their terms keep them out of the project, so they are read from the user's copy."""
+
+import hashlib
+import io
+import lzma
+import re
+import tarfile
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+import numpy as np
+
+from vadviz.datasets import downloads
+from vadviz.files import read_limited
+from vadviz.formats import landmarks as formats
+from vadviz.formats.landmarks import pts
+from vadviz.formats.text import decode, number
+from vadviz.kinds.kind import Data
+from vadviz.paths import cache_folder, searched
+from vadviz.writing import replace_file
+
+_RESTRICTION = (
+    "Use these weights for non-commercial research only. The bundle holds no coordinates and no latents of "
+    "real faces, only weights and summary statistics. Its scores are on real faces alone."
+)
+MENPO_TERMS = (
+    "The Menpo benchmark (Zafeiriou et al., CVPR Workshops 2017), labelled by the Menpo team and released "
+    f"for non-commercial research. {_RESTRICTION}"
+)
+MERL_TERMS = (
+    "MERL-RAV (Kumar et al., CVPR 2020), labelled by MERL's professional labellers on AFLW images. It has no "
+    f"licence file, so it is treated as for non-commercial research. {_RESTRICTION}"
+)
+MENPO_HOME = "github.com/jiankangdeng/MenpoBenchmark"
+MERL_HOME = "github.com/abhi1kumar/MERL-RAV_dataset"
+MERL_POSES = ("frontal", "lefthalf", "left", "righthalf", "right")
+_WHERE_TO_PUT_IT = "Packed or unpacked, put it in a folder and set VADVIZ_DATA to that (or pass --folder)."
+
+
+def load_menpo(points: int, split: str, folder: Path | None) -> np.ndarray:
+    """Faces of one layout, from list files or else from `.pts` files. The download mixes both layouts."""
+    for copy in downloads.copies(folder, "menpo"):
+        for pattern, parse in (("*.txt", _list_file), ("*.pts", _pts_file)):
+            found = [
+                (file, face)
+                for file, content in downloads.read(copy, pattern, split)
+                for face in parse(content, file, points)
+            ]
+            if not found:
+                continue
+            marked = (downloads.split_of(file.relative_to(copy.parent)) for file, _ in found)
+            if split == "test" and not any(marked):
+                warnings.warn(
+                    f"Nothing in {copy} is named train or test, so these may be training faces.", stacklevel=2
+                )
+            return np.stack([face for _, face in found])
+    raise FileNotFoundError(
+        f"Found no {points}-point Menpo faces for {split} in {searched(folder)}. "
+        f"Download Menpo2D, which its authors link from https://{MENPO_HOME}. {_WHERE_TO_PUT_IT}"
+    )
+
+
+def _pts_file(content: bytes, file: Path, points: int) -> Iterator[np.ndarray]:
+    return (face.points for face in pts.read(content, str(file)) if len(face.points) == points)
+
+
+def _list_file(content: bytes, file: Path, points: int) -> Iterator[np.ndarray]:
+    """A row is an image, a box, in the official files five detector points, and then the landmarks."""
+    width = None
+    for line, row in enumerate(decode(content, str(file)).split("\n"), 1):
+        if not row.strip():
+            continue
+        cells = re.split(r"\.(?:jpe?g|png|bmp)\s", row, maxsplit=1, flags=re.IGNORECASE)[-1].split()
+        width = width or len(cells)
+        if width not in (4 + 2 * points, 14 + 2 * points):
+            return  # the other layout, or a README
+        place = f"{file}, line {line}"
+        if len(cells) != width:
+            raise ValueError(
+                f"{place}: {len(cells)} numbers where {width} are expected. Is the file cut off?"
+            )
+        yield np.array([number(cell, place) for cell in cells[-2 * points :]]).reshape(points, 2)
+
+
+def load_merl(split: str, folder: Path | None) -> Data:
+    for copy in downloads.copies(folder, "merl"):
+        archives = downloads.find(copy, "*.tar*", split)
+        files = [(str(file), content) for file, content in downloads.read(copy, "*.pts", split)]
+        if files or archives:
+            points, labels = _merl_faces(files) if files else _merl_archive(archives[0], split)
+            order = np.random.default_rng(0).permutation(len(points))  # the files come sorted by pose
+            classes = ("Frontal", "Half left", "Left", "Half right", "Right")
+            return Data(points[order], labels[order], classes, f"MERL-RAV {split} faces")
+    raise FileNotFoundError(
+        f"Found no MERL-RAV labels in {searched(folder)}. Download https://{MERL_HOME}. {_WHERE_TO_PUT_IT}"
+    )
+
+
+def _merl_faces(files: list[tuple[str, bytes]]) -> tuple[np.ndarray, np.ndarray]:
+    files = sorted(files)
+    written = formats.parse_landmarks(files, 68).points + 1
+    # In this set alone, -1 -1 is a point with no known place, and -x -y one estimated behind an object.
+    unknown = (written == -1).all(axis=2, keepdims=True)
+    points = np.where(unknown, np.nan, np.abs(written) - 1)
+    poses = [
+        [part for part in PurePath(name).parts if part in MERL_POSES] or ["frontal"] for name, _ in files
+    ]
+    return points, np.array([MERL_POSES.index(found[-1]) for found in poses])
+
+
+def _merl_archive(archive: Path, split: str) -> tuple[np.ndarray, np.ndarray]:
+    """Unpacking takes seconds, so the result is cached. Nothing is extracted to disk."""
+    digest = hashlib.sha256(read_limited(archive, formats.MAX_BYTES)).hexdigest()[:16]
+    cache = cache_folder() / f"merl-rav-1-{digest}-{split}.npz"
+    with (
+        suppress(Exception),
+        np.load(cache, allow_pickle=False) as stored,
+    ):  # absent or damaged: make it again
+        return stored["points"], stored["labels"]
+    try:
+        with tarfile.open(archive) as tar:
+            wanted = (entry for entry in tar if downloads.matches(PurePath(entry.name), "*.pts", split))
+            files = [
+                (entry.name, stream.read(100_000)) for entry in wanted if (stream := tar.extractfile(entry))
+            ]
+    except (tarfile.TarError, EOFError, lzma.LZMAError) as error:
+        raise ValueError(f"{archive} is cut off or not an archive. Fetch it again.") from error
+    if not files:
+        raise ValueError(f"{archive} holds no .pts files for {split}. Check that it is MERL-RAV's labels.")
+    points, labels = _merl_faces(files)
+    with suppress(OSError):  # a cache that cannot be written only costs time
+        np.savez(packed := io.BytesIO(), points=points, labels=labels)
+        cache.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(cache, packed.getvalue())
+    return points, labels

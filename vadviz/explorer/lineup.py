@@ -1,0 +1,93 @@
+"""Which methods are on show, side by side, and the options that each runs with."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from vadviz.bundle import Bundle
+from vadviz.checks import changed, check_choice
+from vadviz.methods import BASELINES
+from vadviz.methods.base import LatentMethod
+from vadviz.methods.inference import Options
+
+AMORTISATION, WRAPPED = "amortisation", "wrapped"
+PAIRS = {  # the method that optimises, and the encoder beside it
+    "complete": ("vad", "vae"),
+    "incomplete": ("vad-incomplete", "vae-incomplete"),
+    "plus": ("vad-plus", "vae-robust"),
+    WRAPPED: ("vad", "vae"),
+    AMORTISATION: ("vae", "vae"),
+}
+
+
+class Entry(NamedTuple):
+    """One panel's way to fill the gap."""
+
+    name: str  # in `Explorer.results`
+    label: str
+    method: str  # in the bundle
+    options: Options
+
+
+class Lineup:
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+        self._pairs = {
+            pair: PAIRS[pair] for pair in PAIRS if pair != ("complete" if bundle.wrapped else WRAPPED)
+        }
+        if bundle.wrapped and "vae" not in bundle.methods:  # the better baseline takes the encoder's panel
+            self._pairs[WRAPPED] = ("vad", BASELINES[0])
+        self.pairs = [pair for pair, methods in self._pairs.items() if set(methods) <= set(bundle.methods)]
+        paired = {name for pair in self.pairs for name in self._pairs[pair]}
+        self.baselines = [name for name in BASELINES if name in bundle.methods and name not in paired]
+        if not self.pairs or not self.baselines:
+            raise ValueError(
+                f"The explorer needs a VAD, its VAE and a baseline; got {', '.join(bundle.methods)}."
+            )
+        self.pair, self.baseline = self.pairs[0], self.baselines[0]
+        self._tuned: dict[type, Options] = {}  # what suits one sort of method would spoil another
+
+    @property
+    def model(self) -> LatentMethod:
+        """The one that optimises."""
+        model = self.bundle.model(self._pairs[self.pair][0])
+        assert isinstance(model, LatentMethod)
+        return model
+
+    @property
+    def options(self) -> Options:
+        """Those in force for `model`, with none left as None."""
+        return self.model.resolve(self._chosen)
+
+    @property
+    def starts(self) -> list[str]:
+        if self.pair == AMORTISATION:
+            return ["encoder"]
+        return list(dict.fromkeys([self.model.resolve(Options()).start, "zero", "prior"]))
+
+    @property
+    def entries(self) -> list[Entry]:
+        first, second = self._pairs[self.pair]
+        lead = Entry(first, self.model.label, first, self.options)
+        if self.pair == AMORTISATION:
+            lead = lead._replace(name=f"{first}-optimised", label=f"Optimised {lead.label}")
+        at_once = Options(lead.options.seed)
+        return [
+            lead,
+            *(Entry(name, self.bundle.model(name).label, name, at_once) for name in (second, self.baseline)),
+        ]
+
+    def set_pair(self, pair: str) -> None:
+        self.pair = check_choice("pair", pair, self.pairs)
+
+    def set_baseline(self, baseline: str) -> None:
+        self.baseline = check_choice("baseline", baseline, self.baselines)
+
+    def set_options(self, **options: Any) -> None:
+        if options.get("start") is not None:
+            check_choice("start", options["start"], self.starts)
+        self._tuned = self._tuned | {type(self.model): changed(self._chosen, options)}
+
+    @property
+    def _chosen(self) -> Options:
+        options = self._tuned.get(type(self.model), Options())
+        return replace(options, start="encoder") if self.pair == AMORTISATION else options

@@ -1,0 +1,99 @@
+"""One scene's answers: the first method's steps as they are computed, and the other methods beside them."""
+
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from vadviz.bundle import Result, Step, unroll
+from vadviz.explorer.lineup import AMORTISATION, Entry
+from vadviz.explorer.scene import Scene
+from vadviz.methods.inference import Options
+from vadviz.training.evaluation import Errors, errors
+
+
+@dataclass(frozen=True)
+class Answer:
+    decoded: np.ndarray
+    errors: Errors
+    seconds: float  # of computing, up to this answer
+
+
+@dataclass(frozen=True)
+class Trajectory:
+    """The first method's run, with one row per step."""
+
+    latent: np.ndarray
+    decoded: np.ndarray
+    loss: np.ndarray
+    observed_error: np.ndarray
+    hidden_error: np.ndarray
+
+
+class Unfillable(ValueError):
+    """Too little is observed. That is a state which the user passes through, not a failure."""
+
+
+class Run:
+    def __init__(self, scene: Scene) -> None:
+        self.bundle, self.model, self.entries = scene.bundle, scene.lineup.model, scene.lineup.entries
+        self.from_encoder = scene.lineup.pair == AMORTISATION
+        if (start := scene.warm_start) is not None and not self.from_encoder:
+            self.entries[0] = self.entries[0]._replace(options=replace(self.options, start=start))
+        self.truth, self.observed = scene.truth, scene.observed
+        self.shown = scene.kind.hide(self.truth, self.observed)
+        self.steps: list[Step] = []
+        self.answers: list[Answer] = []  # the first entry's, one per step
+        self.others: list[Answer] = []  # one for each later entry
+        self.finished = False
+        self.batch = batch = scene.kind.encode(self.shown[None])
+        if batch.refused:
+            raise Unfillable(f"{scene.name} {batch.refused[0]}. Reveal some, or undo.")
+        self.doubt = f"{scene.name} {batch.doubts[0]}." if batch.doubts and scene.edit.moved is None else ""
+        groundwork, self._borrowed = None, 0.0  # work that the first method shares, and its seconds
+        for entry in self.entries[1:]:
+            model, started = self.bundle.model(entry.method), time.perf_counter()
+            fill = model.fill(batch.x.to(model.device), batch.observed.to(model.device), entry.options)
+            self.others.append(self._answer(batch.restore(fill.decoded)[0], time.perf_counter() - started))
+            if fill.groundwork is not None:
+                groundwork, self._borrowed = fill.groundwork, self.others[-1].seconds
+        self._source = unroll(self.model, batch, self.options, groundwork)
+        self.advance()
+
+    @property
+    def options(self) -> Options:
+        """The optimiser's."""
+        return self.entries[0].options
+
+    def advance(self) -> None:
+        """Compute one more step. A step that fails ends the run, and the steps before it stay."""
+        started = time.perf_counter()
+        self.finished = True
+        step = next(self._source)
+        earlier = self.answers[-1].seconds if self.answers else self._borrowed
+        self.answers.append(self._answer(step.decoded, earlier + time.perf_counter() - started))
+        self.steps.append(step)
+        self.finished = step.last
+
+    def finish(self) -> None:
+        while not self.finished:
+            self.advance()
+
+    def result(self, entry: Entry) -> Result:
+        """The library's own final answer, with its spread."""
+        return self.bundle.inpaint(self.shown, None, entry.method, warn=False, **vars(entry.options))
+
+    def trajectory(self) -> Trajectory:
+        """The steps so far."""
+        return Trajectory(
+            np.stack([step.latent for step in self.steps]),
+            np.stack([step.decoded for step in self.steps]),
+            np.array([step.loss for step in self.steps]),
+            np.array([answer.errors["incomplete"] for answer in self.answers]),
+            np.array([answer.errors["missing"] for answer in self.answers]),
+        )
+
+    def _answer(self, decoded: np.ndarray, seconds: float) -> Answer:
+        return Answer(
+            decoded, errors(self.bundle.kind, decoded[None], self.truth[None], self.observed[None]), seconds
+        )

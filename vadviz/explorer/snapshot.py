@@ -1,0 +1,223 @@
+"""The whole scene as a JSON-ready dict, and back. docs/sharing.md has the format."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vadviz.checks import check_choice, check_count, check_number
+from vadviz.explorer.catalog import Catalog
+from vadviz.explorer.player import VIEWS, Player
+from vadviz.explorer.scene import Scene
+
+FORMAT, VERSION = "vadviz-scene", 1
+QUESTION = ("index", "item", "dragged", "mask", "pair", "options")  # what the first method's run depends on
+KEYS = ("format", "version", "dataset", *QUESTION, "baseline", "view", "warm_start", "step", "checksums")
+OBSERVED, HIDDEN = ".", "#"
+MAX_LATENT = 1e6
+
+
+def capture(player: Player) -> dict[str, Any]:
+    scene, start = player.scene, player.warm_start
+    rows = [row.tobytes().decode() for row in np.atleast_2d(np.where(scene.mask, b".", b"#"))]
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "dataset": player.catalog.name,
+        "index": scene.index,
+        # Whoever opens the scene has the samples, but not the user's own items.
+        "item": _stored(scene.original) if scene.index is None or scene.gallery.own else None,
+        "dragged": _drags(scene),
+        "mask": rows if scene.mask.ndim == 2 else rows[0],
+        "pair": scene.lineup.pair,
+        "baseline": scene.lineup.baseline,
+        "view": player.view,
+        "options": dict(vars(scene.lineup.options)),
+        "warm_start": None if start is None else _numbers(start),
+        "step": 0 if player.stale else player.position,
+        "checksums": dict(scene.checksums),
+    }
+
+
+class Draft(NamedTuple):
+    dataset: str
+    scene: Scene
+    view: str
+    step: int | None
+    notice: str
+
+
+def draft(player: Player, saved: Any) -> Draft:
+    """What `saved` would make of the scene. Nothing changes yet, and every value is checked."""
+    try:
+        _check_format(saved)
+        name = _dataset(player.catalog, saved)
+        scene = player.catalog.peek(name).copy()
+        _apply(scene, saved)
+        start = saved.get("warm_start")
+        if "warm_start" not in saved and name == player.catalog.name and saved.keys().isdisjoint(QUESTION):
+            start = player.warm_start
+        scene.start_from(None if start is None else _latent(scene, start))
+        view = check_choice("view", saved.get("view", player.view), VIEWS)
+        step = None if saved.get("step") is None else check_count("step", saved["step"], 0)
+        return Draft(name, scene, view, step, _differences(scene, saved))
+    except (TypeError, OverflowError, RecursionError) as error:
+        raise ValueError(f"The scene has a value of the wrong sort ({error}). Save it again.") from error
+
+
+def restore(player: Player, saved: Any) -> str:
+    """Change what `saved` names, or nothing if any of it is bad. Returns what the user should know."""
+    name, scene, view, step, notice = draft(player, saved)
+    if scene.index is not None:
+        scene.gallery.find(scene.index)
+    player.catalog.put(name, scene)
+    player.view = view
+    try:
+        if step is not None:
+            player.seek(step)
+    except FloatingPointError as error:  # it is the scene that was saved, even so
+        return str(error)
+    return notice
+
+
+def _check_format(saved: Any) -> None:
+    if not isinstance(saved, Mapping):
+        raise ValueError(f"A scene must be a dict like `explorer.scene`; got {type(saved).__name__}.")
+    if saved.get("format", FORMAT) != FORMAT:
+        raise ValueError(f"This is no scene: its format is {saved['format']!r:.40}, not {FORMAT!r}.")
+    if check_count("The scene's version", saved.get("version", VERSION), 1) > VERSION:
+        raise ValueError(
+            f"The scene has version {saved['version']}, and this vadviz reads {VERSION}. Upgrade vadviz."
+        )
+    for key in saved:
+        check_choice("scene key", key, KEYS)
+    for key in ("options", "checksums"):
+        if not isinstance(saved.get(key, {}), Mapping):
+            raise ValueError(f"{key} must be a dict; got {saved[key]!r:.40}.")
+
+
+def _dataset(catalog: Catalog, saved: Mapping[str, Any]) -> str:
+    """One bundle can go by two names: `own` in a notebook, and its folder's on a dashboard."""
+    name = saved.get("dataset", catalog.name)
+    same = saved.get("checksums", {}).get("bundle") == catalog.scene.checksums["bundle"]
+    return (
+        catalog.name
+        if same and name not in catalog.titles
+        else check_choice("data set", name, catalog.titles)
+    )
+
+
+def _apply(scene: Scene, saved: Mapping[str, Any]) -> None:
+    index, together = saved.get("index"), object()
+    if saved.get("item") is not None:
+        scene.set_item(_item(saved["item"]))
+        if index is not None and scene.gallery.holds(check_count("index", index, 0), scene.item):
+            scene.select(index)
+    elif index is not None:
+        scene.gallery = scene.home
+        scene.select(index)
+    if "mask" in saved:
+        scene.set_mask(_mask(scene, saved["mask"]), together)
+    if "dragged" in saved:
+        scene.set_moved(_dragged(scene, saved["dragged"]), together)
+    scene.set_pair(saved.get("pair", scene.lineup.pair))
+    scene.set_baseline(saved.get("baseline", scene.lineup.baseline))
+    scene.set_options(**saved.get("options", {}))
+
+
+def _differences(scene: Scene, saved: Mapping[str, Any]) -> str:
+    other = {
+        name for name, own in scene.checksums.items() if saved.get("checksums", {}).get(name, own) != own
+    }
+    if "bundle" in other:
+        return "This scene was saved with other weights than this bundle's, so its numbers differ here."
+    if "gallery" in other and saved.get("item") is None:
+        return f"This scene was saved with another gallery, so item {scene.index} is a different one here."
+    return ""
+
+
+def _numbers(array: np.ndarray) -> list[Any]:
+    """Each in the fewest digits that give it back in its own type. JSON has no NaN, so gaps are None."""
+    return _shortest(array.tobytes(), array.dtype.str).reshape(array.shape).tolist()
+
+
+@lru_cache(4)  # an item outlasts many strokes, and a large one takes as long as a fill
+def _shortest(content: bytes, dtype: str) -> np.ndarray:
+    array = np.frombuffer(content, dtype)
+    return np.where(np.isnan(array), np.array(None), array.astype(str).astype(float))
+
+
+def _stored(item: np.ndarray) -> dict[str, Any]:
+    levels = (255 * item.clip(0, 1)).round()
+    if item.dtype == np.float32 and np.array_equal(levels / 255, item):
+        return {"dtype": "uint8", "values": levels.astype(np.uint8).tolist()}
+    return {"dtype": "float32" if item.dtype == np.float32 else "float64", "values": _numbers(item)}
+
+
+def _item(item: Any) -> Any:
+    if isinstance(item, Mapping):
+        dtype = check_choice("item dtype", item.get("dtype"), ("uint8", "float32", "float64"))
+        if dtype == "uint8":
+            return _array("item", item.get("values"), "float32") / 255
+        return _array("item", item.get("values"), dtype)
+    return _array("item", item, "float64") if isinstance(item, list) else item
+
+
+def _array(name: str, values: Any, dtype: str) -> np.ndarray:
+    try:
+        with np.errstate(over="ignore"):  # what is infinite is refused later, by its place
+            return np.array(values, dtype)
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{name} must be numbers, in rows of one length; got {values!r:.40}.") from error
+
+
+def _latent(scene: Scene, values: Any) -> np.ndarray:
+    latent, size = _array("warm_start", values, "float32"), scene.lineup.model.architecture.latent_size
+    if latent.shape != (size,) or not (np.abs(latent) <= MAX_LATENT).all():
+        raise ValueError(f"warm_start must be {size} numbers within ±{MAX_LATENT:g}; got {values!r:.40}.")
+    return latent
+
+
+def _mask(scene: Scene, mask: Any) -> Any:
+    kind = scene.kind
+    if isinstance(mask, str) and not set(mask) <= {OBSERVED, HIDDEN}:
+        mask = {"kind": mask}
+    if isinstance(mask, Mapping):
+        for key in mask:
+            check_choice("mask key", key, ("kind", "rate", "seed"))
+        name = check_choice("mask", mask.get("kind"), ("none", *kind.mask_kinds, *kind.parts))
+        if name == "none":
+            return np.ones(kind.mask_shape, bool)
+        return kind.draw_mask(name, scene.item[None], mask.get("rate", 0.5), mask.get("seed", 0))
+    rows = [mask] if isinstance(mask, str) else mask
+    if not isinstance(rows, list) or not all(isinstance(row, str) for row in rows):
+        return mask  # booleans
+    text, width = "".join(rows), kind.mask_shape[-1]
+    if len(text) != scene.mask.size or {*map(len, rows)} != {width} or not set(text) <= {OBSERVED, HIDDEN}:
+        raise ValueError(
+            f"mask must be {scene.mask.size // width} row(s) of {width} marks, {OBSERVED!r} for observed "
+            f"and {HIDDEN!r} for hidden; got {len(rows)} row(s) with {len(text)} in all."
+        )
+    return (np.array(list(text)) == OBSERVED).reshape(kind.mask_shape)
+
+
+def _drags(scene: Scene) -> list[list[float]] | None:
+    if scene.edit.moved is None:
+        return None
+    sites = np.flatnonzero((np.abs(scene.item - scene.original) > 0).any(axis=1))
+    return [[site, *scene.item[site].tolist()] for site in sites.tolist()]
+
+
+def _dragged(scene: Scene, drags: Any) -> np.ndarray | None:
+    if drags is None:
+        return None
+    if "Drag" not in scene.kind.tools:
+        raise ValueError(f"{scene.kind.name.capitalize()} cannot be dragged. Leave `dragged` out.")
+    moved = scene.original.copy()
+    if not isinstance(drags, list) or not all(isinstance(drag, list) and len(drag) == 3 for drag in drags):
+        raise ValueError(f"dragged must be a list of [point, x, y]; got {drags!r:.40}.")
+    for site, *place in drags:
+        site = check_count("A dragged point", site, 0, len(moved) - 1)
+        moved[site] = [check_number("A dragged point's place", value, -1e9, 1e9) for value in place]
+    return moved

@@ -1,0 +1,54 @@
+"""How far to trust a run's answers: each one's spread, other plausible fills, and the least certain spot."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vadviz.explorer.run import Run
+from vadviz.kinds.kind import mean_of_known
+
+DRAWS = 6
+TOGETHER = {"pixel": 1, "point": 2}  # the values in one range: a pixel's colours each have their own
+REACH = {1: 1.645, 2: 2.146}  # the standard deviations that hold 90% of a Gaussian of that many
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Of one method's final answer."""
+
+    centre: np.ndarray
+    std: np.ndarray  # 0 where observed
+    held: float  # the share of the gap's known truth that lies within reach; NaN if it has none
+
+
+def reach(run: Run) -> float:
+    return REACH[TOGETHER[run.bundle.kind.unit]]
+
+
+def measure(run: Run, panel: int) -> Spread:
+    result = run.result(run.entries[panel])
+    assert result.std is not None
+    with np.errstate(divide="ignore", invalid="ignore"):
+        squares = np.square((run.truth - result.filled) / result.std)
+    distance = squares.reshape(run.observed.size, -1, TOGETHER[run.bundle.kind.unit]).sum(axis=2)
+    inside = np.where(_revealable(run)[:, None], ~(distance > reach(run) ** 2), np.nan)
+    return Spread(result.filled, result.std, mean_of_known(inside))
+
+
+def draws(run: Run) -> np.ndarray:
+    """[DRAWS, *item_shape]: whole fills by the first method."""
+    lead = run.entries[0]
+    return run.bundle.sample(DRAWS, method=lead.method, x=run.shown, warn=False, **vars(lead.options))
+
+
+def least_certain(run: Run, spread: Spread) -> int | None:
+    """The pixel or point with the most variance, among the hidden ones that have a truth to reveal."""
+    candidates = _revealable(run)
+    if not candidates.any():
+        return None
+    variance = np.square(spread.std).reshape(run.observed.size, -1).sum(axis=1)
+    return int(np.where(candidates, variance, -1).argmax())
+
+
+def _revealable(run: Run) -> np.ndarray:
+    return (~run.observed & run.bundle.kind.observed(run.truth[None])[0]).ravel()

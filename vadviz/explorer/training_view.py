@@ -1,0 +1,99 @@
+"""What the training panel shows after an epoch."""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from vadviz.explorer import plots
+from vadviz.explorer.frames import pack
+from vadviz.explorer.projection import components, plane
+from vadviz.methods.inference import Options
+from vadviz.plotting import COLOURS, Figure, layout, log_axis, numbers
+from vadviz.training.build import Progress
+
+EXAMPLES = 8
+MAPPED = 600  # training items on the latent map
+# It hangs below the axis's numbers, with a pair of models to a row at any width.
+LEGEND = {
+    "orientation": "h",
+    "x": 0,
+    "y": -0.14,
+    "yanchor": "top",
+    "entrywidthmode": "fraction",
+    "entrywidth": 0.49,
+    "traceorder": "normal",
+}
+LEGEND_ROW = 20  # pixels
+
+
+class TrainingView:
+    """The examples, their masks and the map's target stay fixed, so that only the learning moves."""
+
+    def __init__(self, progress: Progress) -> None:
+        self.kind, view = progress.material.kind, progress.material.pairs[""]
+        self.items = self.kind.read(progress.material.held_out.items[:EXAMPLES]).values
+        shown = self.kind.hide(self.items, self.kind.draw_mask("random", self.items, 0.5, 0))
+        self.observed, self.batch = self.kind.observed(shown), self.kind.encode(shown)
+        self.components = components(view.training.x[:MAPPED])
+        self.labels = None if view.labels is None else view.labels[:MAPPED]
+        self.classes = progress.material.held_out.classes
+
+    def pictures(self, progress: Progress) -> dict[str, Any]:
+        if not self.kind.pictured:
+            return {}
+        rows = []
+        for trainer in progress.trainers.values():
+            method = trainer.method
+            x, observed = self.batch.x.to(method.device), self.batch.observed.to(method.device)
+            decoded = self.batch.restore(method.fill(x, observed, Options(max_steps=60)).decoded)
+            row = {"label": method.label, "trained": method.trained_on, "colour": COLOURS[method.label]}
+            rows.append(row | {"decoded": [pack(item) for item in decoded]})
+        examples = [
+            {"item": pack(item), "observed": pack(observed), "window": self.kind.window(item)}
+            for item, observed in zip(self.items, self.observed, strict=True)
+        ]
+        return {"kind": self.kind.description(), "examples": examples, "rows": rows}
+
+    def figures(self, progress: Progress) -> list[Figure]:
+        table = progress.trainers["vad"].table
+        assert table is not None
+        latents: torch.Tensor = table.values[:MAPPED].chunk(2, dim=1)[0].cpu()
+        points = latents.numpy() @ plane(latents, self.components)
+        return [
+            _curves(progress),
+            plots.latent_map("The VAD's training latents", points, self.labels, self.classes, []),
+        ]
+
+
+def _curves(progress: Progress) -> Figure:
+    traces: list[Figure] = []
+    for name, trainer in progress.trainers.items():
+        colour, second_pair = COLOURS[trainer.method.label], name.endswith("-incomplete")
+        label = f"{trainer.method.label}, {trainer.method.missing_rate:.0%} missing"
+        validated = [epoch for epoch in trainer.history if epoch.validation is not None]
+        traces += [
+            {
+                "name": label,
+                "x": [epoch.number for epoch in trainer.history],
+                "y": numbers(epoch.training for epoch in trainer.history),
+                "mode": "lines",
+                "line": {"color": colour, "dash": "dot" if second_pair else "solid"},
+                "legendgroup": name,
+            },
+            {
+                "name": f"{label}, validation",
+                "x": [epoch.number for epoch in validated],
+                "y": numbers(epoch.validation or np.nan for epoch in validated),
+                "mode": "markers",
+                "marker": {"color": colour, "size": 7, "symbol": "circle-open" if second_pair else "circle"},
+                "legendgroup": name,
+                "showlegend": False,
+            },
+        ]
+    y_axis = log_axis(value for trace in traces for value in trace["y"])
+    margin = {"l": 32, "r": 8, "t": 30, "b": 32 + LEGEND_ROW * len(progress.material.pairs)}
+    title, x_axis = "Loss by epoch: lines train, dots validate", {"range": [0, progress.epochs * 1.02]}
+    chart = layout(title, x_axis, y_axis, legend=LEGEND, margin=margin)
+    chart["title"] |= {"xref": "container", "pad": {"t": 8, "l": 8}}  # in line with the map's
+    return {"data": traces, "layout": chart}

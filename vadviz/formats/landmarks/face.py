@@ -1,0 +1,57 @@
+"""What a landmark reader returns, and the rules for numbers and names that readers share."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from vadviz.formats.text import Edits
+from vadviz.kinds.layouts import LAYOUTS
+
+MAX_FACES = 100_000
+_NUMBERED = re.compile(r"(\D*)(\d{1,4})(\.0)?")
+
+
+class Face(NamedTuple):
+    points: np.ndarray  # [P, 2]
+    name: str
+    place: str  # the file and line, for a message
+    patch: Callable[[np.ndarray], Edits] | None = None  # fills, NaN where the text stays -> what to write
+    notes: Sequence[str] = ()  # which reading was taken, where the file has two
+    unfilled: Sequence[str] = ()  # the column of each gap that is no x or y
+    origin: int = 0  # what the file calls the first pixel
+
+
+def point_numbers(names: Sequence[str]) -> list[int] | None:
+    """For names that differ only by a number, such as `7` or `part7`."""
+    found = [match for name in names if (match := _NUMBERED.fullmatch(name))]
+    numbers = [int(match[2]) for match in found]
+    return numbers if len(set(numbers)) == len(names) and len({match[1] for match in found}) == 1 else None
+
+
+def first_number(faces: Sequence[Collection[int]], points: int | None) -> tuple[int, list[str]]:
+    """Whether these faces' points are numbered from 0 or from 1, with a note where it could be either."""
+    if any(0 in numbers for numbers in faces):
+        return 0, []
+    last = max(number for numbers in faces for number in numbers)
+    expected = [points] if points else LAYOUTS
+    whole = any(len(numbers) == last for numbers in faces)
+    if last in expected or (whole and last in LAYOUTS):
+        return 1, []
+    if whole and not points and last + 1 not in LAYOUTS:
+        return 1, [
+            "no point has the number 0, so they are counted from 1. If point 0 is a gap, add it as NaN."
+        ]
+    return 0, [
+        "no point has the number 0, so it is taken for a gap. If they count from 1, renumber them from 0."
+    ]
+
+
+def told_apart(names: Iterable[str]) -> Iterator[str]:
+    """A name that comes again, as with two faces in one picture, gets a number."""
+    seen: Counter[str] = Counter()
+    for name in names:
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name}, face {seen[name]}"

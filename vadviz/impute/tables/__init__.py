@@ -1,0 +1,1 @@
+"""The table kind, and the models that serve only tables."""

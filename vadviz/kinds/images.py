@@ -1,0 +1,98 @@
+"""Grey and colour images: values in [0, 1], hidden a whole pixel at a time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from vadviz.checks import check_count
+from vadviz.kinds.channels import MAX_SIDE, MIN_SIDE, channel_axis, channels_as, channels_last
+from vadviz.kinds.kind import Items, MaskMaker, as_array
+from vadviz.kinds.masks import IMAGE_MASKS, mixed_masks, random_mask
+from vadviz.kinds.unscaled import Unscaled
+
+SLACK = 1e-6  # of rounding, beyond [0, 1]
+
+
+class Images(Unscaled):
+    name = "images"
+    unit = "pixel"
+    bounded = True
+    tools = ("Brush", "Eraser", "Rectangle")
+    mask_kinds = tuple(IMAGE_MASKS)
+
+    def __init__(self, shape: Sequence[int]) -> None:
+        if len(shape) < 2 or tuple(shape[2:]) not in ((), (3,)):
+            raise ValueError(f"An image has shape (H, W), or (H, W, 3) in colour; got {tuple(shape)}.")
+        height, width = (check_count("An image's side", side, MIN_SIDE, MAX_SIDE) for side in shape[:2])
+        self.mask_shape, self.grid = (height, width), (height, width, 3 if shape[2:] else 1)
+        self.item_shape = self.grid if shape[2:] else self.mask_shape
+
+    def read(self, x: Any, observed: Any = None) -> Items:
+        """Also takes channels first, as torch has them, or a grey image's one channel as an axis."""
+        x = as_array("x", x)
+        axis = channel_axis(x.shape)
+        if axis and self.item_shape not in (x.shape, x.shape[1:]):
+            moved = channels_last(x)
+            if moved.shape[x.ndim == 4 :] == self.item_shape:
+                return replace(
+                    super().read(moved, observed), rearrange=lambda batch: channels_as(batch, axis)
+                )
+        return super().read(x, observed)
+
+    def read_mask(self, observed: Any, count: int) -> np.ndarray:
+        """Also takes a mask with a channel axis, if its channels agree."""
+        mask = None if observed is None else as_array("observed", observed)
+        if mask is None or mask.dtype != bool or not (axis := channel_axis(mask.shape)):
+            return super().read_mask(mask, count)
+        if mask.ndim == 3 and axis == -3 and (count > 1 or self.grid[2] == 1):  # a batch of one or three
+            return super().read_mask(mask, count)
+        if (mask != mask.take([0], axis)).any():
+            raise ValueError(
+                f"observed has shape {mask.shape}, and its channels differ. A pixel is hidden whole: "
+                f"pass one value for each, in a mask of {self.mask_shape} per image."
+            )
+        return super().read_mask(mask.take(0, axis), count)
+
+    def config(self) -> dict[str, Any]:
+        return {"shape": self.item_shape}
+
+    def opening_mask(self) -> np.ndarray:
+        height, width = self.mask_shape
+        observed = np.ones(self.mask_shape, bool)
+        observed[height * 5 // 14 : height * 11 // 14, width * 3 // 7 : width * 6 // 7] = False
+        return observed
+
+    def units(self, dtype: np.dtype) -> tuple[np.dtype, float]:
+        if dtype == np.uint8:
+            return dtype, 255
+        if dtype.kind != "f":
+            raise ValueError(f"x holds {dtype} values. Pass images as floats in [0, 1], or as uint8.")
+        return dtype, 1
+
+    def check_range(self, items: np.ndarray) -> None:
+        if (items < -SLACK).any() or (items > 1 + SLACK).any():
+            raise ValueError(
+                f"x runs from {np.nanmin(items):g} to {np.nanmax(items):g}, but float images must lie in "
+                "[0, 1]. Rescale it (divide by 255), or pass uint8."
+            )
+
+    def draw_mask(self, kind: str, items: np.ndarray, rate: float, seed: int) -> np.ndarray:
+        return random_mask(kind, items.shape[:3], rate, seed)
+
+    def training_masks(self, items: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return mixed_masks(len(items), self.mask_shape, rng)
+
+    def test_masks(self) -> dict[str, MaskMaker]:
+        def bottom_half(items: np.ndarray) -> np.ndarray:
+            return np.broadcast_to(np.arange(height)[:, None] < height / 2, items.shape[:3])
+
+        height, width = self.mask_shape
+        return {
+            **super().test_masks(),
+            f"{round(height / 2)}×{round(width / 2)} block": lambda items: self.draw_mask(
+                "block", items, 0.25, 0
+            ),
+            "bottom half": bottom_half,
+        }

@@ -1,0 +1,247 @@
+"""What differs between images, landmarks and any other sort of item.
+
+Past `Kind.read`, an incomplete item is a float array with NaN in its gaps. Hidden values are gone from
+there on, so nothing downstream can depend on them.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+MaskMaker = Callable[[np.ndarray], np.ndarray]  # items -> observed
+Rearrange = Callable[[np.ndarray], np.ndarray]  # a batch -> the same, with its axes in another order
+Hedge = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]  # a fill and its spread -> the same
+
+
+@dataclass(frozen=True)
+class Data:
+    """Items, each with a class if the set has classes."""
+
+    items: np.ndarray
+    labels: np.ndarray | None = None  # [N], indices into `classes`
+    classes: tuple[str, ...] = ()
+    note: str = ""  # where the items come from, as the explorer shows it
+    names: tuple[str, ...] = ()  # of the items, if they have any
+    columns: tuple[str, ...] = ()  # of a table, if it names them
+
+    def take(self, rows: np.ndarray | slice) -> "Data":
+        labels = None if self.labels is None else self.labels[rows]
+        return replace(self, items=self.items[rows], labels=labels, names=())
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Items as the models see them, and the way back to the items' own units."""
+
+    x: Tensor  # [N, D], zero where hidden
+    observed: Tensor  # [N, D]
+    restore: Callable[[Tensor], np.ndarray]  # [N, D] -> [N, *item_shape]; one item broadcasts
+    restore_std: Callable[[Tensor], np.ndarray]
+    project: Callable[[np.ndarray], Tensor]  # the inverse of `restore`, which keeps NaN
+    refused: Mapping[int, str] = field(default_factory=dict)  # items that cannot be filled, and why
+    doubts: Mapping[int, str] = field(default_factory=dict)  # items whose fill may be poor, and why
+
+
+@dataclass(frozen=True)
+class Items:
+    values: np.ndarray  # [N, *item_shape], NaN where hidden
+    single: bool  # whether one item arrived, without a batch axis
+    dtype: np.dtype  # of the answer
+    scale: float  # the caller's units in one unit of `values`
+    rearrange: Rearrange = np.asarray  # to the caller's order of axes
+
+    def answer(self, values: np.ndarray, dtype: Any = None) -> np.ndarray:
+        """`values` in the shape and units that the caller used."""
+        values = self.batch(values, dtype)
+        return values[0] if self.single else values
+
+    def batch(self, values: np.ndarray, dtype: Any = None) -> np.ndarray:
+        """As `answer`, but always with a batch axis."""
+        dtype = np.dtype(dtype or self.dtype)
+        values = values * self.scale
+        return self.rearrange((values if dtype.kind == "f" else values.round()).astype(dtype))
+
+
+def as_array(name: str, value: Any) -> np.ndarray:
+    if isinstance(value, Tensor):
+        value = value.detach().cpu()
+        value = value.float() if value.dtype == torch.bfloat16 else value
+    if isinstance(value, np.ma.MaskedArray):
+        raise ValueError(f"{name} is a masked array. Pass its `.data`, and `~mask` as `observed`.")
+    try:
+        array = np.asarray(value)
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise ValueError(f"{name} must be a rectangular array: {error}") from error
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"{name} must be a numeric array; got {type(value).__name__} of {array.dtype}.")
+    return array
+
+
+def mean_of_known(values: np.ndarray) -> float:
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if known.size else float("nan")
+
+
+class Kind(ABC):
+    name: ClassVar[str]
+    unit: ClassVar[str]  # what a mask hides: a pixel, a point
+    bounded: bool  # whether the models' values lie in [0, 1]
+    grid: tuple[int, ...] = ()  # (H, W, C) of the picture that an item is, where convolutions apply
+    files: ClassVar[bool] = False  # whether the explorer takes and gives landmark files
+    error_note: ClassVar[str] = ""  # says what `error_unit` is
+    tools: ClassVar[tuple[str, ...]]  # of the painting surface
+    fewest_items: ClassVar[int] = 10  # to train on
+    thrifty: ClassVar[bool] = (
+        False  # whether `fitted` and the first guess also learn from the validation items
+    )
+    mask_kinds: tuple[str, ...]  # that are drawn at random
+    parts: tuple[str, ...] = ()  # masks that hide something by its name
+    item_shape: tuple[int, ...]
+    mask_shape: tuple[int, ...]  # the leading axes of item_shape
+
+    @property
+    def size(self) -> int:
+        return int(np.prod(self.item_shape))
+
+    @property
+    def profile(self) -> str:
+        """Which training settings suit these items."""
+        return self.name
+
+    @property
+    def pictured(self) -> bool:
+        """Whether the browser has a drawing module for it."""
+        return bool(self.tools)
+
+    def read(self, x: Any, observed: Any = None) -> Items:
+        """Check a caller's item or batch, and drop its hidden values."""
+        x = as_array("x", x)
+        single = x.shape == self.item_shape
+        if not single and x.shape[1:] != self.item_shape:
+            sides = ", ".join(map(str, self.item_shape))
+            raise ValueError(
+                f"x has shape {x.shape}. Pass one item of shape ({sides}) or a batch (N, {sides})."
+            )
+        x = x[None] if single else x
+        known = self.observed(x) if observed is None else self.read_mask(observed, len(x))
+        dtype, scale = self.units(x.dtype)
+        values = self.hide(x.astype(np.result_type(dtype, np.float32), copy=False), known)
+        if np.isinf(values).any():
+            where = np.argwhere(np.isinf(values))[0].tolist()
+            raise ValueError(
+                f"x is infinite at {where[single:]}. Mark that {self.unit} as hidden, or correct it."
+            )
+        if (lost := known & ~self.observed(values)).any():
+            where = np.argwhere(lost)[0].tolist()
+            raise ValueError(
+                f"x is NaN at {where[single:]}, which `observed` calls known. "
+                "Set it to False there, or leave `observed` out so that NaN marks the gaps."
+            )
+        values /= scale
+        self.check_range(values)
+        return Items(values, single, dtype, scale)
+
+    def read_mask(self, observed: Any, count: int) -> np.ndarray:
+        if observed is None:
+            raise ValueError("observed is None. Pass a boolean mask, such as one from vadviz.random_mask.")
+        observed = as_array("observed", observed)
+        if observed.dtype != bool:
+            raise ValueError(
+                f"observed must be boolean, True where the value is known; got {observed.dtype}. "
+                "Compare it first, as in `mask > 0`."
+            )
+        full = (count, *self.mask_shape)
+        if observed.shape not in (full, self.mask_shape):
+            raise ValueError(
+                f"observed has shape {observed.shape}. Pass {full}, or one mask of {self.mask_shape}."
+            )
+        return np.broadcast_to(observed, full)
+
+    def units(self, dtype: np.dtype) -> tuple[np.dtype, float]:
+        """For input of this type: the type of the answer, and the scale of its values."""
+        return np.dtype(np.float32 if dtype == np.float32 else np.float64), 1
+
+    def observed(self, items: np.ndarray) -> np.ndarray:
+        """[N, *mask_shape]: true where a pixel or point has all its values."""
+        return ~np.isnan(items).any(axis=tuple(range(1 + len(self.mask_shape), items.ndim)))
+
+    def hide(self, items: np.ndarray, observed: np.ndarray) -> np.ndarray:
+        trailing = (1,) * (len(self.item_shape) - len(self.mask_shape))
+        return np.where(observed.reshape(observed.shape + trailing), items, np.nan)
+
+    def fitted(self, items: np.ndarray) -> Self:
+        """This kind with whatever it must learn from training items in order to encode."""
+        return self
+
+    def tensors(self) -> dict[str, Tensor]:
+        """What `fitted` learned. The constructor takes it back, with `config()`."""
+        return {}
+
+    def slack(self) -> Tensor:
+        """[S, D]: directions in which `encode` may misplace an item with gaps, each one deviation long."""
+        return torch.zeros(0, self.size, dtype=torch.float32)
+
+    def hedge(self, x: Tensor, observed: Tensor) -> Hedge:
+        """Allows, in a fill, for the chance that `encode` has misread these items altogether."""
+        return lambda mean, std: (mean, std)
+
+    def error_unit(self, truth: np.ndarray) -> np.ndarray:
+        """[N], or one for each value: the length that counts as 1 when errors are measured."""
+        return np.ones(len(truth))
+
+    def in_error_units(self, lengths: np.ndarray, truth: np.ndarray) -> np.ndarray:
+        unit = self.error_unit(truth)
+        return lengths / unit.reshape(unit.shape + (1,) * (lengths.ndim - unit.ndim))
+
+    def description(self) -> dict[str, Any]:
+        """What the browser needs in order to draw this kind."""
+        return {"name": self.name, "shape": self.item_shape, "tools": self.tools, "files": self.files}
+
+    def opening_mask(self) -> np.ndarray:
+        """The `observed` that the explorer starts with."""
+        return np.ones(self.mask_shape, bool)
+
+    def window(self, item: np.ndarray) -> list[float]:
+        """Left, top and side of the square that the explorer shows, for a kind whose items have a place."""
+        return []
+
+    def field_errors(self, decoded: np.ndarray, truth: np.ndarray, observed: np.ndarray) -> dict[str, float]:
+        """The gap's error in the field's own terms: a mean distance, as a share of each size named."""
+        return {}
+
+    def stand_ins(self, x: Tensor, observed: Tensor, count: int) -> Data | None:
+        """Synthetic items like these, for a kind whose real items must stay out of a bundle."""
+        return None
+
+    def test_masks(self) -> dict[str, MaskMaker]:
+        """The masks that a model card is scored on."""
+        return {
+            f"MCAR {rate}": partial(self.draw_mask, "random", rate=rate, seed=0) for rate in (0.1, 0.5, 0.9)
+        }
+
+    @abstractmethod
+    def draw_mask(self, kind: str, items: np.ndarray, rate: float, seed: int) -> np.ndarray:
+        """`observed` for these items, by one of `mask_kinds` or `parts`."""
+
+    @abstractmethod
+    def training_masks(self, items: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """`observed` for these items, of every sort and rate, for a method to learn from."""
+
+    @abstractmethod
+    def config(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def check_range(self, items: np.ndarray) -> None: ...
+
+    @abstractmethod
+    def encode(self, items: np.ndarray) -> Encoded: ...
+
+    @abstractmethod
+    def generated(self, decoded: Tensor) -> np.ndarray:
+        """Decoder output that answers no input, such as a draw from the prior, as items."""

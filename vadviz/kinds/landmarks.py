@@ -1,0 +1,215 @@
+"""Face landmarks: points in the user's own pixels, each hidden whole."""
+
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from vadviz.checks import check_count
+from vadviz.gaussians import full as gaussian
+from vadviz.kinds import pose
+from vadviz.kinds.kind import Data, Encoded, Hedge, Kind, MaskMaker, mean_of_known
+from vadviz.kinds.layouts import LAYOUTS, MIN_POINTS, Layout
+from vadviz.kinds.masks import point_mask
+from vadviz.kinds.pose import ShapeModel, to_complex, to_real
+from vadviz.kinds.synthetic_faces import draw_from_mixture
+
+MAX_POINTS = 128
+MAX_COORDINATE = 1e9
+DOUBTFUL_POINTS = 12  # with more, which way a face looks is never in doubt
+SMOOTH_RIDGE = 0.08
+PINNED = 0.2  # a point with less spread is held by its neighbours, in any style of labelling
+POOR_FIT = 8.0  # a misfit beyond nearly all real faces
+
+
+class Landmarks(Kind):
+    """The models see a placed face minus the mean face, in units of the points' typical spread."""
+
+    name = "landmarks"
+    unit = "point"
+    bounded = False
+    files = True
+    error_note = " that have a truth, in units of the face's longer side"
+    tools = ("Brush", "Eraser", "Lasso", "Click", "Drag")
+
+    def __init__(self, points: int, mean: Tensor | None = None, covariance: Tensor | None = None) -> None:
+        check_count("The number of points", points, MIN_POINTS + 1, MAX_POINTS)
+        self.item_shape, self.mask_shape = (points, 2), (points,)
+        self.layout = LAYOUTS.get(points, Layout())
+        self.mask_kinds, self.parts = ("random",), tuple(self.layout.parts)
+        if mean is not None and covariance is not None:  # else it can read faces, but not place them
+            shape = to_complex(mean.numpy().reshape(1, 2 * points))[0]
+            self.model = ShapeModel(shape, covariance.double().numpy().reshape(2 * points, 2 * points))
+            self.spread = float(covariance.diagonal().mean().sqrt())
+
+    def config(self) -> dict[str, Any]:
+        return {"points": self.item_shape[0]}
+
+    def tensors(self) -> dict[str, Tensor]:
+        return _tensors(self.model)
+
+    def fitted(self, items: np.ndarray) -> Self:
+        return type(self)(self.item_shape[0], **_tensors(pose.fit(to_complex(items), self.layout.swapped)))
+
+    def check_range(self, items: np.ndarray) -> None:
+        if (np.abs(items) > MAX_COORDINATE).any():
+            raise ValueError(
+                f"x reaches {np.nanmax(np.abs(items)):g}, and the limit is {MAX_COORDINATE:g}. "
+                "Pass pixels, with NaN for a missing point."
+            )
+
+    def encode(self, items: np.ndarray) -> Encoded:
+        faces = to_complex(items)
+        counts = pose.distinct_points(faces)
+        usable = (counts >= MIN_POINTS)[:, None]
+        # The mean face stands in for one that is refused, so that the batch keeps its shape.
+        found = pose.place(np.where(usable, faces, self.model.mean), self.model, self.layout.swapped)
+
+        def project(points: np.ndarray) -> Tensor:
+            return self._values(np.where(usable, found.apply(to_complex(points)), np.nan * 1j))
+
+        def restore(decoded: Tensor) -> np.ndarray:
+            return self._items(np.where(usable, found.undo(self._placed(decoded)), np.nan * 1j))
+
+        def restore_std(std: Tensor) -> np.ndarray:
+            variance = found.reorder(to_complex(std.cpu().square().numpy()))
+            along = np.square(np.cos(np.angle(found.turn)))
+            turned = along * variance + (1 - along) * 1j * variance.conj()  # a tilt mixes x and y
+            return np.sqrt(
+                self._items(np.where(usable, turned, np.nan * 1j) * np.abs(self.spread / found.turn) ** 2)
+            )
+
+        refused = {
+            row: f"has {counts[row]} distinct observed points, and a face needs {MIN_POINTS}"
+            for row in np.flatnonzero(~usable).tolist()
+        }
+        doubt = "fits the model badly: its points may follow another layout, or some may be misplaced"
+        doubts = dict.fromkeys(np.flatnonzero(found.misfit > POOR_FIT).tolist(), doubt)
+        x = project(items)
+        return Encoded(x.nan_to_num(0), ~x.isnan(), restore, restore_std, project, refused, doubts)
+
+    def slack(self) -> Tensor:
+        return torch.from_numpy(3 * pose.moves(self.model.mean).T).float()
+
+    def hedge(self, x: Tensor, observed: Tensor) -> Hedge:
+        """A face may be labelled in another style, and a few points may fit one that looks the other way."""
+        caution = self.layout.caution * (~observed).float()
+        smooth = self._smooth_fill(x, observed) if self.layout.caution else x
+        counts = observed.sum(dim=1) // 2
+        rows = ((counts >= MIN_POINTS) & (counts <= DOUBTFUL_POINTS)).nonzero()[:, 0]
+        rivals = weights = x.new_zeros(1, 1, 1)
+        if len(rows):
+            faces = self._placed(torch.where(observed, x, torch.nan)[rows])
+            fills, chances = pose.rivals(faces, self.model, self.layout.swapped)
+            rivals, weights = self._values(fills).to(x), torch.from_numpy(chances[..., None]).to(x)
+
+        def hedged(mean: Tensor, std: Tensor) -> tuple[Tensor, Tensor]:
+            mean = mean + caution * (std / PINNED).pow(4).clamp(max=1) * (smooth - mean)
+            shifts = torch.where(observed[rows], 0, rivals - mean[rows])
+            shift = (weights * shifts).sum(dim=0)
+            variance = std[rows].square() + (weights * shifts.square()).sum(dim=0) - shift.square()
+            return mean.index_add(0, rows, shift), std.index_copy(0, rows, variance.sqrt())
+
+        return hedged
+
+    def _smooth_fill(self, x: Tensor, observed: Tensor) -> Tensor:
+        origin = x.new_zeros(self.size).double()
+        return gaussian.conditional_mean(origin, self._smooth.to(x.device), x, observed)
+
+    @cached_property
+    def _smooth(self) -> Tensor:
+        """The precision of a Gaussian that makes little of fine detail."""
+        slack = self.slack().double()
+        covariance = torch.from_numpy(self.model.covariance) / self.spread**2 + slack.T @ slack
+        return torch.linalg.inv(covariance + SMOOTH_RIDGE * torch.eye(self.size, dtype=torch.float32))
+
+    def generated(self, decoded: Tensor) -> np.ndarray:
+        """Upright, in a picture of 256 pixels."""
+        return self._items(200 * self._placed(decoded) + (128 + 128j))
+
+    def stand_ins(self, x: Tensor, observed: Tensor, count: int) -> Data:
+        faces = self.generated(draw_from_mixture(x, observed, count))
+        mirrored = faces[1::2, self.layout.swapped or slice(None)]
+        faces[1::2] = mirrored * (-1, 1) + (256, 0)
+        note = "Synthetic faces, from a separate Gaussian mixture"
+        return self.labelled(faces.astype(np.float32), note)
+
+    def labelled(self, faces: np.ndarray, note: str) -> Data:
+        """Complete faces, classed by the gap between their lips."""
+        if not self.layout.inner_lips:
+            return Data(faces, note=note)
+        points = to_complex(faces)
+        gap = np.abs(np.subtract(*points[:, self.layout.inner_lips].T)) / pose.longer_side(points)
+        return Data(faces, (gap > 0.03).astype(np.int64), ("Mouth closed", "Mouth open"), note)
+
+    def error_unit(self, truth: np.ndarray) -> np.ndarray:
+        return _positive(pose.longer_side(to_complex(truth)))
+
+    def field_errors(self, decoded: np.ndarray, truth: np.ndarray, observed: np.ndarray) -> dict[str, float]:
+        faces = to_complex(truth)
+        distance = np.where(observed, np.nan, np.abs(to_complex(decoded) - faces))
+        sizes = {"box diagonal": np.hypot(*pose.extent(faces).T)}
+        if self.layout.eye_corners:
+            sizes["inter-ocular"] = np.abs(np.subtract(*faces[:, self.layout.eye_corners].T))
+        return {name: mean_of_known(distance / _positive(size)[:, None]) for name, size in sizes.items()}
+
+    def draw_mask(self, kind: str, items: np.ndarray, rate: float, seed: int) -> np.ndarray:
+        return point_mask(kind, self.observed(items), rate, seed)
+
+    def training_masks(self, items: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Scattered points, a named part, or the points nearest to some spot."""
+        known, count = self.observed(items), len(items)
+        sort, rate = rng.random((2, count, 1))
+        spots = rng.choice(self.model.mean, (count, 1)) + 0.1 * to_complex(rng.normal(size=(count, 2)))
+        order = np.where(sort < 0.6, rng.random(known.shape), np.abs(self.model.mean - spots))
+        rank = np.where(known, order, np.inf).argsort(axis=1).argsort(axis=1)
+        available = known.sum(axis=1, keepdims=True)
+        observed = rank >= np.minimum(
+            np.where(sort < 0.6, rate, 0.6 * rate) * available, available - MIN_POINTS
+        )
+        if self.parts:
+            parts = np.concatenate([self.draw_mask(part, items[:1], 0, 0) for part in self.parts])
+            observed = np.where(sort > 0.8, rng.choice(parts, count), observed)
+        return observed
+
+    def test_masks(self) -> dict[str, MaskMaker]:
+        masks = super().test_masks()
+        if self.parts:
+            masks["mouth"] = lambda items: self.draw_mask("mouth", items, 0, 0)
+        return masks
+
+    def opening_mask(self) -> np.ndarray:
+        return point_mask(
+            "face mask" if self.parts else "random", np.ones((1, *self.mask_shape), bool), 0.3, 0
+        )[0]
+
+    def description(self) -> dict[str, Any]:
+        return super().description() | {"lines": self.layout.lines}
+
+    def window(self, item: np.ndarray) -> list[float]:
+        """Left, top and side of a square that holds the face, and the likely places of its missing points."""
+        guess = self.encode(item[None]).restore(torch.zeros(1, self.size, dtype=torch.float32))[0]
+        points = np.where(np.isnan(item), guess, item)
+        points = points[~np.isnan(points[:, 0])]
+        low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(2), np.ones(2))
+        side = 1.25 * float((high - low).max()) or 1.0
+        return [*((low + high - side) / 2).tolist(), side]
+
+    def _values(self, placed: np.ndarray) -> Tensor:
+        return torch.from_numpy(to_real(placed - self.model.mean) / self.spread).float()
+
+    def _placed(self, decoded: Tensor) -> np.ndarray:
+        return self.model.mean + self.spread * to_complex(decoded.cpu().numpy())
+
+    def _items(self, faces: np.ndarray) -> np.ndarray:
+        return to_real(faces).reshape(-1, *self.item_shape)
+
+
+def _tensors(model: ShapeModel) -> dict[str, Tensor]:
+    return {"mean": torch.tensor(to_real(model.mean)), "covariance": torch.tensor(model.covariance)}
+
+
+def _positive(sizes: np.ndarray) -> np.ndarray:
+    return np.where(sizes > 0, sizes, np.nan)

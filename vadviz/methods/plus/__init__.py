@@ -1,0 +1,1 @@
+"""`vad-plus` and `vae-robust`."""
