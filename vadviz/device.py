@@ -6,6 +6,8 @@ from contextlib import ExitStack, contextmanager
 
 import torch
 
+from vadviz.private_apis import cpu_has_bfloat16
+
 
 @contextmanager
 def torch_defaults() -> Iterator[None]:
@@ -54,6 +56,6 @@ def quick_dtype(device: torch.device) -> torch.dtype:
     """bfloat16 where the hardware has it, which about triples the speed of training a network."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:  # torch has no public test that tells native support from emulation
-        native = device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+    else:
+        native = device.type == "cpu" and cpu_has_bfloat16()
     return torch.bfloat16 if native else torch.float32

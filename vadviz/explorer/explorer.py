@@ -30,6 +30,9 @@ class _Live(traitlets.Any):
         super().__init__(None, allow_none=True)
         self._command = command
 
+    def __get__(self, explorer: Any, cls: Any = None) -> Any:
+        return self if explorer is None else explorer._values.get(self.name)
+
     def __set__(self, explorer: Any, value: Any) -> None:
         explorer._change(lambda player: self._command(player, value))
 
@@ -64,12 +67,14 @@ class Explorer(w.Box):
         self._presenter = Presenter(Player(catalog), stage, self._uncertainty, self._fail)
         self._controls = Controls(stage, self._post)
         self._mirrored: tuple[Scene, int, str] | None = None
+        self._values: dict[str, Any] = {}  # of the `_Live` traits
         self._described: dict[str, Any] = {}  # the scene that observers last heard of
         self._address: links.Address | None = None
         stage.on_msg(
             lambda _, message, buffers: self._worker.post(lambda: self._presenter.receive(message, buffers))
         )
-        super().__init__([box("grid", stage, *self._controls.boxes)], _dom_classes=["vv-explorer"])
+        super().__init__([box("grid", stage, *self._controls.boxes)])
+        self.add_class("vv-explorer")
         self._presenting = traitlets.link((self, "presenter"), (stage, "presenter"))
         self._worker.call(self._tick)  # so that the first view has a frame to draw
 
@@ -143,8 +148,8 @@ class Explorer(w.Box):
                 self._address,
                 self._presenting,
             )
-            self._trait_values["children"] = ()
-        super().close()
+            super().close()
+            self.set_trait("children", ())  # after closing, so that no browser is told
 
     def __repr__(self) -> str:
         return "<vadviz explorer: it shows in JupyterLab, Notebook or Voila>"
@@ -190,7 +195,7 @@ class Explorer(w.Box):
         }
         before = {name: getattr(self, name) for name in values}
         # All are set before any observer runs, so that each sees one consistent scene.
-        self._trait_values.update(values)
+        self._values.update(values)
         latest = self._described
         for name, value in values.items():
             if name in changes or value != before[name]:

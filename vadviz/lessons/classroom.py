@@ -34,7 +34,8 @@ class Classroom(w.Box):
         self._door = Door()
         self._door.on_msg(lambda *_: self._cross())
         self._lobby = box("lobby", *filter(None, [self.tour]), self._door)
-        super().__init__([self._lobby, explorer], _dom_classes=["vv-classroom"])
+        super().__init__([self._lobby, explorer])
+        self.add_class("vv-classroom")
 
     def close(self) -> None:
         """Close the tour, the playground and the explorer."""

@@ -8,7 +8,6 @@ import secrets
 import tempfile
 import threading
 import webbrowser
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +18,11 @@ from traitlets.config import Config
 from voila.app import Voila
 from voila.static_file_handler import TemplateStaticFileHandler
 
+from vadviz.private_apis import close_idle_connections
 from vadviz.serving import forking, handlers
 from vadviz.serving.kernels import Kernels, OwnKernelOnly
 from vadviz.serving.room import SELECT_LIMIT, Room
+from vadviz.serving.sockets import Connection
 
 MESSAGES = ["comm_open", "comm_msg", "comm_close", "comm_info_request", "kernel_info_request"]
 # Voila's routes that stay: a visitor's own kernel, and the scripts and styles of the page.
@@ -82,7 +83,7 @@ class Server(Voila):
 
     def listen(self) -> None:
         if SELECT_LIMIT:  # a browser leaves six connections idle for minutes, and each counts against it
-            self.app.listen = partial(self.app.listen, idle_connection_timeout=5)
+            close_idle_connections(self, 5)
         super().listen()
 
     def launch_browser(self) -> None:
@@ -91,6 +92,7 @@ class Server(Voila):
 
 def _config(room: Room) -> Config:
     config = Config()
+    config.Voila.kernel_websocket_connection_class = Connection
     config.VoilaConfiguration.update(
         template="vadviz",
         preheat_kernel=True,
@@ -110,9 +112,7 @@ def _config(room: Room) -> Config:
         cull_busy=True,
         allow_tracebacks=False,
     )
-    config.ServerKernelManager.update(
-        shutdown_wait_time=1,
-    )
+    config.ServerKernelManager.shutdown_wait_time = 1
     config.KernelRestarter.restart_limit = 0  # a new kernel would have no widgets, so the page is told
     config.IdentityProvider.cookie_options = {"samesite": "Lax"}
     if forking.AVAILABLE and len(tempfile.gettempdir()) < 40:  # a socket's path holds 107 bytes

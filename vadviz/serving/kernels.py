@@ -11,6 +11,7 @@ from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelMana
 from traitlets import Int
 from voila.request_info_handler import RequestInfoSocketHandler
 
+from vadviz.private_apis import forget_query
 from vadviz.serving import forking
 
 RELOAD_SECONDS = 1  # a reload's request can overtake the old page's farewell
@@ -22,12 +23,12 @@ class Kernel(ServerKernelManager):
     # Jupyter defines this on the manager of all kernels, but reads it here, and the websocket then dies.
     traceback_replacement_message = "The server could not do that."
 
-    async def _async_pre_start_kernel(self, **options: Any) -> Any:
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
         if forking.AVAILABLE:  # Jupyter's own way to name a provisioner needs an installed entry point
             self.provisioner = forking.Provisioner(
                 kernel_id=options["kernel_id"], kernel_spec=self.kernel_spec, parent=self
             )
-        return await super()._async_pre_start_kernel(**options)
+        await super().start_kernel(**options)
 
 
 class KernelsKeepDying(Exception):
@@ -59,8 +60,8 @@ class Kernels(AsyncMappingKernelManager):
         """
         if self.taken >= self.places and visitor in (*self._arriving, *self._owners.values()):
             await asyncio.sleep(RELOAD_SECONDS)
-            for kernel_id, owner in list(self._owners.items()):
-                if owner == visitor and not self._kernel_connections.get(kernel_id):
+            for kernel_id in list(self._owners):
+                if self.owner(kernel_id) == visitor and not self.kernel_model(kernel_id)["connections"]:
                     await self.release(kernel_id)
         if self.taken >= self.places:
             return None
@@ -136,7 +137,7 @@ async def _finish_page(rendering: asyncio.Task, kernel_id: str, query: str) -> s
         rendered, rest = await rendering
         return "".join(rendered + [html async for html, _ in rest])
     finally:
-        RequestInfoSocketHandler._cache.pop(kernel_id, None)
+        forget_query(kernel_id)
 
 
 class OwnKernelOnly(Authorizer):

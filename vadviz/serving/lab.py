@@ -7,13 +7,13 @@ from pathlib import Path
 from vadviz.paths import shipped
 from vadviz.serving.kernelspec import scratch_with_kernel
 from vadviz.serving.room import LOOPBACK, free_port
-from vadviz.serving.sockets import patch_kernel_websockets
 
 
 def lab(folder: Path, port: int | None, browser: bool) -> None:
     arguments = [f"--port={free_port(LOOPBACK, port)}", f"--ip={LOOPBACK}", "--ServerApp.port_retries=0"]
     arguments += [
         f"--ServerApp.root_dir={folder.resolve()}",
+        "--ServerApp.kernel_websocket_connection_class=vadviz.serving.sockets.Connection",
         "--LabApp.default_url=/lab/tree/quick-start.ipynb",
     ]
     arguments += [] if browser else ["--no-browser"]
@@ -24,7 +24,6 @@ def lab(folder: Path, port: int | None, browser: bool) -> None:
     with scratch_with_kernel():
         from jupyterlab.labapp import LabApp
 
-        patch_kernel_websockets()
         LabApp.launch_instance(arguments)
 
 

@@ -14,7 +14,6 @@ from vadviz.serving import forking
 from vadviz.serving.app import Server
 from vadviz.serving.kernelspec import scratch_with_kernel
 from vadviz.serving.room import Room, free_port
-from vadviz.serving.sockets import patch_kernel_websockets
 
 # One image is too small to share out, and idle threads would spin against the other visitors.
 THREADS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -41,7 +40,6 @@ def serve(room: Room, *, browser: bool = False, notebook: Path | None = None) ->
         # Voila also finds templates under nbconvert. A folder named voila here would hide its own themes.
         shutil.copytree(Path(__file__).parent / "static", scratch / "nbconvert" / "templates" / "vadviz")
         _allow_many_files()
-        patch_kernel_websockets()
         logging.getLogger("tornado").setLevel(logging.ERROR)  # or each refused request prints a line
         server = Server(room, port, token, copy, browser)
         server.initialize([])

@@ -5,32 +5,28 @@ import struct
 from typing import Any
 
 from jupyter_server.services.kernels.connection.base import deserialize_msg_from_ws_v1
-from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
+from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
 
 V1_PROTOCOL = "v1.kernel.websocket.jupyter.org"
 MOST_OFFSETS = 10_000  # a message has six, and one more for each buffer
 INVALID_DATA = 1007  # a close code of RFC 6455
 
 
-def patch_kernel_websockets() -> None:
-    """Jupyter has no setting for either, and JupyterLab no way to name another handler."""
-    jupyter_open, jupyter_on_message = KernelWebsocketHandler.open, KernelWebsocketHandler.on_message
+class Connection(ZMQChannelsWebsocketConnection):
+    """The `kernel_websocket_connection_class` of both servers."""
 
-    async def open_promptly(self: KernelWebsocketHandler, *args: Any, **kwargs: Any) -> None:
+    def connect(self) -> Any:
         # Nagle's algorithm would hold a fill for up to 40 ms, until the message before it is acknowledged.
-        self.set_nodelay(True)
-        await jupyter_open(self, *args, **kwargs)
+        self.websocket_handler.set_nodelay(True)
+        return super().connect()
 
-    def on_message(self: KernelWebsocketHandler, frame: str | bytes) -> None:
+    def handle_incoming_message(self, frame: str) -> None:
         try:
-            check_frame(frame, self.selected_subprotocol)
-            jupyter_on_message(self, frame)
+            check_frame(frame, self.subprotocol)
+            super().handle_incoming_message(frame)
         except Exception as error:  # Tornado too would drop the socket, but with a traceback and no reason
             self.log.warning("Closed a kernel's websocket on a malformed message: %.200r", error)
-            self.close(INVALID_DATA, "That is not a Jupyter message.")
-
-    KernelWebsocketHandler.open = open_promptly  # type: ignore[method-assign]
-    KernelWebsocketHandler.on_message = on_message  # type: ignore[method-assign]
+            self.websocket_handler.close(INVALID_DATA, "That is not a Jupyter message.")
 
 
 def check_frame(frame: str | bytes, protocol: str | None) -> None:
