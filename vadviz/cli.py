@@ -63,7 +63,7 @@ def _impute(args: argparse.Namespace) -> None:
     from vadviz.impute.command import impute
     from vadviz.impute.source import Request
 
-    impute(Request(**{field.name: getattr(args, field.name) for field in fields(Request)}))
+    impute(Request(**vars(args)))
 
 
 def _path(text: str) -> Path:
@@ -99,21 +99,7 @@ def _token(text: str) -> str:
 def _train(args: argparse.Namespace) -> None:
     from vadviz.training.build import train
 
-    names = [
-        *SETTINGS,
-        "preset",
-        "missing_rate",
-        "mask",
-        "out",
-        "overwrite",
-        "folder",
-        "items",
-        "size",
-        "seed",
-        "device",
-    ]
-    given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-    bundle = train(args.data, **given)
+    bundle = train(**{name: value for name, value in vars(args).items() if value is not None})
     print(f"Saved {', '.join(bundle.methods)} to {args.out}. Score them with `vadviz evaluate`.")
 
 
@@ -146,8 +132,7 @@ def _evaluate(args: argparse.Namespace) -> None:
 def _reproduce(args: argparse.Namespace) -> None:
     from vadviz.experiments.reproduction import reproduce
 
-    names = ["quick", "datasets", "search", "jobs", "dask", "folder", "device"]
-    done = reproduce(args.out, **{name: getattr(args, name) for name in names})
+    done = reproduce(**vars(args))
     print(f"Wrote {len(done.rows)} rows and the figures to {args.out}. New runs: {done.performed}.")
     for name, cause in done.failures.items():
         print(f"{name} failed: {cause}", file=sys.stderr)
@@ -308,12 +293,13 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
+    run = vars(args).pop("run")  # which leaves only the subcommand's own arguments
     if isinstance(sys.stdout, io.TextIOWrapper):  # a user's names may not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            args.run(args)
+            run(args)
     except (ValueError, OSError, FloatingPointError) as error:
         print(f"vadviz: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 1
