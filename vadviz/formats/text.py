@@ -1,20 +1,31 @@
-"""Text and numbers as people really save them, and changing a text without disturbing the rest."""
+"""Text and numbers as people really save them."""
 
 import codecs
-import io
+import json
 import math
 import re
-from array import array
-from bisect import bisect_left
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from bs4 import UnicodeDammit
 
 Span = tuple[int, int]  # a start and an end
 Edits = dict[Span, str]  # new text, by what it replaces
 
+MARKS = (".", ",")  # the decimal ones
 MISSING = {
     *("", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "null", "\\n", "none", "nil", "missing"),
     *("-", "--", "–", "—", "?", ".", "..", "...", "#null!", "<missing>"),
 }
+_EMPTY = (
+    b"",
+    codecs.BOM_UTF8,
+    codecs.BOM_UTF16_LE,
+    codecs.BOM_UTF16_BE,
+    codecs.BOM_UTF32_LE,
+    codecs.BOM_UTF32_BE,
+)
 # How C libraries print NaN, as in -nan(ind) and 1.#QNAN0, and the lettered gaps of Stata and SAS.
 _MISSING_FORMS = re.compile(r"[-+]?(nan(\(\w*\))?|1[.,]#(ind|[qs]nan)0*(e\+0+)?)|\.[a-z_]", re.IGNORECASE)
 _PLAIN = str.maketrans("−\uff0d\uff0e\uff0c", "--.,")  # typographic and full-width signs
@@ -27,59 +38,30 @@ _GROUPED = {
 }
 
 
-def _decode_exactly(content: bytes, file: str) -> tuple[str, str]:
-    """The text, with any byte-order mark, and the encoding that turns it back into `content`."""
-    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encodings = ["utf-32-le" if content[0] else "utf-32-be"]
-    elif content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16-le" if content[0] == 0xFF else "utf-16-be"]
-    elif b"\0" in content[:2]:
-        encodings = ["utf-16-le" if content[0] else "utf-16-be"]
-    else:
-        encodings = ["utf-8", "cp1252", "latin-1"]
-    for encoding in encodings:
-        try:
-            text = content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if text.count("\0") * 20 <= len(text):  # a few are padding, from a fixed-width export
-            return text, encoding
-    raise ValueError(f"{file} is cut off, or is not text. Save it again as UTF-8 text.")
+class Decoded(NamedTuple):
+    """`bom + text.encode(encoding)` is the file again."""
+
+    bom: bytes
+    text: str
+    encoding: str
+
+
+def decode_exactly(content: bytes, file: str) -> Decoded:
+    if content in _EMPTY:  # for which UnicodeDammit logs a warning
+        return Decoded(content, "", "utf-8")
+    # The first that fits is taken. Detectors that go by statistics misread files that are mostly digits.
+    found = UnicodeDammit(content, user_encodings=[json.detect_encoding(content), "cp1252", "latin-1"])
+    text, encoding = found.unicode_markup, found.original_encoding
+    # A few NULs are padding, from a fixed-width export.
+    if not (text and encoding) or text.count("\0") * 20 > len(text):
+        raise ValueError(f"{file} is cut off, or is not text. Save it again as UTF-8 text.")
+    return Decoded(content[: len(content) - len(found.detector.markup)], text, encoding)
 
 
 def decode(content: bytes, file: str) -> str:
     """With "\\n" for every line end."""
-    text = _decode_exactly(content, file)[0].lstrip("\ufeff").rstrip("\x1a")
+    text = decode_exactly(content, file).text.lstrip("\ufeff").rstrip("\x1a")
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def splice(content: bytes, file: str, edits: Edits) -> bytes:
-    """`content` with edits whose places refer to `decode`'s text. Every other byte stays."""
-    return splice_in_order(content, file, sorted(edits.items()))
-
-
-def splice_in_order(content: bytes, file: str, edits: Iterable[tuple[Span, str]]) -> bytes:
-    """As `splice`, for edits that come first to last, so that a large file's need not all be held."""
-    text, encoding = _decode_exactly(content, file)
-    marks = len(text) - len(text.lstrip("\ufeff"))
-    pairs = array("q", (pair.start() - marks - count for count, pair in enumerate(re.finditer("\r\n", text))))
-    line_end = "\r\n" if pairs else "\r" if "\r" in text else "\n"
-    output, done = io.BytesIO(), 0
-    for (start, end), new in edits:
-        kept = text[done : marks + start + bisect_left(pairs, start)]
-        output.write((kept + new.replace("\n", line_end)).encode(encoding))
-        done = marks + end + bisect_left(pairs, end)
-    output.write(text[done:].encode(encoding))
-    return output.getvalue()
-
-
-def decimal_mark(cells: Iterable[str]) -> str:
-    """One mark for a whole file: the one that more of its numbers end on."""
-    votes = {".": 0, ",": 0}
-    for cell in cells:
-        if mark := re.fullmatch(r"[^a-zA-Z]*([.,])\d+([eE][-+]?\d+)?", cell.strip()):
-            votes[mark[1]] += 1
-    return max(votes, key=votes.__getitem__)
 
 
 def to_number(cell: str, mark: str = ".") -> float | None:
@@ -108,3 +90,18 @@ def number(cell: str, place: str, mark: str = ".") -> float:
             f"{place}: {cell[:40]!r} is not a number like 12{mark}5. Correct it, or write NaN for a gap."
         )
     return value
+
+
+def is_number(value: float | None) -> bool:
+    """Of what `to_number` gives: neither a word nor a gap."""
+    return value is not None and value == value
+
+
+def decimal_mark(cells: Iterable[str], read: Callable[[str, str], float | None] = to_number) -> str | None:
+    """The one that more of the numbers show. `1,250` could have either, and counts for its comma."""
+    votes: Counter[str] = Counter()
+    for cell in cells:
+        if shown := [mark for mark in MARKS if mark in cell]:
+            fitting = [mark for mark in MARKS if is_number(read(cell, mark))]
+            votes.update(shown if len(fitting) > 1 else fitting)
+    return None if votes["."] == votes[","] else votes.most_common(1)[0][0]

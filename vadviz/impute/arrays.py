@@ -1,7 +1,11 @@
 """Arrays in `.npy` and `.npz` files: tables, images or landmarks, by their shape. Nothing is unpickled."""
 
+import io
 import math
+import re
 import warnings
+import zipfile
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,13 +13,14 @@ import numpy as np
 
 from vadviz.checks import listed
 from vadviz.files import read_limited
-from vadviz.formats.arrays import MAX_BYTES, parse_npy, parse_npz, read_npy, refill, repack_npz
+from vadviz.formats.arrays import MAX_BYTES, parse_npy, read_npy
 from vadviz.formats.landmarks.codes import suspected_codes
 from vadviz.formats.landmarks.npy import point_places
 from vadviz.formats.pictures import interpret_mask
 from vadviz.formats.text import number
 from vadviz.impute.codes import warn_of_codes
 from vadviz.impute.outline import traces_a_face
+from vadviz.impute.output import refill, repack_npz
 from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Input, Request, Wanted
 from vadviz.kinds.channels import MIN_SIDE, channels_last
 from vadviz.kinds.layouts import LAYOUTS, MIN_POINTS
@@ -41,7 +46,7 @@ def read(request: Request, wanted: Wanted | None) -> Input:
     file = request.input.name
     content = read_limited(request.input, MAX_BYTES)
     packed = request.input.suffix.lower() == ".npz"
-    members = parse_npz(content, file) if packed else {file: parse_npy(content, file)}
+    members = _parse_npz(content, file) if packed else {file: parse_npy(content, file)}
     codes = [number(word, "--missing") for word in request.missing]
     gaps = {name: _gaps(array, codes) for name, array in members.items()}
     notes = []
@@ -92,6 +97,26 @@ def read(request: Request, wanted: Wanted | None) -> Input:
     _warn_of_doubts(values, arrays[0].kind, file, guessed=not (wanted or request.kind))
     masks = [request.mask] if request.mask else []
     return Input(arrays[0].kind, values, write, {file: request.input}, notes, masks=masks)
+
+
+def _parse_npz(content: bytes, file: str) -> dict[str, np.ndarray]:
+    """The arrays of plain numbers. Any other member is only ever copied."""
+    arrays = {}
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if (size := sum(member.file_size for member in archive.infolist())) > MAX_BYTES:
+                raise ValueError(
+                    f"{file} unpacks to {size:,} bytes, and the limit is {MAX_BYTES:,}. Split it."
+                )
+            for name in archive.namelist():
+                member = archive.read(name)
+                if re.match(rb"(?s).{10,12}\{'descr': '.[biuf]\d+'.*?'shape': \(\d", member[:200]):
+                    arrays[name] = parse_npy(member, f"{file}, {name}")
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise ValueError(
+            f"{file} is cut off or not an .npz file ({error}). Save it with numpy.savez."
+        ) from None
+    return arrays
 
 
 def _warn_of_doubts(values: np.ndarray, kind: str, file: str, guessed: bool) -> None:

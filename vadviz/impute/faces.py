@@ -8,11 +8,12 @@ import numpy as np
 
 from vadviz.checks import counted, listed
 from vadviz.files import read_limited
-from vadviz.formats.arrays import parse_npy, refill
+from vadviz.formats.arrays import parse_npy
 from vadviz.formats.landmarks import MAX_BYTES, parse_faces, parse_landmarks
 from vadviz.formats.landmarks.face import Face
 from vadviz.formats.landmarks.npy import point_places
-from vadviz.formats.text import Edits, splice, to_number
+from vadviz.formats.text import Edits, to_number
+from vadviz.impute.output import refill, splice
 from vadviz.impute.source import LANDMARKS, Input, Request, Wanted
 
 
@@ -64,4 +65,4 @@ def _rewritten(name: str, content: bytes, faces: list[Face], filled: np.ndarray)
     for face, own in zip(faces, fills, strict=True):
         if face.patch and not np.isnan(own).all():
             edits |= face.patch(own)
-    return splice(content, name, edits)
+    return splice(content, name, sorted(edits.items()))

@@ -1,10 +1,56 @@
-"""Writing the result: all of it or nothing, and over no file unasked."""
+"""Writing the result: only the gaps change, all of it is written or nothing, and over no file unasked."""
 
+import io
 import os
-from collections.abc import Mapping
+import re
+import zipfile
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
+from copy import copy
 
+import numpy as np
+
+from vadviz.formats.text import Span, decode_exactly
 from vadviz.impute.source import Input, Request
 from vadviz.writing import check_writable, occupied, replace_file, replace_files
+
+
+def splice(content: bytes, file: str, edits: Iterable[tuple[Span, str]]) -> bytes:
+    """`content` with edits to its decoded text, first to last. Every other byte stays."""
+    bom, text, encoding = decode_exactly(content, file)
+    marks = len(text) - len(text.lstrip("\ufeff"))
+    pairs = array("q", (pair.start() - marks - count for count, pair in enumerate(re.finditer("\r\n", text))))
+    line_end = "\r\n" if pairs else "\r" if "\r" in text else "\n"
+    output, done = io.BytesIO(), 0
+    output.write(bom)
+    for (start, end), new in edits:
+        kept = text[done : marks + start + bisect_left(pairs, start)]
+        output.write((kept + new.replace("\n", line_end)).encode(encoding))
+        done = marks + end + bisect_left(pairs, end)
+    output.write(text[done:].encode(encoding))
+    return output.getvalue()
+
+
+def refill(array: np.ndarray, places: np.ndarray, filled: np.ndarray, gaps: np.ndarray) -> bytes:
+    """An `.npy` file of the array's type and shape."""
+    chosen = gaps.take(places) & ~np.isnan(filled)
+    fills, array = filled[chosen], array.copy(order="K")
+    if array.dtype.kind != "f":
+        low, high = (0, 1) if array.dtype == bool else (np.iinfo(array.dtype).min, np.iinfo(array.dtype).max)
+        fills = fills.round().clip(low, high)
+    array.flat[places[chosen]] = fills
+    np.save(stream := io.BytesIO(), array)
+    return stream.getvalue()
+
+
+def repack_npz(content: bytes, new: dict[str, bytes]) -> bytes:
+    """The archive, with the `new` content for some of its members."""
+    stream = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(stream, "w") as archive:
+        for member in old.infolist():
+            archive.writestr(copy(member), new.get(member.filename) or old.read(member))
+    return stream.getvalue()
 
 
 def check_output(request: Request, source: Input | None = None) -> None:

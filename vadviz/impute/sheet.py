@@ -11,10 +11,11 @@ import numpy as np
 from vadviz.checks import counted, listed
 from vadviz.formats.delimited import PREVIEW, Grid
 from vadviz.formats.style import Style
-from vadviz.formats.text import Span, splice_in_order
+from vadviz.formats.text import Span
 from vadviz.impute.codes import warn_of_codes
 from vadviz.impute.columns import Column, Reader
 from vadviz.impute.levels import levels_of
+from vadviz.impute.output import splice
 from vadviz.impute.records import find_records
 from vadviz.impute.rows import LineNames, Rows
 from vadviz.impute.source import TABLE, Input, Request, Wanted
@@ -74,7 +75,7 @@ def read(content: bytes, grid: Grid, request: Request, wanted: Wanted | None) ->
             yield from grid.edits(rows.starts[row], new).items()
 
     def write(filled: np.ndarray) -> dict[str, bytes]:
-        return {grid.file: splice_in_order(content, grid.file, edits(filled))}
+        return {grid.file: splice(content, grid.file, edits(filled))}
 
     return Input(
         TABLE,

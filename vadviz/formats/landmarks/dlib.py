@@ -66,7 +66,7 @@ def _patch(text: str, parts: dict[int, _Part], first: int, padded: bool, fills: 
         for axis, fill in zip("xy", fills[index - first], strict=True)
         if np.isnan(fill)
     ]
-    style, edits = Style(coordinates, decimal_mark(coordinates)), dict[tuple[int, int], str]()
+    style, edits = Style(coordinates, decimal_mark(coordinates) or "."), dict[tuple[int, int], str]()
     digits = max(len(part["name"][2]) for part in cells.values()) if padded else 1
     for index, point in enumerate(fills, first):
         new = {axis: style.write(fill) for axis, fill in zip("xy", point, strict=True) if not np.isnan(fill)}
@@ -123,7 +123,8 @@ def _boxes(text: str, file: str) -> list[tuple[str, str, dict[int, _Part]]]:
             if int(name) in boxes[-1][2]:
                 raise ValueError(f"{place}: this box already has a part {name}. Remove one of them.")
             cells = [attributes["x"], attributes["y"]]
-            point = [number(cell, place, decimal_mark(cells)) for cell in cells]
+            mark = decimal_mark(cells) or "."
+            point = [number(cell, place, mark) for cell in cells]
             character += len(encoded[byte : parser.CurrentByteIndex].decode())
             byte = parser.CurrentByteIndex
             boxes[-1][2][int(name)] = _Part(point, character)

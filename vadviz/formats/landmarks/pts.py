@@ -25,7 +25,7 @@ def read(content: bytes, file: str, points: int | None = None) -> list[Face]:
     rows, place = _rows(text, file)
     if not rows:
         return []
-    mark = decimal_mark(cell for row in rows for cell in row.cells)
+    mark = decimal_mark(cell for row in rows for cell in row.cells) or "."
     width = max(2, commonest((len(row.cells) for row in rows), 2))
     for where, cells, _ in rows:
         if len(cells) != width and not (len(cells) == 2 and np.isnan(to_number(cells[1], mark) or 0)):

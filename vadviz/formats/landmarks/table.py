@@ -32,7 +32,7 @@ def read(content: bytes, file: str, points: int | None = None) -> Iterator[Face]
     grid = Grid(content, file)
     rows = _rows(grid)
     preview = list(islice(rows, PREVIEW))
-    cells = Cells(grid, decimal_mark(cell for row in preview for cell in row.cells))
+    cells = Cells(grid, decimal_mark(cell for row in preview for cell in row.cells) or ".")
     start = _first_numbers(preview, cells.mark)
     for position, row in enumerate(preview):  # skips any title above the table
         body, header = chain(preview[position + 1 :], rows), row.cells
