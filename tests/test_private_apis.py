@@ -74,11 +74,14 @@ def test_voila_starts_its_server_with_the_idle_timeout(monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_server_and_the_command_line_load_no_torch():
-    code = (
-        "import sys, vadviz.cli, vadviz.private_apis\n"
-        "assert not {'torch', 'voila', 'jupyter_server'} & set(sys.modules)\n"
-        "import vadviz.serving.lab, vadviz.serving.server\n"
-        "assert 'torch' not in sys.modules"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True)
+@pytest.mark.parametrize(
+    ("modules", "unwanted"),
+    [
+        ("vadviz.cli, vadviz.private_apis", {"torch", "voila", "jupyter_server"}),
+        ("vadviz.serving.lab, vadviz.serving.server", {"torch"}),
+        ("vadviz.device", {"voila"}),
+    ],
+)
+def test_a_library_is_loaded_only_where_it_is_used(modules, unwanted):
+    command = [sys.executable, "-c", f"import sys, {modules}; print(*sys.modules)"]
+    assert unwanted & set(subprocess.check_output(command, text=True).split()) == set()
