@@ -12,8 +12,9 @@ from benchmarks import browser, speed
 from benchmarks.peers import Filler, peers
 from benchmarks.report import table
 from vadviz.bundle import Bundle
+from vadviz.kinds import kind_of
 from vadviz.kinds.kind import Kind, MaskMaker
-from vadviz.training.data import prepare
+from vadviz.training.data import encode
 from vadviz.training.evaluation import errors
 
 TEST_ITEMS = {"fashion-mnist": 1000, "menpo": 2000, "faces-68": 2000}
@@ -57,13 +58,15 @@ def coverage(bundle: Bundle, result: vadviz.bundle.Result, items: np.ndarray, ob
 
 
 def compare(name: str) -> None:
-    bundle, material = vadviz.load(name, device="cpu"), prepare(name, None, "random", 0, None, None)
+    bundle, source = vadviz.load(name, device="cpu"), vadviz.load_data(name)
+    data = encode(source, kind_of(source.items.shape), None, "random", 0, None, both_pairs=True)
+    view = data.views[data.fullest]
     kind, validation = (
         bundle.kind,
-        material.baselines.validation_items[: VALIDATION_VALUES // bundle.kind.size],
+        view.validation_items[: VALIDATION_VALUES // bundle.kind.size],
     )
     items = kind.read(vadviz.load_data(name, "test").items[: TEST_ITEMS[name]]).values
-    rivals, columns = peers(bundle, material.baselines.training), {}
+    rivals, columns = peers(bundle, view.training), {}
     for mask, make in masks(kind).items():
         observed = make(items)
         tune, score = scorer(kind, validation, make(validation)), scorer(kind, items, observed)

@@ -11,13 +11,13 @@ import torch
 import vadviz
 from vadviz.methods import VAD
 from vadviz.methods.settings import Settings
-from vadviz.methods.trainer import Split, Trainer
-from vadviz.models.posterior import Posterior
+from vadviz.paper.model import Posterior
+from vadviz.paper.train import Schedule, VADTraining
 
 SETTINGS = Settings(batch_size=32)  # the authors'
 
 
-class DenseTrainer(Trainer):
+class DenseTraining(VADTraining):
     """The same loop, with the whole table of posteriors as one parameter of torch's fastest Adam."""
 
     def __init__(self, *arguments) -> None:
@@ -25,22 +25,16 @@ class DenseTrainer(Trainer):
         self.dense = self.table.values.requires_grad_()
         self.optimiser.add_param_group({"params": [self.dense], "lr": SETTINGS.posterior_rate})
 
-    def step(self, rows: torch.Tensor, noise: torch.Tensor) -> torch.Tensor:
-        posterior = Posterior(*self.dense[rows].chunk(2, dim=1))
-        x, observed = self.training.x[rows], self.training.observed[rows]
-        loss = self.method.objective.loss(self.method.decoder, posterior, x, observed, noise).sum()
-        self.optimiser.zero_grad()
-        (loss / len(rows)).backward()
-        self.optimiser.step()
-        return loss.detach()
+    def step(self, rows: torch.Tensor, epsilon: torch.Tensor) -> torch.Tensor:
+        return self.descend(Posterior(*self.dense[rows].chunk(2, dim=1)), rows, epsilon)
 
 
-def epoch_seconds(trainer_type: type[Trainer], x: torch.Tensor) -> float:
-    data = Split(x, torch.ones_like(x, dtype=torch.bool))
-    method = VAD(SETTINGS.architecture(784, True), SETTINGS.objective())
-    trainer = trainer_type(method, data, data, SETTINGS, torch.device("cpu"))
+def epoch_seconds(training_type: type[VADTraining], x: torch.Tensor) -> float:
+    method, generator = VAD(SETTINGS.architecture(784, True), SETTINGS.objective()), torch.Generator()
+    schedule = Schedule(SETTINGS.epochs, SETTINGS.batch_size, SETTINGS.learning_rate, SETTINGS.posterior_rate)
+    training = training_type(method, x, torch.ones_like(x, dtype=torch.bool), schedule, generator)
     started = time.perf_counter()
-    trainer.run_epoch()
+    training.epoch(0, generator)
     return time.perf_counter() - started
 
 
@@ -69,9 +63,9 @@ def peak_gigabytes() -> float:
 def main() -> None:
     print(f"peak memory of training on FashionMNIST: {peak_gigabytes():.2f} GB (target: under 2)")
     x = torch.from_numpy(vadviz.load_data("fashion-mnist").items).flatten(1) / 255
-    epoch_seconds(Trainer, x[:1000])  # warms up
-    small = sum(epoch_seconds(Trainer, x[:6000]) for _ in range(5)) / 5
-    large, dense = epoch_seconds(Trainer, x), epoch_seconds(DenseTrainer, x)
+    epoch_seconds(VADTraining, x[:1000])  # warms up
+    small = sum(epoch_seconds(VADTraining, x[:6000]) for _ in range(5)) / 5
+    large, dense = epoch_seconds(VADTraining, x), epoch_seconds(DenseTraining, x)
     print(f"an epoch: 6,000 images {small:.2f} s, 60,000 images {large:.1f} s, dense Adam {dense:.1f} s")
     print(f"ten times the items: {large / small:.1f} times the time (target: at most 12)")
     print(f"against dense Adam: {dense / large:.1f} times faster (target: at least 3)")

@@ -6,9 +6,8 @@ import torch
 from PIL import Image
 
 import vadviz
-from vadviz.methods import Gaussian
+from vadviz.methods import Gaussian, LowRankGaussian
 from vadviz.methods.inference import Options
-from vadviz.methods.low_rank import LowRankGaussian
 
 METHODS = ("vad", "vae", "vae-robust", "vad-plus", "mean", "gaussian")
 

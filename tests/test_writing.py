@@ -163,7 +163,7 @@ def test_a_full_disk_names_the_file_and_changes_nothing(place, monkeypatch):
     ],
 )
 def test_an_output_that_cannot_be_written_is_refused_before_any_work(place, start, monkeypatch):
-    monkeypatch.delattr(Trainer, "step")
+    monkeypatch.delattr(Trainer, "advance")
     (place / "notes.txt").touch()
     with pytest.raises(OSError, match=r"Cannot write \S+notes.txt.out: .*another place"):
         start(place / "notes.txt" / "out")

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from vadviz import moved
+
 __version__ = "0.1.0"
 __all__ = [
     "Bundle",
@@ -51,6 +53,7 @@ _HOMES = {
     "watch_training": "explorer.training_panel",
     "wrap": "bundle.wrapping",
 }
+moved.register()
 
 
 def __getattr__(name: str) -> Any:

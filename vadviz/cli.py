@@ -107,7 +107,7 @@ def _evaluate(args: argparse.Namespace) -> None:
     from vadviz.bundle import load, locate
     from vadviz.bundle.card import score_tables
     from vadviz.checks import check_count
-    from vadviz.datasets.read import gather_for
+    from vadviz.datasets.read import read_data_for
     from vadviz.training.evaluation import score
     from vadviz.writing import check_writable
 
@@ -117,7 +117,7 @@ def _evaluate(args: argparse.Namespace) -> None:
     data = args.data or bundle.about.get("data")
     if not data:
         raise ValueError(f"{args.bundle} was trained on your own data. Name its test items with --data.")
-    everything = gather_for(bundle.kind, data, folder=args.folder).items
+    everything = read_data_for(bundle.kind, data, folder=args.folder).items
     items = everything if args.items is None else everything[: check_count("--items", args.items, 1)]
     share = "all" if len(items) == len(everything) else "the first"
     command = "vadviz evaluate FOLDER --write"

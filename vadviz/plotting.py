@@ -6,17 +6,6 @@ from typing import Any
 
 Figure = dict[str, Any]
 
-# One colour per method, everywhere. After Okabe and Ito, so that colour-blind eyes can tell them apart.
-# Blues are VADs, and warm colours have an encoder.
-COLOURS = {
-    "VAD": "#2b8cd6",
-    "VAD+": "#22b8e6",
-    "VAE": "#e0690f",
-    "Robust VAE": "#d9a400",
-    "Optimised VAE": "#b5654a",
-    "Gaussian": "#00a077",
-    "Mean": "#cc79a7",
-}
 NEUTRAL = "#8a8f98"
 # Classes are named on the map itself, so their colours only need to differ from their neighbours'.
 CLASS_COLOURS = (

@@ -17,7 +17,7 @@ def face():
     """A face, and where its points lie on the surface."""
     bundle = vadviz.load("faces-68")
     points = bundle.samples.items[0].astype(float) + 100
-    left, top, side = bundle.kind.window(points)
+    left, top, side = bundle.kind.display.window(points)
     return points, (points - (left, top)) / side
 
 

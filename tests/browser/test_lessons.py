@@ -98,7 +98,7 @@ def test_the_playground(dashboard):
 
     # The browser's decoder and loss are Python's.
     expect(screen.status).to_contain_text("at rest")
-    item, observed = landscape.bundle.samples.items[9] / 255, landscape.bundle.kind.opening_mask()
+    item, observed = landscape.bundle.samples.items[9] / 255, landscape.bundle.kind.display.opening_mask
     latents, losses = landscape.descend(item, observed, "zero")
     assert latent(ball) == pytest.approx(latents[-1], abs=0.011)
     assert float(re.search(r"loss ([\d.]+)", ball.inner_text())[1]) == pytest.approx(losses[-1], abs=0.11)

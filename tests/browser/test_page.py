@@ -52,7 +52,9 @@ def finish(screen):
 def assert_answers_as_python(screen, bundle):
     """The VAD's noise is the page's own here, so its error is only near the library's."""
     finish(screen)
-    scored = vadviz.evaluate(bundle, bundle.samples.items[0], bundle.kind.opening_mask(), ["vad", "vae"])
+    scored = vadviz.evaluate(
+        bundle, bundle.samples.items[0], bundle.kind.display.opening_mask, ["vad", "vae"]
+    )
     vad, vae = gap_errors(screen)
     assert vae == pytest.approx(scored["vae"]["missing"], rel=0.01)
     assert vad == pytest.approx(scored["vad"]["missing"], rel=0.3)

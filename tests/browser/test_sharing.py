@@ -90,7 +90,7 @@ def test_a_dragged_face_survives_a_link_a_reload_and_python(voila, new_page):
     screen.press("Mouth")
     screen.hides(20)
     explorer = vadviz.explore("faces-68")
-    left, top, side = explorer.bundle.kind.window(explorer.item)
+    left, top, side = explorer.bundle.kind.display.window(explorer.item)
     chin = (explorer.item[8] - (left, top)) / side
     explorer.close()
     screen.press("Drag")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from vadviz.datasets.read import gather
+from vadviz.datasets.read import read_data
 from vadviz.formats.pictures import (
     SUFFIXES,
     as_picture,
@@ -168,5 +168,5 @@ def test_a_folder_of_twelve_bit_pictures_keeps_its_shades(tmp_path):
     for name, top in {"a.png": 4095, "b.png": 800}.items():
         (tmp_path / name).write_bytes(saved((RAMP * top).round().astype(np.uint16)))
     with pytest.warns(UserWarning, match="16 times as bright"):
-        items = gather(tmp_path).items
+        items = read_data(tmp_path).items
     np.testing.assert_allclose(items, [RAMP * 255, RAMP * 50], atol=1)

@@ -124,12 +124,12 @@ def test_class_names_stay_text_in_the_map(fashion, player, monkeypatch):
     assert "<" not in json.dumps(plots.figures(player.run))
 
 
-def test_vad_plus_borrows_the_robust_vaes_groundwork_and_counts_its_cost(fashion, player, monkeypatch):
+def test_vad_plus_borrows_the_robust_vaes_first_pass_and_counts_its_cost(fashion, player, monkeypatch):
     player.scene.set_pair("plus")
     answer = fashion.inpaint(player.scene.item, player.scene.observed, "vad-plus", std=False)
     corrected, calls = type(fashion.model("vad-plus").corrected), []
-    groundwork = corrected.groundwork
-    monkeypatch.setattr(corrected, "groundwork", lambda *given: calls.append(1) or groundwork(*given))
+    first_pass = corrected.first_pass
+    monkeypatch.setattr(corrected, "first_pass", lambda *given: calls.append(1) or first_pass(*given))
     player.seek(10_000)
     assert len(calls) == 1
     assert player.run.steps[-1].decoded == pytest.approx(answer.decoded, abs=1e-4)

@@ -8,7 +8,7 @@ import pytest
 
 import vadviz
 from vadviz.explorer.training_panel import TrainingPanel
-from vadviz.methods.plus import training as practice
+from vadviz.methods.plus import training as plus_training
 from vadviz.training import build
 
 SMALL = {"latent_size": 4, "width": 32, "batch_size": 32}
@@ -44,10 +44,15 @@ def test_an_interrupt_stops_the_run_and_running_the_cell_again_takes_over(blobs,
 @pytest.mark.slow
 @pytest.mark.parametrize("earlier", ["finished", "stopped in the second stage"])
 def test_a_run_with_no_epoch_left_still_draws(blobs, train_tiny, tmp_path, monkeypatch, earlier):
-    monkeypatch.setattr(practice, "ROUND", 100)
+    monkeypatch.setattr(plus_training, "ROUND", 100)
     options = {"epochs": 3, "puzzles": 200, **SMALL}
     stops = earlier != "finished"
-    train_tiny(blobs, checkpoints=tmp_path, watch=lambda progress: stops and progress.practising, **options)
+    train_tiny(
+        blobs,
+        checkpoints=tmp_path,
+        watch=lambda progress: stops and "vad-plus" in progress.trainers,
+        **options,
+    )
     again, unbroken = (vadviz.watch_training(blobs, checkpoints=at, **options) for at in (tmp_path, None))
     assert again.result().about == unbroken.result().about
     assert len(again.figures[0]["data"][0]["y"]) == 3
@@ -57,7 +62,7 @@ def test_a_run_with_no_epoch_left_still_draws(blobs, train_tiny, tmp_path, monke
 
 def test_a_stop_after_the_last_epoch_cuts_nothing_short_and_does_not_say_so(blobs, monkeypatch):
     late, stopped = threading.Event(), threading.Event()
-    baselines, wait = build.baselines, TrainingPanel._wait
+    (baselines,), wait = build.FITS, TrainingPanel._wait
 
     def held_up(*arguments):
         late.set()
@@ -71,7 +76,7 @@ def test_a_stop_after_the_last_epoch_cuts_nothing_short_and_does_not_say_so(blob
             raise KeyboardInterrupt
         wait(panel)
 
-    monkeypatch.setattr(build, "baselines", held_up)
+    monkeypatch.setattr(build, "FITS", [held_up])
     monkeypatch.setattr(TrainingPanel, "_wait", interrupted_once)
     panel = vadviz.watch_training(blobs, epochs=1, puzzles=0, **SMALL)
     with warnings.catch_warnings(record=True) as said:

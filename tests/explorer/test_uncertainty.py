@@ -6,7 +6,7 @@ import pytest
 import vadviz
 from tests.explorer.widgets import PATIENCE, open_view, send, settle, stage, uncertainty
 from vadviz.explorer import spread
-from vadviz.explorer import uncertainty as uncertainty
+from vadviz.explorer.uncertainty import UncertaintyWorker
 
 
 def unpack(packed):
@@ -74,7 +74,7 @@ def test_nothing_hidden_has_no_spot_and_everything_hidden_has_one(explorer, pair
 
 def test_nothing_is_worked_out_until_the_view_opens(explorer, monkeypatch):
     wanted = []
-    monkeypatch.setattr(uncertainty.UncertaintyWorker, "want", lambda _, run: wanted.append(run))
+    monkeypatch.setattr(UncertaintyWorker, "want", lambda _, run: wanted.append(run))
     explorer.step = 10_000
     settle(explorer)
     assert not any(wanted)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import vadviz
-from vadviz.datasets.named import kind_of
+from vadviz.kinds import kind_of
 from vadviz.impute import filling
 from vadviz.impute.estimate import _rmse
 from vadviz.impute.holdout import hold_out

@@ -51,7 +51,7 @@ def differences(bundle, masks):
     rows = []
     for index, (observed, page) in enumerate(zip(masks, fill(bundle, masks), strict=True)):
         truth = bundle.kind.read(bundle.samples.items[index]).values
-        shown, unit = bundle.kind.hide(truth, observed[None])[0], bundle.kind.error_unit(truth)[0]
+        shown, unit = bundle.kind.hide(truth, observed[None])[0], bundle.kind.error_unit(truth).item()
         steps = list(bundle.steps(shown, None, vad, seed=index))
         encoded = bundle.inpaint(shown, None, vae, std=False).decoded
         losses = np.array([step.loss for step in steps[: EARLY + 1]])

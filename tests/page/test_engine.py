@@ -11,11 +11,9 @@ import torch
 import vadviz
 from tests.page.engine import differences, drive, fill, floats, varied_masks
 from vadviz.kinds.kind import Data
-from vadviz.methods.vad import VAD
-from vadviz.methods.vae import VAE
-from vadviz.models.networks import Architecture, initialise
-from vadviz.models.objective import Objective
+from vadviz.methods import VAD, VAE
 from vadviz.page.contents import _stored, contents
+from vadviz.paper.model import Architecture, Objective, initialise
 from vadviz.training.evaluation import errors
 
 TOLERANCE = 1e-5
@@ -111,7 +109,7 @@ def test_a_face_is_placed_as_in_python_however_it_lies(name):
     x, restored = (floats([face[key] for face in found]) for key in ("x", "restored"))
     np.testing.assert_allclose(x, torch.where(batch.observed, batch.x, torch.nan), atol=TOLERANCE)
     wanted = batch.restore(decoded)
-    misses = (restored - wanted.reshape(60, -1)) / kind.error_unit(wanted)[:, None]
+    misses = (restored - wanted.reshape(60, -1)) / kind.error_unit(wanted)[:, 0]
     assert np.abs(misses).max() < TOLERANCE
 
 

@@ -12,7 +12,7 @@ import torch
 
 import vadviz
 from vadviz.kinds.kind import Data
-from vadviz.methods.vad import VAD
+from vadviz.methods import VAD
 from vadviz.page import contents, document, export
 
 

@@ -1,12 +1,13 @@
 import subprocess
 import sys
+from itertools import count
 
 import numpy as np
 import pytest
 
 import vadviz
-from vadviz.methods.plus import training as practice
-from vadviz.methods.trainer import Trainer
+from vadviz.methods.plus import training as plus_training
+from vadviz.paper.train import VADTraining
 from vadviz.training.build import Diverged
 from vadviz.training.checkpoint import exclusive
 
@@ -42,16 +43,16 @@ def test_a_killed_run_resumes_to_the_same_weights(blobs, train_tiny, same_weight
 def test_an_interrupt_in_mid_epoch_and_a_stop_both_resume(
     blobs, train_tiny, same_weights, tmp_path, monkeypatch
 ):
-    step = Trainer.step
+    step, steps = VADTraining.step, count(1)
 
     def interrupted(self, rows, noise):
         loss = step(self, rows, noise)
-        if len(self.history) == 2:
+        if next(steps) == 26:  # an epoch has 12
             raise KeyboardInterrupt
         return loss
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Trainer, "step", interrupted)
+        patch.setattr(VADTraining, "step", interrupted)
         train_tiny(blobs, out=tmp_path / "out")
     stopped = train_tiny(blobs, out=tmp_path / "out", watch=lambda progress: progress.epoch == 5)
     assert stopped.about["training"]["stopped"] == ["vad", "vae", "vae-robust", "vad-plus"]
@@ -64,9 +65,11 @@ def test_an_interrupt_in_mid_epoch_and_a_stop_both_resume(
 def test_a_stop_in_the_second_stage_keeps_all_methods_and_resumes(
     blobs, train_tiny, same_weights, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(practice, "ROUND", 300)
+    monkeypatch.setattr(plus_training, "ROUND", 300)
     out = tmp_path / "out"
-    stopped = train_tiny(blobs, out=out, watch=lambda progress: progress.practising and progress.epoch == 2)
+    stopped = train_tiny(
+        blobs, out=out, watch=lambda progress: "vad-plus" in progress.trainers and progress.epoch == 2
+    )
     assert stopped.about["training"]["stopped"] == ["vae-robust", "vad-plus"]
     whole = train_tiny(blobs)
     assert stopped.methods == whole.methods

@@ -1,22 +1,22 @@
 """A bundle: a kind of item, and trained methods that fill its gaps."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-import torch
 
 from vadviz.bundle import storage
 from vadviz.bundle.card import model_card
 from vadviz.checks import changed, check_choice, check_count, listed
 from vadviz.device import resolve_device, torch_defaults
 from vadviz.kinds.kind import Encoded, Items
-from vadviz.methods import Method
-from vadviz.methods.base import FirstPass, LatentMethod
+from vadviz.methods.base import Method, Step
+from vadviz.methods.function import Function
 from vadviz.methods.inference import Options
 from vadviz.paths import shipped
 from vadviz.writing import latest
@@ -30,16 +30,6 @@ class Result:
     filled: np.ndarray  # x where observed, the method's answer elsewhere
     decoded: np.ndarray  # the method's answer everywhere
     std: np.ndarray | None  # predictive spread of each value in `filled`, so 0 where observed
-
-
-@dataclass(frozen=True)
-class Step:
-    index: int  # 0 is the start
-    latent: np.ndarray  # the posterior mean
-    decoded: np.ndarray
-    loss: float  # the negative bound, from one draw
-    converged: bool  # whether the run ends here on a plateau
-    last: bool  # whether it ends here, on a plateau or at the step limit
 
 
 class Bundle(storage.Contents):
@@ -59,6 +49,24 @@ class Bundle(storage.Contents):
 
     def model(self, name: str) -> Method:
         return self.models[check_choice("method", name, self.models)]
+
+    def with_method(self, name: str, function: Callable[..., Any], *, batch: bool = False) -> Self:
+        """A new bundle that also has `function(x, observed)` as a method.
+
+        It gets one item with NaN in its gaps, or with `batch=True` many, and returns an answer of the same
+        shape. A generator yields an answer for each step.
+        """
+        if not isinstance(name, str) or not name.strip():
+            raise ValueError(f"A method's name must be some text, such as 'mine'; got {name!r:.60}.")
+        if name in self.models and self.models[name].origin != Function.origin:
+            raise ValueError(f"This bundle has a method {name!r} of its own. Choose another name.")
+        models = self.models | {name: Function(name, function, batch)}
+        return replace(self, models=models, about=deepcopy(self.about))
+
+    @torch_defaults()
+    def encode(self, x: Any, observed: Any = None) -> Encoded:
+        """Items as the networks see them: `.x` and `.observed` [N, values]. `.restore` is the way back."""
+        return self.kind.encode(self.kind.read(x, observed).values)
 
     @torch_defaults()
     def inpaint(
@@ -83,11 +91,9 @@ class Bundle(storage.Contents):
         items = self.kind.read(x, observed)
         decoded, spread = np.zeros_like(items.values), np.zeros_like(items.values)
         for rows, batch in self._batches(items, warn):
-            values, known = batch.x.to(model.device), batch.observed.to(model.device)
-            fill = model.fill(values, known, settings)
-            decoded[rows] = batch.restore(_finite(fill.decoded))
-            if std:
-                spread[rows] = batch.restore_std(model.std(values, known, fill, settings))
+            decoded[rows], own = model.answer(batch, settings, std)
+            if std := own is not None:
+                spread[rows] = own
         hidden = np.isnan(items.values)
         return Result(
             items.answer(np.where(hidden, decoded, items.values)),
@@ -101,23 +107,23 @@ class Bundle(storage.Contents):
     ) -> Iterator[Step]:
         """The optimisation behind `inpaint` for one item, a step at a time, with the same options."""
         model, settings = self.model(method), changed(Options(seed), options)
-        if not isinstance(model, LatentMethod) or not model.optimises(settings):
-            raise ValueError(
-                f"{method!r} answers at once and has no steps. Use `inpaint`, or method='vad'. "
-                "A VAE has steps with start='encoder'."
-            )
         items = self.kind.read(x, observed)
         if len(items.values) != 1:
             raise ValueError(f"`steps` takes one item; got a batch of {len(items.values)}. Pass x[i].")
         ((_, batch),) = self._batches(items, warn=True)
 
-        def restore(decoded: torch.Tensor) -> np.ndarray:
-            return items.batch(batch.restore(decoded))
+        if (steps := model.steps(batch, settings)) is None:
+            raise ValueError(
+                f"{method!r} answers at once and has no steps. Use `inpaint`, or method='vad'. "
+                "A VAE has steps with start='encoder', and a method of your own if it yields its answers."
+            )
 
-        steps = unroll(model, replace(batch, restore=restore), settings)
-        return iter(
-            torch_defaults()(lambda: next(steps, None)), None
-        )  # the caller's loop keeps its own modes
+        @torch_defaults()  # around each step alone, so that the caller's loop keeps its own modes
+        def advance() -> Step | None:
+            step = next(steps, None)
+            return step and replace(step, decoded=items.batch(step.decoded[None])[0])
+
+        return iter(advance, None)
 
     @torch_defaults()
     def sample(
@@ -137,24 +143,16 @@ class Bundle(storage.Contents):
         if x is None:
             if observed is not None:
                 raise ValueError("`observed` arrived without `x`. Pass the item too.")
-            if not isinstance(model, LatentMethod):
+            if (drawn := model.generate(count, seed)) is None:
                 raise ValueError(f"{method!r} has no latent to draw from. Use a VAD or a VAE, or pass `x`.")
-            return self.kind.generated(model.decoder(model.noise(count, seed)))
+            return self.kind.generated(drawn)
         items = self.kind.read(x, observed)
         fills = np.empty((count, *items.values.shape), items.values.dtype)
         for rows, batch in self._batches(items, warn):
-            own = replace(
-                settings, seed=settings.seed ^ rows.start
-            )  # so that no two batches share their noise
-            draws = _finite(
-                model.draws(batch.x.to(model.device), batch.observed.to(model.device), count, own)
-            )
-            draws = draws.clamp(0, 1) if self.kind.bounded else draws
-            if len(batch.x) == 1:
-                fills[:, rows.start] = batch.restore(draws)
-            else:
-                for fill, draw in zip(fills, draws.unflatten(0, (count, len(batch.x))), strict=True):
-                    fill[rows] = batch.restore(draw)
+            own = replace(settings, seed=settings.seed ^ rows.start)  # so that no two batches share noise
+            if (draws := model.fills(batch, count, own)) is None:
+                raise ValueError(f"{method!r} has one answer, and no draws. Use `inpaint`.")
+            fills[:, rows] = draws
         fills = np.where(np.isnan(items.values), fills, items.values)
         answers = items.batch(fills.reshape(-1, *self.kind.item_shape))
         return answers if items.single else answers.reshape(*fills.shape[:2], *answers.shape[1:])
@@ -174,22 +172,6 @@ class Bundle(storage.Contents):
             yield rows, batch
         if warn:
             _warn(refused, doubts)
-
-
-def unroll(
-    model: LatentMethod, batch: Encoded, options: Options, groundwork: FirstPass | None = None
-) -> Iterator[Step]:
-    """The steps for a batch of one item."""
-    x, observed = batch.x.to(model.device), batch.observed.to(model.device)
-    for state, decoded in model.watch(x, observed, options, groundwork):
-        answer, loss = batch.restore(_finite(decoded))[0], float(state.loss[0])
-        yield Step(state.step, state.means[0], answer, loss, bool(state.settled[0]), state.last)
-
-
-def _finite(decoded: torch.Tensor) -> torch.Tensor:
-    if not np.isfinite(decoded.cpu().numpy()).all():
-        raise FloatingPointError("The optimisation diverged. Lower the learning rate or the sampling noise.")
-    return decoded
 
 
 def _warn(refused: Mapping[int, str], doubts: Mapping[int, str]) -> None:

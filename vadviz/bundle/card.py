@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from vadviz.bundle.storage import Contents
+from vadviz.methods import Method
 
 
 def model_card(bundle: Contents) -> str:
@@ -44,9 +45,13 @@ def score_tables(bundle: Contents, scores: Mapping[str, Any]) -> str:
         ]
         for name in columns[0]:
             cells = [_cell(column[name], column.values()) for column in columns]
-            lines.append(_row([f"`{name}`", f"{bundle.models[name].missing_rate:.0%}", *cells]))
+            lines.append(_row([f"`{name}`", _missing(bundle.models[name]), *cells]))
         parts += [f"{caption}, on {scores['items']}:", "\n".join(lines)]
     return "\n\n".join(parts)
+
+
+def _missing(method: Method) -> str:
+    return f"{method.missing_rate:.0%}" + (method.training_masks and f", then {method.training_masks}")
 
 
 def _cell(error: float | None, rivals: Iterable[float | None]) -> str:

@@ -13,12 +13,10 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from vadviz.checks import check_choice
-from vadviz.datasets.named import KINDS
 from vadviz.files import read_limited
+from vadviz.kinds import kind_named
 from vadviz.kinds.kind import Data, Kind
 from vadviz.methods import TYPES, Method
-from vadviz.methods.base import LatentMethod
-from vadviz.models.networks import Decoder
 from vadviz.writing import check_writable, latest, occupied, replace_files
 
 FORMAT = "vadviz-bundle"
@@ -36,19 +34,7 @@ class Contents:
     about: dict[str, Any] = field(default_factory=dict)  # title, data, terms, training and scores
     samples: Data | None = None
     sample_latents: dict[str, Tensor] = field(default_factory=dict)  # for each VAD's latent map
-
-    @property
-    def wrapped(self) -> bool:
-        """Whether a method runs the user's own module."""
-        latent = (method for method in self.models.values() if isinstance(method, LatentMethod))
-        return any(not isinstance(method.decoder, Decoder) for method in latent)
-
-    def check_storable(self, holder: str) -> None:
-        if self.wrapped:
-            raise ValueError(
-                f"{holder} can hold only vadviz's own networks, and a wrapped module lives in memory only. "
-                "Save its `state_dict()`, and call `vadviz.wrap` again when you have loaded it."
-            )
+    wrapped: bool = False  # whether its VAD and VAE run the user's own module
 
 
 def check_target(folder: Path, overwrite: bool) -> dict[str, Any]:
@@ -69,7 +55,9 @@ def check_target(folder: Path, overwrite: bool) -> dict[str, Any]:
 
 def write(contents: Contents, card: str, folder: Path, overwrite: bool) -> None:
     """Whatever goes wrong, the folder opens as the earlier bundle or as this one."""
-    contents.check_storable("A saved bundle")
+    for name, method in contents.models.items():
+        if method.unstorable:
+            raise ValueError(f"The method {name!r} lives in memory only. {method.unstorable}")
     earlier = check_target(folder, overwrite)
     parts = _parts(contents)
     replace_files(folder, parts | {MANIFEST: _manifest(contents, parts), CARD: card.encode()})
@@ -190,7 +178,7 @@ def _read_tensors(manifest: dict[str, Any], folder: Path, name: str) -> dict[str
 def _read_parts(manifest: dict[str, Any], folder: Path) -> Contents:
     entry = manifest["kind"]
     learned = _read_tensors(manifest, folder, "kind") if entry["tensors"] else {}
-    kind = KINDS[check_choice("kind of item", entry["type"], KINDS)](**entry["config"], **learned)
+    kind = kind_named(entry["type"])(**entry["config"], **learned)
     contents = Contents(kind, {}, dict(manifest["about"]))
     if not manifest["methods"]:
         raise ValueError(f"{MANIFEST} lists no methods")

@@ -14,7 +14,6 @@ from torch import Tensor
 from torch.utils.data import Dataset, IterableDataset, Subset
 
 from vadviz.checks import listed
-from vadviz.datasets.named import DATASETS
 from vadviz.files import files_by_name, read_limited
 from vadviz.formats.mask_names import is_mask, picture_key
 from vadviz.formats.pictures import MAX_BYTES, SUFFIXES, shared_gain
@@ -39,13 +38,7 @@ def chosen(count: int, most: int | None, seed: int) -> Sequence[int]:
     return sorted(np.random.default_rng(seed).choice(count, most, replace=False).tolist())
 
 
-def in_folder(path: str | os.PathLike[str], most: int | None, seed: int) -> list[Entry]:
-    folder = Path(path).expanduser()
-    if not str(path) or not folder.is_dir():
-        raise ValueError(
-            f"{str(path)!r} is neither a data set ({', '.join(DATASETS)}), an .npy file "
-            "nor a folder of images."
-        )
+def in_folder(folder: Path, most: int | None, seed: int) -> list[Entry]:
     named = files_by_name(folder, SUFFIXES, MAX_FILES)
     pictures = {picture_key(name) for name in named if not is_mask(name)}
     if masks := [name for name in named if is_mask(name) and picture_key(name) in pictures]:

@@ -7,28 +7,25 @@ from pathlib import Path
 
 from vadviz.checks import check_choice
 from vadviz.datasets import faces, fashion
-from vadviz.impute.tables.kind import Table
-from vadviz.kinds.images import Images
-from vadviz.kinds.kind import Data, Kind
+from vadviz.kinds.kind import Data
 from vadviz.kinds.landmarks import Landmarks
 
 
 @dataclass(frozen=True)
 class NamedDataset:
     title: str
-    kind: Kind
     terms: str
     load: Callable[[str, Path | None], Data]
     home: str = ""  # where it is published, if its terms keep it out of vadviz
 
     @property
     def restricted(self) -> bool:
-        """Whether its bundle has stand-ins for sample items."""
+        """Whether its bundle has synthetic sample items."""
         return bool(self.home)
 
-    def with_home(self, stand_ins: Data) -> Data:
+    def with_home(self, synthetic: Data) -> Data:
         """With a note, short enough for the gallery, of where the real items are."""
-        return replace(stand_ins, note=f"Synthetic faces. Real ones: {self.home}")
+        return replace(synthetic, note=f"Synthetic faces. Real ones: {self.home}")
 
 
 def _fashion(split: str, folder: Path | None) -> Data:
@@ -40,16 +37,11 @@ def _menpo(points: int, split: str, folder: Path | None) -> Data:
 
 
 DATASETS = {
-    "fashion-mnist": NamedDataset("FashionMNIST", Images((28, 28)), fashion.TERMS, _fashion),
-    "menpo": NamedDataset("Menpo", Landmarks(39), faces.MENPO_TERMS, partial(_menpo, 39), faces.MENPO_HOME),
-    "faces-68": NamedDataset(
-        "68-point faces", Landmarks(68), faces.MERL_TERMS, faces.load_merl, faces.MERL_HOME
-    ),
-    "menpo-68": NamedDataset(
-        "Menpo semi-frontal", Landmarks(68), faces.MENPO_TERMS, partial(_menpo, 68), faces.MENPO_HOME
-    ),
+    "fashion-mnist": NamedDataset("FashionMNIST", fashion.TERMS, _fashion),
+    "menpo": NamedDataset("Menpo", faces.MENPO_TERMS, partial(_menpo, 39), faces.MENPO_HOME),
+    "faces-68": NamedDataset("68-point faces", faces.MERL_TERMS, faces.load_merl, faces.MERL_HOME),
+    "menpo-68": NamedDataset("Menpo semi-frontal", faces.MENPO_TERMS, partial(_menpo, 68), faces.MENPO_HOME),
 }
-KINDS: dict[str, Callable[..., Kind]] = {kind.name: kind for kind in (Images, Landmarks, Table)}
 
 
 def load_data(name: str, split: str = "train", folder: str | Path | None = None) -> Data:
@@ -58,15 +50,3 @@ def load_data(name: str, split: str = "train", folder: str | Path | None = None)
     return source.load(
         check_choice("split", split, ("train", "test")), Path(folder).expanduser() if folder else None
     )
-
-
-def kind_of(shape: tuple[int, ...], columns: tuple[str, ...] = ()) -> Kind:
-    """The kind of a user's own items."""
-    if len(shape) not in (2, 3, 4):
-        raise ValueError(
-            f"The data has shape {shape}. Pass a table as (N, D), images as (N, H, W) or (N, H, W, 3), "
-            "or landmarks as (N, P, 2)."
-        )
-    if len(shape) == 2:
-        return Table(shape[1], columns)
-    return Landmarks(shape[1]) if shape[2:] == (2,) else Images(shape[1:])

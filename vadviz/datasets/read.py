@@ -1,4 +1,4 @@
-"""A user's own data as one `Data`, from an array, an `.npy` file, a folder of pictures or a torch Dataset."""
+"""The first step from data to tensors: a name, an array, a file, a folder or a Dataset as one `Data`."""
 
 import math
 import os
@@ -18,9 +18,9 @@ from vadviz.datasets.named import DATASETS, load_data
 from vadviz.files import read_limited
 from vadviz.formats.arrays import read_npy
 from vadviz.formats.landmarks import LandmarkSet, read_landmarks
-from vadviz.formats.pictures import MAX_BYTES, as_picture, fit_picture, read_picture
+from vadviz.formats.pictures import MAX_BYTES, as_picture, fit_picture, read_picture, to_8_bits
 from vadviz.kinds.channels import MAX_SIDE, MIN_SIDE, channels_last
-from vadviz.kinds.images import SLACK, Images
+from vadviz.kinds.images import SLACK
 from vadviz.kinds.kind import Data, Kind, as_array
 
 MAX_VALUES = 250_000_000  # in all the images together: 20,000 of the largest, in colour
@@ -29,16 +29,34 @@ MAX_CLASSES = 100  # more different labels than this are hardly classes
 Size = int | Sequence[int] | None
 
 
-def gather(
-    data: Any, size: Size = None, most: int | None = None, seed: int = 0, progress: bool = False
+def is_name(data: Any) -> bool:
+    return isinstance(data, str) and data in DATASETS
+
+
+def read_data(
+    data: Any,
+    size: Size = None,
+    most: int | None = None,
+    seed: int = 0,
+    progress: bool = False,
+    folder: str | Path | None = None,
 ) -> Data:
     """Images come back with colour last, and cropped and resized to `size` if there is one.
 
     Where more than `most` would have to be read or resized, a random choice of that many is.
     """
     shape = _shape(size)
+    if is_name(data):
+        if shape:
+            raise ValueError(f"size is for your own images, and {data} keeps its own. Leave it out.")
+        return load_data(data, "train", folder)
     if _is_path(data):
-        files = in_folder(data, most, seed)
+        if not str(data) or not Path(data).expanduser().is_dir():
+            raise ValueError(
+                f"{str(data)!r} is neither a data set ({', '.join(DATASETS)}), an .npy file "
+                "nor a folder of images."
+            )
+        files = in_folder(Path(data).expanduser(), most, seed)
         return _stack(files, len(files), shape, progress)
     if is_dataset(data):
         count = len(data) if isinstance(data, Sized) else 0
@@ -58,19 +76,19 @@ def gather(
     return replace(data, items=items)
 
 
-def gather_for(kind: Kind, data: Any, most: int | None = None, folder: str | Path | None = None) -> Data:
+def read_data_for(kind: Kind, data: Any, most: int | None = None, folder: str | Path | None = None) -> Data:
     """Items for a model that exists. A name means that set's test items, which `folder` may hold.
 
     Pictures, of which at most `most` are read, get the kind's size and colours. An array stays as it is.
     """
-    if isinstance(data, str) and data in DATASETS:
+    if is_name(data):
         return load_data(data, "test", folder)
     if not _is_path(data) and not is_dataset(data):
         return _as_data(data)
-    if kind.files and _is_path(data):
+    if kind.file_format == "landmarks" and _is_path(data):
         return _as_data(read_landmarks(data, kind.item_shape[0]))
-    found = gather(data, kind.grid[:2] or None, most)
-    if kind.name != Images.name or found.items.shape[1:] == kind.item_shape:
+    found = read_data(data, kind.grid[:2] or None, most)
+    if kind.file_format != "pictures" or found.items.shape[1:] == kind.item_shape:
         return found
     white = 255 if found.items.dtype == np.uint8 else 1
     return replace(
@@ -150,7 +168,7 @@ def _read(entry: Entry, shape: tuple[int, ...]) -> np.ndarray:
     if shape and picture.shape[:2] != shape:
         picture = _resized(picture, shape)
     floats = isinstance(image, np.ndarray) and image.dtype != np.uint8
-    return picture if floats else (picture * 255).round().astype(np.uint8)
+    return picture if floats else to_8_bits(picture).astype(np.uint8)
 
 
 def _from_array(array: np.ndarray, place: str) -> np.ndarray:

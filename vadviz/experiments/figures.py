@@ -4,15 +4,11 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from vadviz.experiments.results import Row, curve
-from vadviz.plotting import COLOURS, LEGEND, Figure, layout, log_axis, numbers
+from vadviz.methods import TYPES
+from vadviz.plotting import LEGEND, Figure, layout, log_axis, numbers
 
 TITLES = {"synthetic": "Synthetic", "menpo": "Menpo", "fashion-mnist": "FashionMNIST", "mosei": "CMU-MOSEI"}
-METHODS = {
-    "vad": ("VAD", "circle"),
-    "vae": ("VAE", "square"),
-    "mean": ("Mean", "x"),
-    "gaussian": ("Gaussian", "diamond"),
-}
+SYMBOLS = {"vad": "circle", "vae": "square", "mean": "x", "gaussian": "diamond"}
 CONDITIONS = {
     "same-rate": "gaps in training and test",
     "test-only": "gaps in the test only",
@@ -27,7 +23,7 @@ EXPERIMENTS = {
 def chart(rows: Sequence[Row], dataset: str, condition: str, error: str) -> Figure:
     """Error against missing rate: the mean over seeds, with bars from the lowest seed to the highest."""
     traces: list[Figure] = []
-    for method, (label, symbol) in METHODS.items():
+    for method, symbol in SYMBOLS.items():
         seeds = curve(rows, dataset, condition, method, error)
         means = [fmean(errors) for errors in seeds.values()]
         # The Gaussian copies what it observes, and an error of zero has no place on a log axis.
@@ -36,11 +32,11 @@ def chart(rows: Sequence[Row], dataset: str, condition: str, error: str) -> Figu
         above, below = ([abs(end(errors) - fmean(errors)) for errors in seeds.values()] for end in (max, min))
         traces.append(
             {
-                "name": label,
+                "name": TYPES[method].label,
                 "x": list(seeds),
                 "y": numbers(means),
                 "mode": "lines+markers",
-                "line": {"color": COLOURS[label], "width": 2},
+                "line": {"color": TYPES[method].colour, "width": 2},
                 "marker": {"symbol": symbol, "size": 7},
                 "error_y": {
                     "array": numbers(above),

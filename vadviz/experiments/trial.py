@@ -10,13 +10,16 @@ import torch
 
 from vadviz.device import resolve_device, torch_defaults
 from vadviz.experiments.tables import Table
+from vadviz.formats.pictures import to_8_bits
 from vadviz.gaussians.full import column_moments
 from vadviz.kinds.kind import mean_of_known
 from vadviz.kinds.masks import random_mask
-from vadviz.methods import VAD, VAE, Gaussian, Mean, Method
+from vadviz.methods import VAD, VAE, Gaussian, Mean
+from vadviz.methods.base import Model
 from vadviz.methods.inference import Options
+from vadviz.methods.latent_training import MONITORED, LatentTrainer
 from vadviz.methods.settings import Settings
-from vadviz.methods.trainer import MONITORED, Split, Trainer
+from vadviz.methods.trainer import Split
 
 PICTURES = 8
 PICTURE_RATES = {"random": 0.5, "block": 0.25}
@@ -86,14 +89,14 @@ def perform(trial: Trial, table: Table, device: str) -> dict[str, Any]:
     if trial.pictures:
         tests = {mask: shown("test", mask, rate, PICTURES) for mask, rate in PICTURE_RATES.items()}
         record["pictures"] = {
-            mask: (255 * answer(test)).round().astype(int).tolist() for mask, test in tests.items()
+            mask: to_8_bits(answer(test)).astype(int).tolist() for mask, test in tests.items()
         }
     return record
 
 
 def _fit(
     trial: Trial, table: Table, training: Split, validation: Split, options: Options, device: torch.device
-) -> tuple[Method, float | None]:
+) -> tuple[Model, float | None]:
     """The method and, if it has a bound, its loss on the observed validation values."""
     bounded, size = table.image_shape is not None, training.x.shape[1]
     if trial.method == "mean":
@@ -102,14 +105,14 @@ def _fit(
         x, known = (part[: 50_000 // size] for part in validation)
         # Its ridge is tuned by hiding more of what validation observes: a fifth, or half if that is all.
         keep = observed_for(table, "tuning", x.shape, "random", 0.2 if trial.train_rate else 0.5, trial.seed)
-        puzzle = (x, known & torch.from_numpy(keep), known & torch.from_numpy(~keep))
-        return Gaussian.fit(*training, bounded, [puzzle]).to(device), None
+        test = (x, known & torch.from_numpy(keep), known & torch.from_numpy(~keep))
+        return Gaussian.fit(*training, bounded, [test]).to(device), None
     assert trial.settings is not None
     network = {"vad": VAD, "vae": VAE}[trial.method](
         trial.settings.architecture(size, bounded), trial.settings.objective()
     )
     monitored = Split(*(part[:MONITORED] for part in validation))
-    trainer = Trainer(network, training, monitored, trial.settings, device)
-    for _ in trainer.epochs():
-        pass
+    trainer = LatentTrainer(network, training.to(device), monitored.to(device), trial.settings)
+    for _ in range(trainer.epochs):
+        trainer.advance()
     return trainer.finish(), network.bound(*validation.to(device), options)

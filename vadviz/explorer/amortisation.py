@@ -19,7 +19,7 @@ def bounds(run: Run) -> tuple[float, float]:
     """
     model, options = run.model, run.options
     assert options.kl_weight is not None
-    x, observed = run.batch.x.to(model.device), run.batch.observed.to(model.device)
+    x, observed = run.batch.on(model.device)
     posterior = model.infer(x, observed, run.entries[1].options)
     noise = options.sampling_noise * model.noise(ENCODER_DRAWS, options.seed)
     objective = replace(model.objective, kl_weight=options.kl_weight)

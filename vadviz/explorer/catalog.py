@@ -14,9 +14,9 @@ import torch
 from vadviz.bundle import Bundle, load, shipped_names
 from vadviz.checks import check_choice
 from vadviz.datasets.named import DATASETS, load_data
-from vadviz.datasets.read import gather_for
+from vadviz.datasets.read import read_data_for
 from vadviz.device import resolve_device, torch_defaults
-from vadviz.explorer.scene import Scene
+from vadviz.explorer.scene import Scene, display_of
 from vadviz.kinds.kind import Data
 from vadviz.paths import data_folder
 
@@ -75,24 +75,16 @@ class Catalog:
         self.name, self._scenes[name] = name, scene
 
 
-def check_pictured(bundle: Bundle, where: str = "The explorer") -> None:
-    if not bundle.kind.pictured:
-        raise ValueError(
-            f"{where} shows images or landmarks, but this is a {bundle.kind.name} bundle. "
-            "Fill gaps with it by `vadviz impute` or `bundle.inpaint`."
-        )
-
-
 @torch_defaults()
 def _scene(source: BundleOrName, data: Any, device: torch.device) -> Scene:
     bundle = source if isinstance(source, Bundle) else load(source, device="cpu")
-    check_pictured(bundle)
+    display_of(bundle)
     if not bundle.wrapped and any(method.device != device for method in bundle.models.values()):
         models = {name: deepcopy(method).to(device) for name, method in bundle.models.items()}
         bundle = replace(bundle, models=models)
     if data is None:
         return Scene(bundle, _samples(bundle))
-    data = gather_for(bundle.kind, data, MAX_PICTURES)
+    data = read_data_for(bundle.kind, data, MAX_PICTURES)
     return Scene(bundle, replace(data, note=data.note or "Your items"), own=True)
 
 
@@ -100,8 +92,11 @@ def _samples(bundle: Bundle) -> Data:
     name = bundle.about.get("data", "")
     restricted = name in DATASETS and DATASETS[name].restricted
     if restricted and data_folder():
-        with suppress(FileNotFoundError):  # the stand-ins say what they are
+        with suppress(FileNotFoundError):  # the synthetic ones say what they are
             return load_data(name, "test")
     if bundle.samples is None:
         raise ValueError("This bundle has no sample items. Pass some: explore(bundle, data=items).")
     return DATASETS[name].with_home(bundle.samples) if restricted else bundle.samples
+
+
+check_pictured = display_of  # TEMP

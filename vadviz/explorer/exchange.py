@@ -27,7 +27,7 @@ def upload(scene: Scene, listing: Any, content: bytes) -> str:
     if not files:
         raise ValueError("The upload has no files. Choose at least one.")
     note = files[0][0] if len(files) == 1 else f"{len(files)} files"
-    if not scene.kind.files:
+    if scene.kind.file_format == "pictures":
         images.upload(scene, files, note)
         return ""
     faces = parse_landmarks(files, scene.kind.item_shape[0])
@@ -52,7 +52,7 @@ def download(scene: Scene, run: Run | None) -> tuple[str, bytes]:
     if run:
         run.finish()
         shown = np.where(np.isnan(shown), run.steps[-1].decoded, shown)
-    if not scene.kind.files:
+    if scene.kind.file_format == "pictures":
         return "filled.png", picture_png(np.nan_to_num(shown))
     if not scene.gallery.own or scene.index is None:
         return "completed.csv", LandmarkSet(shown[None], (scene.name,)).encode(".csv")

@@ -11,7 +11,6 @@ from vadviz.explorer.player import Player
 from vadviz.explorer.run import Answer, Run
 from vadviz.explorer.scene import Scene
 from vadviz.explorer.uncertainty import Uncertainty
-from vadviz.plotting import COLOURS
 from vadviz.training.evaluation import SQUARED
 
 
@@ -30,7 +29,7 @@ def gallery_page(scene: Scene) -> dict[str, Any]:
                 "index": index,
                 "name": gallery.name(index),
                 "item": pack(gallery.items[index]),
-                "window": scene.kind.window(gallery.items[index]),
+                "window": scene.display.window(gallery.items[index]),
             }
             for index in gallery.visible.tolist()
         ],
@@ -103,7 +102,7 @@ def _panel(scene: Scene, entry: Entry, answer: Answer | None) -> dict[str, Any]:
     shares = answer.errors.items() if answer else ()
     return {
         "label": entry.label,
-        "colour": COLOURS[entry.label],
+        "colour": entry.colour,
         "calibrated": method.calibrated,
         "trained": method.trained_on,
         "decoded": pack(answer.decoded) if answer else None,

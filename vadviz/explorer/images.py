@@ -3,8 +3,8 @@
 import numpy as np
 
 from vadviz.explorer.gallery import Gallery
-from vadviz.explorer.scene import PEN, Scene
-from vadviz.formats.pictures import fit_picture, read_picture, shared_gain
+from vadviz.explorer.scene import Scene
+from vadviz.formats.pictures import fit_picture, read_picture, shared_gain, to_8_bits
 from vadviz.kinds.kind import Data
 
 MAX_PICTURES = 24
@@ -13,7 +13,7 @@ PLAIN = 0.06  # how far from the background nine tenths of a plain edge may lie
 
 
 def check(scene: Scene) -> None:
-    if PEN not in scene.tools:
+    if scene.kind.file_format != "pictures":
         raise ValueError(f"This data set has {scene.kind.name}, not images. Switch to one of images.")
 
 
@@ -60,7 +60,7 @@ def negate(scene: Scene) -> None:
 
 def backgrounds(scene: Scene) -> dict[str, bool]:
     """Whether the samples' is light, and whether the user's own image is light where theirs is dark."""
-    if PEN not in scene.tools:
+    if scene.kind.file_format != "pictures":
         return {}
     usual = float(_usual_background(scene).mean())
     own = scene.gallery.own and scene.index is not None
@@ -99,4 +99,4 @@ def _edge(images: np.ndarray) -> np.ndarray:
 
 def _levels(image: np.ndarray) -> np.ndarray:
     """In 256 levels, which keep a link to it short."""
-    return (255 * image).round().astype(np.float32) / 255
+    return to_8_bits(image).astype(np.float32) / 255

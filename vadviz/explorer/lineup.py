@@ -1,22 +1,17 @@
 """Which methods are on show, side by side, and the options that each runs with."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
+from vadviz import methods
 from vadviz.bundle import Bundle
 from vadviz.checks import changed, check_choice
-from vadviz.methods import BASELINES
-from vadviz.methods.base import LatentMethod
+from vadviz.methods import BASELINES, VAD
 from vadviz.methods.inference import Options
 
 AMORTISATION, WRAPPED = "amortisation", "wrapped"
-PAIRS = {  # the method that optimises, and the encoder beside it
-    "complete": ("vad", "vae"),
-    "incomplete": ("vad-incomplete", "vae-incomplete"),
-    "plus": ("vad-plus", "vae-robust"),
-    WRAPPED: ("vad", "vae"),
-    AMORTISATION: ("vae", "vae"),
-}
+PAIRS = {**methods.PAIRS, WRAPPED: ("vad", "vae"), AMORTISATION: ("vae", "vae")}
+OPTIMISED_COLOUR = "#b5654a"
 
 
 class Entry(NamedTuple):
@@ -24,6 +19,7 @@ class Entry(NamedTuple):
 
     name: str  # in `Explorer.results`
     label: str
+    colour: str
     method: str  # in the bundle
     options: Options
 
@@ -36,22 +32,21 @@ class Lineup:
         }
         if bundle.wrapped and "vae" not in bundle.methods:  # the better baseline takes the encoder's panel
             self._pairs[WRAPPED] = ("vad", BASELINES[0])
-        self.pairs = [pair for pair, methods in self._pairs.items() if set(methods) <= set(bundle.methods)]
+        self.pairs = [pair for pair, names in self._pairs.items() if set(names) <= set(bundle.methods)]
         paired = {name for pair in self.pairs for name in self._pairs[pair]}
         self.baselines = [name for name in BASELINES if name in bundle.methods and name not in paired]
+        self.offered = [*paired, *self.baselines]
         if not self.pairs or not self.baselines:
             raise ValueError(
                 f"The explorer needs a VAD, its VAE and a baseline; got {', '.join(bundle.methods)}."
             )
         self.pair, self.baseline = self.pairs[0], self.baselines[0]
-        self._tuned: dict[type, Options] = {}  # what suits one sort of method would spoil another
+        self._tuned: dict[str, Options] = {}  # what suits one sort of method would spoil another
 
     @property
-    def model(self) -> LatentMethod:
+    def model(self) -> VAD:
         """The one that optimises."""
-        model = self.bundle.model(self._pairs[self.pair][0])
-        assert isinstance(model, LatentMethod)
-        return model
+        return cast(VAD, self.bundle.model(self._pairs[self.pair][0]))
 
     @property
     def options(self) -> Options:
@@ -67,14 +62,16 @@ class Lineup:
     @property
     def entries(self) -> list[Entry]:
         first, second = self._pairs[self.pair]
-        lead = Entry(first, self.model.label, first, self.options)
+        lead = self._entry(first, self.options)
         if self.pair == AMORTISATION:
-            lead = lead._replace(name=f"{first}-optimised", label=f"Optimised {lead.label}")
-        at_once = Options(lead.options.seed)
-        return [
-            lead,
-            *(Entry(name, self.bundle.model(name).label, name, at_once) for name in (second, self.baseline)),
-        ]
+            lead = Entry(
+                f"{first}-optimised", f"Optimised {lead.label}", OPTIMISED_COLOUR, first, lead.options
+            )
+        return [lead, *(self._entry(name, Options(lead.options.seed)) for name in (second, self.baseline))]
+
+    def _entry(self, name: str, options: Options) -> Entry:
+        method = self.bundle.model(name)
+        return Entry(name, method.label, method.colour, name, options)
 
     def set_pair(self, pair: str) -> None:
         self.pair = check_choice("pair", pair, self.pairs)
@@ -85,9 +82,9 @@ class Lineup:
     def set_options(self, **options: Any) -> None:
         if options.get("start") is not None:
             check_choice("start", options["start"], self.starts)
-        self._tuned = self._tuned | {type(self.model): changed(self._chosen, options)}
+        self._tuned = self._tuned | {self.model.label: changed(self._chosen, options)}
 
     @property
     def _chosen(self) -> Options:
-        options = self._tuned.get(type(self.model), Options())
+        options = self._tuned.get(self.model.label, Options())
         return replace(options, start="encoder") if self.pair == AMORTISATION else options

@@ -15,7 +15,7 @@ from vadviz.experiments import results
 from vadviz.explorer import amortisation
 from vadviz.explorer.projection import latent_map_of
 from vadviz.explorer.run import Run, Trajectory
-from vadviz.plotting import CLASS_COLOURS, COLOURS, LEGEND, NEUTRAL, Figure, layout, log_axis, numbers
+from vadviz.plotting import CLASS_COLOURS, LEGEND, NEUTRAL, Figure, layout, log_axis, numbers
 
 MAX_CLASSES = 16  # the names of more would cover the map
 
@@ -40,7 +40,7 @@ def paper_figures() -> dict[str, list[Figure]]:
 
 def _error_chart(run: Run, trajectory: Trajectory) -> Figure:
     steps, lead = list(range(len(run.steps))), run.entries[0].label
-    colour = COLOURS[lead]
+    colour = run.entries[0].colour
     span = [0, max(steps[-1], 1)]
     hidden = numbers(trajectory.hidden_error)
     traces: list[Figure] = [
@@ -60,7 +60,7 @@ def _error_chart(run: Run, trajectory: Trajectory) -> Figure:
         },
     ]
     for entry, answer, dash in zip(run.entries[1:], run.others, ("dash", "solid"), strict=True):
-        label, line = entry.label, {"color": COLOURS[entry.label], "width": 2, "dash": dash}
+        label, line = entry.label, {"color": entry.colour, "width": 2, "dash": dash}
         traces.append({"name": label, "x": span, "y": numbers([answer.errors["missing"]] * 2), "line": line})
     traces = [trace | {"mode": "lines"} for trace in traces if any(trace["y"])]
     y_axis = log_axis(value for trace in traces for value in trace["y"])
@@ -77,7 +77,7 @@ def _error_chart(run: Run, trajectory: Trajectory) -> Figure:
 
 def _bound_chart(run: Run, trajectory: Trajectory) -> Figure:
     steps, losses = list(range(len(run.steps))), numbers(trajectory.loss)
-    lead, encoder = (COLOURS[entry.label] for entry in run.entries[:2])
+    lead, encoder = (entry.colour for entry in run.entries[:2])
     end, (before, after) = max(steps[-1], 1), amortisation.bounds(run)
     traces: list[Figure] = [
         {
@@ -118,13 +118,13 @@ def _path_chart(run: Run, path: np.ndarray) -> Figure:
     lead, samples = run.entries[0], run.bundle.samples
     plane, points = latent_map_of(run.bundle, lead.method)
     xs, ys = map(numbers, (path @ plane).T)
-    colour, quiet = COLOURS[lead.label], {"hoverinfo": "skip", "showlegend": False}
+    colour, quiet = lead.colour, {"hoverinfo": "skip", "showlegend": False}
     line = {"color": colour, "width": 2.5}
     above = [{"name": lead.label, "meta": "path", "x": xs, "y": ys, "mode": "lines", "line": line, **quiet}]
     title = f"The {lead.label} path among its own sample latents"
     if run.from_encoder:
         outline = {"color": "white", "width": 1.5}
-        marker = {"color": COLOURS[run.entries[1].label], "symbol": "diamond", "size": 14, "line": outline}
+        marker = {"color": run.entries[1].colour, "symbol": "diamond", "size": 14, "line": outline}
         above.append(
             {"name": "encoder", "x": xs[:1], "y": ys[:1], "mode": "markers", "marker": marker, **quiet}
         )

@@ -1,14 +1,16 @@
 """A plane through a latent space, for drawing it as a map."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
 
 from vadviz.bundle import Bundle
-from vadviz.methods.base import LatentMethod
+from vadviz.gaussians.factors import principal_axes, random_directions
+from vadviz.methods import VAD
 from vadviz.methods.inference import Options
+from vadviz.methods.latent import GALLERY_STEPS
 
 
 class LatentMap(NamedTuple):
@@ -16,19 +18,17 @@ class LatentMap(NamedTuple):
     points: np.ndarray  # [N, 2]: the bundle's sample items on it
 
 
-_maps: WeakKeyDictionary[LatentMethod, LatentMap] = WeakKeyDictionary()
+_maps: WeakKeyDictionary[VAD, LatentMap] = WeakKeyDictionary()
 
 
 def latent_map_of(bundle: Bundle, method: str) -> LatentMap:
     """The map of one method's own latent space, found once. Without sample items, its first two axes."""
-    model = bundle.model(method)
-    assert isinstance(model, LatentMethod)
+    model = cast(VAD, bundle.model(method))
     if model not in _maps:
         latents = bundle.sample_latents.get(method)
-        if latents is None and bundle.samples and not model.optimises(Options()):
-            batch = bundle.kind.encode(bundle.kind.read(bundle.samples.items).values)
-            posterior = model.infer(batch.x.to(model.device), batch.observed.to(model.device), Options())
-            latents = posterior.mean.cpu()
+        if latents is None and bundle.samples:
+            batch = bundle.encode(bundle.samples.items)
+            latents = model.infer(*batch.on(model.device), Options(max_steps=GALLERY_STEPS)).mean.cpu()
         if latents is None:
             _maps[model] = LatentMap(np.eye(model.architecture.latent_size, 2), np.empty((0, 2)))
         else:
@@ -40,7 +40,8 @@ def latent_map_of(bundle: Bundle, method: str) -> LatentMap:
 def components(items: torch.Tensor) -> torch.Tensor:
     """[N, 2]: each item's place along the items' first two principal components."""
     items = items - items.mean(dim=0)
-    scores = torch.linalg.eigh(items @ items.T).eigenvectors.flip(1)[:, :2]
+    _, axes = principal_axes(items, random_directions(8, items), passes=8)  # six spare ones hasten it
+    scores = torch.nn.functional.normalize(items @ axes.flip(0)[:2].T, dim=0)
     return torch.nn.functional.pad(scores, (0, 2 - scores.shape[1]))
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vadviz.bundle import Result, Step, unroll
+from vadviz.bundle import Result
 from vadviz.explorer.lineup import AMORTISATION, Entry
 from vadviz.explorer.scene import Scene
+from vadviz.methods.base import Step
 from vadviz.methods.inference import Options
 from vadviz.training.evaluation import Errors, errors
 
@@ -50,14 +51,14 @@ class Run:
         if batch.refused:
             raise Unfillable(f"{scene.name} {batch.refused[0]}. Reveal some, or undo.")
         self.doubt = f"{scene.name} {batch.doubts[0]}." if batch.doubts and scene.edit.moved is None else ""
-        groundwork, self._borrowed = None, 0.0  # work that the first method shares, and its seconds
+        self._borrowed = 0.0  # seconds of work that another method leaves for the first
         for entry in self.entries[1:]:
-            model, started = self.bundle.model(entry.method), time.perf_counter()
-            fill = model.fill(batch.x.to(model.device), batch.observed.to(model.device), entry.options)
-            self.others.append(self._answer(batch.restore(fill.decoded)[0], time.perf_counter() - started))
-            if fill.groundwork is not None:
-                groundwork, self._borrowed = fill.groundwork, self.others[-1].seconds
-        self._source = unroll(self.model, batch, self.options, groundwork)
+            started, cached = time.perf_counter(), len(batch.cache)
+            decoded, _ = self.bundle.model(entry.method).answer(batch, entry.options, std=False)
+            self.others.append(self._answer(decoded[0], time.perf_counter() - started))
+            if len(batch.cache) > cached:
+                self._borrowed = self.others[-1].seconds
+        self._source = self.model.steps(batch, self.options) or iter(())
         self.advance()
 
     @property

@@ -11,10 +11,7 @@ from vadviz.checks import check_count
 from vadviz.explorer.gallery import Gallery
 from vadviz.explorer.history import History
 from vadviz.explorer.lineup import Lineup
-from vadviz.kinds.images import Images
-from vadviz.kinds.kind import Data
-
-PEN = "Pen"  # the tool that changes an image itself
+from vadviz.kinds.kind import Data, Display
 
 
 class Drawn(NamedTuple):
@@ -34,8 +31,9 @@ class Scene:
     def __init__(self, bundle: Bundle, data: Data, own: bool = False) -> None:
         """`own` says that the data is the user's, and not a sample."""
         self.bundle, self.kind = bundle, bundle.kind
-        self.tools = (*self.kind.tools, PEN) if isinstance(self.kind, Images) else self.kind.tools
-        self.description = self.kind.description() | {"tools": self.tools}
+        self.display = display_of(bundle)
+        self.tools = (*self.display.description["tools"], self.display.edit_tool)
+        self.description = self.display.description | {"tools": self.tools}
         self.lineup = Lineup(bundle)
         self.revision = 0
         self.dragged_at = -1  # the revision that the latest drag made
@@ -44,11 +42,11 @@ class Scene:
         # A saved scene names these two, and must notice if it is opened with others.
         self.checksums = {"bundle": checksum(bundle), "gallery": _checksum(self.home.items[:100].tobytes())}
         has_gaps = own and np.isnan(self.gallery.items).any()  # then those are what the user came to fill
-        self.history = History(Edit(self.kind.opening_mask() | has_gaps))
+        self.history = History(Edit(self.display.opening_mask | has_gaps))
         self._index: int | None = 0
         self.select(0)
         # A method's first answer includes work that is done once, which is no part of the cost on show.
-        for name in bundle.methods:
+        for name in self.lineup.offered:
             bundle.inpaint(self.item, method=name, std=False, warn=False, max_steps=1)
 
     def copy(self) -> Self:
@@ -208,7 +206,7 @@ class Scene:
 
     def _show(self, item: np.ndarray) -> None:
         """The masks carry over to another item, and the drags do not. Undo brings a drawing back."""
-        self._chosen, self.window = item, self.kind.window(item)
+        self._chosen, self.window = item, self.display.window(item)
         if self.edit.drawn:
             self._record(Edit(self.mask), None)
         self.history = self.history.copy(lambda edit: edit._replace(moved=None))
@@ -217,6 +215,15 @@ class Scene:
     def _record(self, edit: Edit, gesture: object) -> None:
         self.history.record(edit, gesture)
         self.revision += 1
+
+
+def display_of(bundle: Bundle, where: str = "The explorer") -> Display:
+    if not (display := bundle.kind.display):
+        raise ValueError(
+            f"{where} shows images or landmarks, but this is a {bundle.kind.name} bundle. "
+            "Fill gaps with it by `vadviz impute` or `bundle.inpaint`."
+        )
+    return display
 
 
 def checksum(bundle: Bundle) -> str:

@@ -10,6 +10,7 @@ from vadviz.checks import check_choice, check_count, check_number
 from vadviz.explorer.catalog import Catalog
 from vadviz.explorer.player import VIEWS, Player
 from vadviz.explorer.scene import Scene
+from vadviz.formats.pictures import to_8_bits
 
 FORMAT, VERSION = "vadviz-scene", 1
 QUESTION = ("index", "item", "dragged", "mask", "pair", "options")  # what the first method's run depends on
@@ -149,7 +150,7 @@ def _shortest(content: bytes, dtype: str) -> np.ndarray:
 
 
 def _stored(item: np.ndarray) -> dict[str, Any]:
-    levels = (255 * item.clip(0, 1)).round()
+    levels = to_8_bits(item)
     if item.dtype == np.float32 and np.array_equal(levels / 255, item):
         return {"dtype": "uint8", "values": levels.astype(np.uint8).tolist()}
     return {"dtype": "float32" if item.dtype == np.float32 else "float64", "values": _numbers(item)}
@@ -212,7 +213,7 @@ def _drags(scene: Scene) -> list[list[float]] | None:
 def _dragged(scene: Scene, drags: Any) -> np.ndarray | None:
     if drags is None:
         return None
-    if "Drag" not in scene.kind.tools:
+    if "Drag" not in scene.tools:
         raise ValueError(f"{scene.kind.name.capitalize()} cannot be dragged. Leave `dragged` out.")
     moved = scene.original.copy()
     if not isinstance(drags, list) or not all(isinstance(drag, list) and len(drag) == 3 for drag in drags):

@@ -15,6 +15,7 @@ from tqdm import tqdm
 from vadviz.bundle import Bundle
 from vadviz.explorer import assets
 from vadviz.explorer.training_view import TrainingView
+from vadviz.methods import STAGES
 from vadviz.plotting import Figure
 from vadviz.training.build import Progress, train
 
@@ -115,12 +116,11 @@ class TrainingPanel(anywidget.AnyWidget):
         return stop
 
     def _show(self, progress: Progress, last: bool) -> None:
-        if not progress.practising:
+        if progress.stage is STAGES[0]:
             view = self._view = self._view or TrainingView(progress)
             self.pictures, self.figures = view.pictures(progress), view.figures(progress)
         self._drawn, self._done = time.monotonic(), progress.epoch / progress.epochs
-        text = "VAD+ and the robust VAE: round" if progress.practising else "Epoch"
-        text += f" {progress.epoch} of {progress.epochs}"
+        text = f"{progress.stage.title} {progress.epoch} of {progress.epochs}"
         if last:
             text += ", fitting the other methods"
         elif len(self._times) > 1:

@@ -9,7 +9,7 @@ from vadviz.explorer import plots
 from vadviz.explorer.frames import pack
 from vadviz.explorer.projection import components, plane
 from vadviz.methods.inference import Options
-from vadviz.plotting import COLOURS, Figure, layout, log_axis, numbers
+from vadviz.plotting import Figure, layout, log_axis, numbers
 from vadviz.training.build import Progress
 
 EXAMPLES = 8
@@ -31,29 +31,28 @@ class TrainingView:
     """The examples, their masks and the map's target stay fixed, so that only the learning moves."""
 
     def __init__(self, progress: Progress) -> None:
-        self.kind, view = progress.material.kind, progress.material.pairs[""]
-        self.items = self.kind.read(progress.material.held_out.items[:EXAMPLES]).values
+        self.kind, view = progress.data.kind, progress.data.views[""]
+        self.items = self.kind.read(progress.data.held_out.items[:EXAMPLES]).values
         shown = self.kind.hide(self.items, self.kind.draw_mask("random", self.items, 0.5, 0))
         self.observed, self.batch = self.kind.observed(shown), self.kind.encode(shown)
         self.components = components(view.training.x[:MAPPED])
         self.labels = None if view.labels is None else view.labels[:MAPPED]
-        self.classes = progress.material.held_out.classes
+        self.classes = progress.data.held_out.classes
 
     def pictures(self, progress: Progress) -> dict[str, Any]:
-        if not self.kind.pictured:
+        if not (display := self.kind.display):
             return {}
         rows = []
         for trainer in progress.trainers.values():
             method = trainer.method
-            x, observed = self.batch.x.to(method.device), self.batch.observed.to(method.device)
-            decoded = self.batch.restore(method.fill(x, observed, Options(max_steps=60)).decoded)
-            row = {"label": method.label, "trained": method.trained_on, "colour": COLOURS[method.label]}
+            decoded = method.answer(self.batch, Options(max_steps=60), std=False)[0]
+            row = {"label": method.label, "trained": method.trained_on, "colour": method.colour}
             rows.append(row | {"decoded": [pack(item) for item in decoded]})
         examples = [
-            {"item": pack(item), "observed": pack(observed), "window": self.kind.window(item)}
+            {"item": pack(item), "observed": pack(observed), "window": display.window(item)}
             for item, observed in zip(self.items, self.observed, strict=True)
         ]
-        return {"kind": self.kind.description(), "examples": examples, "rows": rows}
+        return {"kind": display.description, "examples": examples, "rows": rows}
 
     def figures(self, progress: Progress) -> list[Figure]:
         table = progress.trainers["vad"].table
@@ -69,7 +68,7 @@ class TrainingView:
 def _curves(progress: Progress) -> Figure:
     traces: list[Figure] = []
     for name, trainer in progress.trainers.items():
-        colour, second_pair = COLOURS[trainer.method.label], name.endswith("-incomplete")
+        colour, second_pair = trainer.method.colour, name.endswith("-incomplete")
         label = f"{trainer.method.label}, {trainer.method.missing_rate:.0%} missing"
         validated = [epoch for epoch in trainer.history if epoch.validation is not None]
         traces += [
@@ -92,7 +91,7 @@ def _curves(progress: Progress) -> Figure:
             },
         ]
     y_axis = log_axis(value for trace in traces for value in trace["y"])
-    margin = {"l": 32, "r": 8, "t": 30, "b": 32 + LEGEND_ROW * len(progress.material.pairs)}
+    margin = {"l": 32, "r": 8, "t": 30, "b": 32 + LEGEND_ROW * len(progress.data.views)}
     title, x_axis = "Loss by epoch: lines train, dots validate", {"range": [0, progress.epochs * 1.02]}
     chart = layout(title, x_axis, y_axis, legend=LEGEND, margin=margin)
     chart["title"] |= {"xref": "container", "pad": {"t": 8, "l": 8}}  # in line with the map's

@@ -37,6 +37,11 @@ def as_picture(image: Image.Image, name: str, side: int | None = None) -> np.nda
     return (values[..., 0] if values.shape[2] == 1 else values).clip(0, 1)
 
 
+def to_8_bits(picture: np.ndarray) -> np.ndarray:
+    """The nearest level from 0 to 255. They stay floats, so that a gap stays NaN."""
+    return (255 * picture.clip(0, 1)).round()
+
+
 def fit_picture(picture: np.ndarray, shape: Sequence[int]) -> np.ndarray:
     """The largest middle part that has the proportions of `shape`, in its size and its colours."""
     height, width = shape[:2]
@@ -97,7 +102,7 @@ def shared_gain(files: Iterable[tuple[str, bytes]]) -> int:
 
 def picture_png(picture: np.ndarray) -> bytes:
     file = io.BytesIO()
-    Image.fromarray((255 * picture.clip(0, 1)).round().astype(np.uint8)).save(file, "PNG")
+    Image.fromarray(to_8_bits(picture).astype(np.uint8)).save(file, "PNG")
     return file.getvalue()
 
 

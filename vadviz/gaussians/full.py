@@ -8,9 +8,6 @@ from torch import Tensor
 
 EM_MAX_SIZE = 256  # an EM pass costs items x size^3, so larger items keep the pairwise estimate
 EM_PASSES = 30
-COMPONENT_ITEMS = 4000  # that principal components are found from
-COMPONENT_PASSES = 4
-FILL_PASSES = 12  # more, where there are gaps
 _BLOCK_VALUES = 2_000_000  # bounds the memory of one batched solve
 
 
@@ -39,30 +36,6 @@ def fit(x: Tensor, observed: Tensor, passes: int = EM_PASSES) -> Moments:
             # large ridge and let it shrink.
             moments = _em_pass(moments, x, observed, ridge=max(0.1 * 0.6**done, 1e-4))
     return moments
-
-
-def principal_components(x: Tensor, observed: Tensor, rank: int) -> tuple[Tensor, Tensor, Tensor]:
-    """The mean [D], factors [R, D], and the variance [D] that they leave. The items must come shuffled.
-
-    Subspace iteration. Between its passes, gaps are filled from ever more of the components, as in
-    soft-impute (Mazumder et al., 2010).
-    """
-    x, observed = x[:COMPONENT_ITEMS], observed[:COMPONENT_ITEMS]
-    mean, fills = column_moments(x, observed)[0], 0 if observed.all() else FILL_PASSES
-    rows = torch.where(observed, x - mean, 0)
-    rank = min(rank, *rows.shape)
-    scores = torch.randn(len(rows), rank, generator=torch.Generator().manual_seed(0), dtype=x.dtype)
-    earlier = rows
-    for left in reversed(range(COMPONENT_PASSES + fills)):
-        axes = torch.linalg.qr(rows.T @ torch.linalg.qr(scores).Q).Q
-        turn, sizes, spin = torch.linalg.svd(rows @ axes, full_matrices=False)
-        scores, axes = turn * sizes, spin @ axes.T
-        if fills and left:
-            cut = sizes[0] * 0.6 ** (COMPONENT_PASSES + fills - left) + sizes[-1] / 2
-            fill = (turn * (sizes - cut).clamp(min=0)) @ axes
-            rows, earlier = torch.where(observed, rows, earlier.lerp(fill, 1.6)), fill  # with momentum
-    rest = column_moments(rows - scores @ axes, observed)[1].square()
-    return mean, sizes[:, None] * axes / len(rows) ** 0.5, rest
 
 
 def _pairwise(x: Tensor, observed: Tensor) -> Moments:

@@ -1,6 +1,6 @@
 """A mixture of factor analysers: many local linear models, each conditioned exactly on what is observed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -23,6 +23,10 @@ class MixtureShape:
 class Guess(NamedTuple):
     mean: Tensor  # [N, D], the mixture's own also where observed
     std: Tensor
+
+    def votes(self) -> Sequence[Tensor]:
+        """The separate opinions behind it, where there are any."""
+        return ()
 
 
 class Mixture(nn.Module):
@@ -122,12 +126,3 @@ class Mixture(nn.Module):
         for component in chosen.unique().tolist():
             for part in (chosen == component).nonzero().split(_BLOCK_VALUES // self.factors[0].numel() + 1):
                 yield component, part[:, 0], part[:, 1]
-
-
-def k_means(items: Tensor, count: int) -> Tensor:
-    """A label for each item. The first items are the first centres, so they must come shuffled."""
-    centres = items[:count]
-    for _ in range(20):
-        labels = torch.cdist(items, centres).argmin(dim=1)
-        centres = torch.stack([items[labels == label].mean(dim=0) for label in labels.unique()])
-    return labels

@@ -82,7 +82,7 @@ def _answer(bundle: Bundle, method: str, trial: Trial, seed: int) -> np.ndarray:
 
 def _typical_error(kind: Kind, answer: np.ndarray, trial: Trial) -> float:
     """The RMSE to expect in the real gaps, in the kind's `UNITS`."""
-    return UNITS[kind.name][0] * _rmse(kind.in_error_units(answer - trial.truth, trial.truth), trial.weights)
+    return UNITS[kind.name][0] * _rmse((answer - trial.truth) / kind.error_unit(trial.truth), trial.weights)
 
 
 def _rmse(misses: np.ndarray, weights: np.ndarray) -> float:

@@ -15,10 +15,10 @@ from vadviz.formats.pictures import gain_for
 from vadviz.impute.estimate import report, rounded, trial_error
 from vadviz.impute.holdout import KEPT, PLACE_SHARE, Trial, hold_out
 from vadviz.impute.source import IMAGES, TABLE, TRAINED, Input, Request
+from vadviz.kinds import kind_of
 from vadviz.kinds.kind import Data, Kind
 from vadviz.kinds.layouts import MIN_POINTS
 from vadviz.training.build import train
-from vadviz.training.data import kind_for
 
 RETRAINED_ROWS = 5000  # a table of more loses little to the test
 
@@ -64,15 +64,15 @@ def _method(bundle: Bundle, request: Request) -> str:
 
 def _choose(source: Input, request: Request) -> tuple[Bundle, Trial | None]:
     """A shipped bundle, or one that is trained on the input, with the trial that was hidden from it."""
-    kind, count = kind_for(Data(source.values, columns=source.columns)), len(source.values)
+    kind, count = kind_of(source.values.shape, source.columns), len(source.values)
     name, shipped = ("", None) if request.save_bundle else _shipped(source, request.device)
     trial = hold_out(kind, source.values, request.seed, trained=False)
     seen = kind.hide(source.values, ~trial.hidden)
     if not shipped:
-        if count < kind.fewest_items:
+        if count < (fewest := kind.defaults.fewest_items):
             raise ValueError(
                 f"{request.input} has {counted(count, 'item')} of shape {kind.item_shape}, too few to train "
-                f"on. Give it {kind.fewest_items} or more, or pass --bundle with one that knows such items."
+                f"on. Give it {fewest} or more, or pass --bundle with one that knows such items."
             )
         return _train(source, request, seen), trial
     reason = "That is too little to train on"
@@ -99,7 +99,9 @@ def _teaches(kind: Kind, values: np.ndarray) -> bool:
     """Whether there are items enough to train on, and for faces, several that show each point."""
     known = kind.observed(values).reshape(len(values), -1)
     usable = known[known.sum(axis=1) >= MIN_POINTS]
-    return len(usable) >= kind.fewest_items and (kind.name == IMAGES or usable.sum(axis=0).min() >= KEPT)
+    return len(usable) >= kind.defaults.fewest_items and (
+        kind.name == IMAGES or usable.sum(axis=0).min() >= KEPT
+    )
 
 
 def _lost_much(source: Input, trial: Trial) -> bool:

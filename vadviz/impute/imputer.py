@@ -144,7 +144,7 @@ class VADImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             X = np.where(pd.isna(cells := np.array(X, dtype=object)), np.nan, cells).tolist()
         return validate_data(
             self, X, reset=reset, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan", copy=True,
-            ensure_min_samples=Table.fewest_items if reset else 0,
+            ensure_min_samples=Table(1).defaults.fewest_items if reset else 0,
         )  # fmt: skip
 
     def _read(self, X: Any) -> tuple[Any, np.ndarray]:

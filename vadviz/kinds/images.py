@@ -8,19 +8,36 @@ import numpy as np
 
 from vadviz.checks import check_count
 from vadviz.kinds.channels import MAX_SIDE, MIN_SIDE, channel_axis, channels_as, channels_last
-from vadviz.kinds.kind import Items, MaskMaker, as_array
+from vadviz.kinds.kind import Defaults, Display, Items, Kind, MaskMaker, as_array
 from vadviz.kinds.masks import IMAGE_MASKS, mixed_masks, random_mask
-from vadviz.kinds.unscaled import Unscaled
 
 SLACK = 1e-6  # of rounding, beyond [0, 1]
 
 
-class Images(Unscaled):
+class Images(Kind):
     name = "images"
     unit = "pixel"
     bounded = True
-    tools = ("Brush", "Eraser", "Rectangle")
+    file_format = "pictures"
     mask_kinds = tuple(IMAGE_MASKS)
+    defaults = Defaults(
+        settings={},
+        presets={
+            "quick": {
+                "items": 6000, "epochs": 20, "batch_size": 64, "latent_size": 32, "width": 200,
+                "puzzles": 8000, "corrector_width": 32,
+            },
+            "tiny": {
+                "items": 1000, "epochs": 10, "batch_size": 32, "latent_size": 16, "width": 100,
+                "puzzles": 1000, "corrector_width": 16,
+            },
+        },
+        recipe={
+            "components": 96, "items_per_component": 100, "rank": 32, "shortlist": 10, "tempering": 0.1,
+            "floor": 0.15, "shrinkage": 5, "share": 0.3, "batch_size": 64, "learning_rate": 5e-3,
+            "weight_decay": 0.03, "pixels": True,
+        },
+    )  # fmt: skip
 
     def __init__(self, shape: Sequence[int]) -> None:
         if len(shape) < 2 or tuple(shape[2:]) not in ((), (3,)):
@@ -58,20 +75,22 @@ class Images(Unscaled):
     def config(self) -> dict[str, Any]:
         return {"shape": self.item_shape}
 
-    def opening_mask(self) -> np.ndarray:
+    @property
+    def display(self) -> Display:
         height, width = self.mask_shape
         observed = np.ones(self.mask_shape, bool)
         observed[height * 5 // 14 : height * 11 // 14, width * 3 // 7 : width * 6 // 7] = False
-        return observed
+        drawing = {"name": self.name, "shape": self.item_shape, "tools": ("Brush", "Eraser", "Rectangle")}
+        return Display(drawing | {"files": False}, "Pen", observed)
 
-    def units(self, dtype: np.dtype) -> tuple[np.dtype, float]:
+    def _units(self, dtype: np.dtype) -> tuple[np.dtype, float]:
         if dtype == np.uint8:
             return dtype, 255
         if dtype.kind != "f":
             raise ValueError(f"x holds {dtype} values. Pass images as floats in [0, 1], or as uint8.")
         return dtype, 1
 
-    def check_range(self, items: np.ndarray) -> None:
+    def _check_range(self, items: np.ndarray) -> None:
         if (items < -SLACK).any() or (items > 1 + SLACK).any():
             raise ValueError(
                 f"x runs from {np.nanmin(items):g} to {np.nanmax(items):g}, but float images must lie in "

@@ -16,7 +16,7 @@ from torch import Tensor
 
 MaskMaker = Callable[[np.ndarray], np.ndarray]  # items -> observed
 Rearrange = Callable[[np.ndarray], np.ndarray]  # a batch -> the same, with its axes in another order
-Hedge = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]  # a fill and its spread -> the same
+Adjustment = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]  # a fill and its spread -> the same
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class Data:
 class Encoded:
     """Items as the models see them, and the way back to the items' own units."""
 
+    kind: "Kind"
+    items: np.ndarray  # [N, *item_shape], NaN where hidden
     x: Tensor  # [N, D], zero where hidden
     observed: Tensor  # [N, D]
     restore: Callable[[Tensor], np.ndarray]  # [N, D] -> [N, *item_shape]; one item broadcasts
@@ -46,6 +48,35 @@ class Encoded:
     project: Callable[[np.ndarray], Tensor]  # the inverse of `restore`, which keeps NaN
     refused: Mapping[int, str] = field(default_factory=dict)  # items that cannot be filled, and why
     doubts: Mapping[int, str] = field(default_factory=dict)  # items whose fill may be poor, and why
+    cache: dict[Any, Any] = field(default_factory=dict)  # work that one method leaves for another
+
+    def on(self, device: torch.device) -> tuple[Tensor, Tensor]:
+        return self.x.to(device), self.observed.to(device)
+
+
+@dataclass(frozen=True)
+class Defaults:
+    """How to train on a kind of item. The numbers were chosen on validation data."""
+
+    settings: Mapping[str, Any]  # where they differ from those of `Settings`
+    presets: Mapping[str, Mapping[str, Any]]  # what `quick` and `tiny` change; `items` is how many are used
+    recipe: Mapping[str, Any]  # for the second stage
+    fewest_items: int = 10
+    fits_on_validation: bool = False  # whether the scales and the first guess learn from those items too
+    validates_by_fill: bool = False  # whether the best epoch is chosen on hidden values, or by the bound
+
+
+@dataclass(frozen=True)
+class Display:
+    """How a kind of item is shown."""
+
+    description: dict[str, Any]  # what the browser needs in order to draw it, with the tools that mask it
+    edit_tool: str  # the one that changes the item itself
+    opening_mask: np.ndarray  # the `observed` that the explorer starts with
+    # Left, top and side of the square that an item is shown in, if items have a place.
+    window: Callable[[np.ndarray], list[float]] = lambda _: []
+    # Items to show in place of real ones that must stay out of a bundle, from `x`, `observed` and a count.
+    synthetic: Callable[[Tensor, Tensor, int], Data | None] = lambda *_: None
 
 
 @dataclass(frozen=True)
@@ -93,13 +124,9 @@ class Kind(ABC):
     unit: ClassVar[str]  # what a mask hides: a pixel, a point
     bounded: bool  # whether the models' values lie in [0, 1]
     grid: tuple[int, ...] = ()  # (H, W, C) of the picture that an item is, where convolutions apply
-    files: ClassVar[bool] = False  # whether the explorer takes and gives landmark files
+    file_format: ClassVar[str] = ""  # `pictures` or `landmarks`, if the user's files hold such items
     error_note: ClassVar[str] = ""  # says what `error_unit` is
-    tools: ClassVar[tuple[str, ...]]  # of the painting surface
-    fewest_items: ClassVar[int] = 10  # to train on
-    thrifty: ClassVar[bool] = (
-        False  # whether `fitted` and the first guess also learn from the validation items
-    )
+    defaults: ClassVar[Defaults]
     mask_kinds: tuple[str, ...]  # that are drawn at random
     parts: tuple[str, ...] = ()  # masks that hide something by its name
     item_shape: tuple[int, ...]
@@ -110,14 +137,13 @@ class Kind(ABC):
         return int(np.prod(self.item_shape))
 
     @property
-    def profile(self) -> str:
-        """Which training settings suit these items."""
-        return self.name
+    def display(self) -> Display | None:
+        return None
 
-    @property
-    def pictured(self) -> bool:
-        """Whether the browser has a drawing module for it."""
-        return bool(self.tools)
+    def opening_mask(self) -> Any:  # TEMP
+        return self.display and self.display.opening_mask  # TEMP
+
+    tools = property(lambda self: [self.display.edit_tool])  # TEMP
 
     def read(self, x: Any, observed: Any = None) -> Items:
         """Check a caller's item or batch, and drop its hidden values."""
@@ -130,7 +156,7 @@ class Kind(ABC):
             )
         x = x[None] if single else x
         known = self.observed(x) if observed is None else self.read_mask(observed, len(x))
-        dtype, scale = self.units(x.dtype)
+        dtype, scale = self._units(x.dtype)
         values = self.hide(x.astype(np.result_type(dtype, np.float32), copy=False), known)
         if np.isinf(values).any():
             where = np.argwhere(np.isinf(values))[0].tolist()
@@ -144,7 +170,7 @@ class Kind(ABC):
                 "Set it to False there, or leave `observed` out so that NaN marks the gaps."
             )
         values /= scale
-        self.check_range(values)
+        self._check_range(values)
         return Items(values, single, dtype, scale)
 
     def read_mask(self, observed: Any, count: int) -> np.ndarray:
@@ -163,10 +189,6 @@ class Kind(ABC):
             )
         return np.broadcast_to(observed, full)
 
-    def units(self, dtype: np.dtype) -> tuple[np.dtype, float]:
-        """For input of this type: the type of the answer, and the scale of its values."""
-        return np.dtype(np.float32 if dtype == np.float32 else np.float64), 1
-
     def observed(self, items: np.ndarray) -> np.ndarray:
         """[N, *mask_shape]: true where a pixel or point has all its values."""
         return ~np.isnan(items).any(axis=tuple(range(1 + len(self.mask_shape), items.ndim)))
@@ -183,41 +205,30 @@ class Kind(ABC):
         """What `fitted` learned. The constructor takes it back, with `config()`."""
         return {}
 
-    def slack(self) -> Tensor:
+    def encode(self, items: np.ndarray) -> Encoded:
+        x = self._flat(items)
+        observed = ~x.isnan()
+        return Encoded(self, items, x.nan_to_num_(0), observed, self.generated, self.generated, self._flat)
+
+    def generated(self, decoded: Tensor) -> np.ndarray:
+        """Decoder output that answers no input, such as a draw from the prior, as items."""
+        return decoded.detach().cpu().numpy().reshape(-1, *self.item_shape)
+
+    def pose_errors(self) -> Tensor:
         """[S, D]: directions in which `encode` may misplace an item with gaps, each one deviation long."""
         return torch.zeros(0, self.size, dtype=torch.float32)
 
-    def hedge(self, x: Tensor, observed: Tensor) -> Hedge:
+    def pose_adjustment(self, x: Tensor, observed: Tensor) -> Adjustment:
         """Allows, in a fill, for the chance that `encode` has misread these items altogether."""
         return lambda mean, std: (mean, std)
 
     def error_unit(self, truth: np.ndarray) -> np.ndarray:
-        """[N], or one for each value: the length that counts as 1 when errors are measured."""
-        return np.ones(len(truth))
-
-    def in_error_units(self, lengths: np.ndarray, truth: np.ndarray) -> np.ndarray:
-        unit = self.error_unit(truth)
-        return lengths / unit.reshape(unit.shape + (1,) * (lengths.ndim - unit.ndim))
-
-    def description(self) -> dict[str, Any]:
-        """What the browser needs in order to draw this kind."""
-        return {"name": self.name, "shape": self.item_shape, "tools": self.tools, "files": self.files}
-
-    def opening_mask(self) -> np.ndarray:
-        """The `observed` that the explorer starts with."""
-        return np.ones(self.mask_shape, bool)
-
-    def window(self, item: np.ndarray) -> list[float]:
-        """Left, top and side of the square that the explorer shows, for a kind whose items have a place."""
-        return []
+        """The length that counts as 1 when errors are measured, in a shape that divides `truth`."""
+        return np.ones((len(truth),) + (1,) * len(self.item_shape))
 
     def field_errors(self, decoded: np.ndarray, truth: np.ndarray, observed: np.ndarray) -> dict[str, float]:
         """The gap's error in the field's own terms: a mean distance, as a share of each size named."""
         return {}
-
-    def stand_ins(self, x: Tensor, observed: Tensor, count: int) -> Data | None:
-        """Synthetic items like these, for a kind whose real items must stay out of a bundle."""
-        return None
 
     def test_masks(self) -> dict[str, MaskMaker]:
         """The masks that a model card is scored on."""
@@ -229,19 +240,19 @@ class Kind(ABC):
     def draw_mask(self, kind: str, items: np.ndarray, rate: float, seed: int) -> np.ndarray:
         """`observed` for these items, by one of `mask_kinds` or `parts`."""
 
-    @abstractmethod
     def training_masks(self, items: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """`observed` for these items, of every sort and rate, for a method to learn from."""
+        raise NotImplementedError
 
     @abstractmethod
     def config(self) -> dict[str, Any]: ...
 
     @abstractmethod
-    def check_range(self, items: np.ndarray) -> None: ...
+    def _check_range(self, items: np.ndarray) -> None: ...
 
-    @abstractmethod
-    def encode(self, items: np.ndarray) -> Encoded: ...
+    def _units(self, dtype: np.dtype) -> tuple[np.dtype, float]:
+        """For input of this type: the type of the answer, and the scale of its values."""
+        return np.dtype(np.float32 if dtype == np.float32 else np.float64), 1
 
-    @abstractmethod
-    def generated(self, decoded: Tensor) -> np.ndarray:
-        """Decoder output that answers no input, such as a draw from the prior, as items."""
+    def _flat(self, items: np.ndarray) -> Tensor:
+        return torch.tensor(items.reshape(len(items), self.size), dtype=torch.float32)

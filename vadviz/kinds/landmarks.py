@@ -1,64 +1,62 @@
-"""Face landmarks: points in the user's own pixels, each hidden whole."""
+"""Face landmarks: points whose pose is taken out before a model sees them, and put back afterwards."""
 
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from vadviz.checks import check_count
 from vadviz.gaussians import full as gaussian
 from vadviz.kinds import pose
-from vadviz.kinds.kind import Data, Encoded, Hedge, Kind, MaskMaker, mean_of_known
-from vadviz.kinds.layouts import LAYOUTS, MIN_POINTS, Layout
-from vadviz.kinds.masks import point_mask
+from vadviz.kinds.kind import Adjustment, Data, Defaults, Display, Encoded
+from vadviz.kinds.layouts import MIN_POINTS
+from vadviz.kinds.points import Points
 from vadviz.kinds.pose import ShapeModel, to_complex, to_real
 from vadviz.kinds.synthetic_faces import draw_from_mixture
 
-MAX_POINTS = 128
-MAX_COORDINATE = 1e9
 DOUBTFUL_POINTS = 12  # with more, which way a face looks is never in doubt
 SMOOTH_RIDGE = 0.08
 PINNED = 0.2  # a point with less spread is held by its neighbours, in any style of labelling
 POOR_FIT = 8.0  # a misfit beyond nearly all real faces
 
 
-class Landmarks(Kind):
+class Landmarks(Points):
     """The models see a placed face minus the mean face, in units of the points' typical spread."""
 
-    name = "landmarks"
-    unit = "point"
-    bounded = False
-    files = True
-    error_note = " that have a truth, in units of the face's longer side"
-    tools = ("Brush", "Eraser", "Lasso", "Click", "Drag")
+    defaults = Defaults(
+        settings={
+            "latent_size": 48, "width": 200, "epochs": 120, "batch_size": 64, "posterior_rate": 0.2,
+            "noise": 0.17, "puzzles": 400_000, "corrector_width": 256,
+        },
+        presets={
+            "quick": {"items": 3000, "epochs": 60, "puzzles": 16_000},
+            "tiny": {"items": 600, "epochs": 20, "batch_size": 32, "puzzles": 1000},
+        },
+        recipe={
+            "components": 12, "items_per_component": 300, "rank": 80, "shortlist": 4, "tempering": 0.02,
+            "shrinkage": 300, "share": 0.3, "batch_size": 128, "learning_rate": 1.5e-3, "weight_decay": 0.1,
+            "jitter": 0.3, "relative": True,
+        },
+    )  # fmt: skip
 
     def __init__(self, points: int, mean: Tensor | None = None, covariance: Tensor | None = None) -> None:
-        check_count("The number of points", points, MIN_POINTS + 1, MAX_POINTS)
-        self.item_shape, self.mask_shape = (points, 2), (points,)
-        self.layout = LAYOUTS.get(points, Layout())
-        self.mask_kinds, self.parts = ("random",), tuple(self.layout.parts)
+        super().__init__(points)
         if mean is not None and covariance is not None:  # else it can read faces, but not place them
             shape = to_complex(mean.numpy().reshape(1, 2 * points))[0]
             self.model = ShapeModel(shape, covariance.double().numpy().reshape(2 * points, 2 * points))
             self.spread = float(covariance.diagonal().mean().sqrt())
 
-    def config(self) -> dict[str, Any]:
-        return {"points": self.item_shape[0]}
+    @property
+    def display(self) -> Display:
+        return replace(super().display, synthetic=self._synthetic)
 
     def tensors(self) -> dict[str, Tensor]:
         return _tensors(self.model)
 
     def fitted(self, items: np.ndarray) -> Self:
         return type(self)(self.item_shape[0], **_tensors(pose.fit(to_complex(items), self.layout.swapped)))
-
-    def check_range(self, items: np.ndarray) -> None:
-        if (np.abs(items) > MAX_COORDINATE).any():
-            raise ValueError(
-                f"x reaches {np.nanmax(np.abs(items)):g}, and the limit is {MAX_COORDINATE:g}. "
-                "Pass pixels, with NaN for a missing point."
-            )
 
     def encode(self, items: np.ndarray) -> Encoded:
         faces = to_complex(items)
@@ -88,12 +86,14 @@ class Landmarks(Kind):
         doubt = "fits the model badly: its points may follow another layout, or some may be misplaced"
         doubts = dict.fromkeys(np.flatnonzero(found.misfit > POOR_FIT).tolist(), doubt)
         x = project(items)
-        return Encoded(x.nan_to_num(0), ~x.isnan(), restore, restore_std, project, refused, doubts)
+        return Encoded(
+            self, items, x.nan_to_num(0), ~x.isnan(), restore, restore_std, project, refused, doubts
+        )
 
-    def slack(self) -> Tensor:
+    def pose_errors(self) -> Tensor:
         return torch.from_numpy(3 * pose.moves(self.model.mean).T).float()
 
-    def hedge(self, x: Tensor, observed: Tensor) -> Hedge:
+    def pose_adjustment(self, x: Tensor, observed: Tensor) -> Adjustment:
         """A face may be labelled in another style, and a few points may fit one that looks the other way."""
         caution = self.layout.caution * (~observed).float()
         smooth = self._smooth_fill(x, observed) if self.layout.caution else x
@@ -105,14 +105,14 @@ class Landmarks(Kind):
             fills, chances = pose.rivals(faces, self.model, self.layout.swapped)
             rivals, weights = self._values(fills).to(x), torch.from_numpy(chances[..., None]).to(x)
 
-        def hedged(mean: Tensor, std: Tensor) -> tuple[Tensor, Tensor]:
+        def adjusted(mean: Tensor, std: Tensor) -> tuple[Tensor, Tensor]:
             mean = mean + caution * (std / PINNED).pow(4).clamp(max=1) * (smooth - mean)
             shifts = torch.where(observed[rows], 0, rivals - mean[rows])
             shift = (weights * shifts).sum(dim=0)
             variance = std[rows].square() + (weights * shifts.square()).sum(dim=0) - shift.square()
             return mean.index_add(0, rows, shift), std.index_copy(0, rows, variance.sqrt())
 
-        return hedged
+        return adjusted
 
     def _smooth_fill(self, x: Tensor, observed: Tensor) -> Tensor:
         origin = x.new_zeros(self.size).double()
@@ -121,15 +121,15 @@ class Landmarks(Kind):
     @cached_property
     def _smooth(self) -> Tensor:
         """The precision of a Gaussian that makes little of fine detail."""
-        slack = self.slack().double()
-        covariance = torch.from_numpy(self.model.covariance) / self.spread**2 + slack.T @ slack
+        moves = self.pose_errors().double()
+        covariance = torch.from_numpy(self.model.covariance) / self.spread**2 + moves.T @ moves
         return torch.linalg.inv(covariance + SMOOTH_RIDGE * torch.eye(self.size, dtype=torch.float32))
 
     def generated(self, decoded: Tensor) -> np.ndarray:
         """Upright, in a picture of 256 pixels."""
         return self._items(200 * self._placed(decoded) + (128 + 128j))
 
-    def stand_ins(self, x: Tensor, observed: Tensor, count: int) -> Data:
+    def _synthetic(self, x: Tensor, observed: Tensor, count: int) -> Data:
         faces = self.generated(draw_from_mixture(x, observed, count))
         mirrored = faces[1::2, self.layout.swapped or slice(None)]
         faces[1::2] = mirrored * (-1, 1) + (256, 0)
@@ -143,20 +143,6 @@ class Landmarks(Kind):
         points = to_complex(faces)
         gap = np.abs(np.subtract(*points[:, self.layout.inner_lips].T)) / pose.longer_side(points)
         return Data(faces, (gap > 0.03).astype(np.int64), ("Mouth closed", "Mouth open"), note)
-
-    def error_unit(self, truth: np.ndarray) -> np.ndarray:
-        return _positive(pose.longer_side(to_complex(truth)))
-
-    def field_errors(self, decoded: np.ndarray, truth: np.ndarray, observed: np.ndarray) -> dict[str, float]:
-        faces = to_complex(truth)
-        distance = np.where(observed, np.nan, np.abs(to_complex(decoded) - faces))
-        sizes = {"box diagonal": np.hypot(*pose.extent(faces).T)}
-        if self.layout.eye_corners:
-            sizes["inter-ocular"] = np.abs(np.subtract(*faces[:, self.layout.eye_corners].T))
-        return {name: mean_of_known(distance / _positive(size)[:, None]) for name, size in sizes.items()}
-
-    def draw_mask(self, kind: str, items: np.ndarray, rate: float, seed: int) -> np.ndarray:
-        return point_mask(kind, self.observed(items), rate, seed)
 
     def training_masks(self, items: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Scattered points, a named part, or the points nearest to some spot."""
@@ -174,34 +160,14 @@ class Landmarks(Kind):
             observed = np.where(sort > 0.8, rng.choice(parts, count), observed)
         return observed
 
-    def test_masks(self) -> dict[str, MaskMaker]:
-        masks = super().test_masks()
-        if self.parts:
-            masks["mouth"] = lambda items: self.draw_mask("mouth", items, 0, 0)
-        return masks
-
-    def opening_mask(self) -> np.ndarray:
-        return point_mask(
-            "face mask" if self.parts else "random", np.ones((1, *self.mask_shape), bool), 0.3, 0
-        )[0]
-
-    def description(self) -> dict[str, Any]:
-        return super().description() | {"lines": self.layout.lines}
-
-    def window(self, item: np.ndarray) -> list[float]:
-        """Left, top and side of a square that holds the face, and the likely places of its missing points."""
-        guess = self.encode(item[None]).restore(torch.zeros(1, self.size, dtype=torch.float32))[0]
-        points = np.where(np.isnan(item), guess, item)
-        points = points[~np.isnan(points[:, 0])]
-        low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(2), np.ones(2))
-        side = 1.25 * float((high - low).max()) or 1.0
-        return [*((low + high - side) / 2).tolist(), side]
+    def _likely(self, item: np.ndarray) -> np.ndarray:
+        return self.encode(item[None]).restore(torch.zeros(1, self.size, dtype=torch.float32))[0]
 
     def _values(self, placed: np.ndarray) -> Tensor:
         return torch.from_numpy(to_real(placed - self.model.mean) / self.spread).float()
 
     def _placed(self, decoded: Tensor) -> np.ndarray:
-        return self.model.mean + self.spread * to_complex(decoded.cpu().numpy())
+        return self.model.mean + self.spread * to_complex(decoded.detach().cpu().numpy())
 
     def _items(self, faces: np.ndarray) -> np.ndarray:
         return to_real(faces).reshape(-1, *self.item_shape)
@@ -209,7 +175,3 @@ class Landmarks(Kind):
 
 def _tensors(model: ShapeModel) -> dict[str, Tensor]:
     return {"mean": torch.tensor(to_real(model.mean)), "covariance": torch.tensor(model.covariance)}
-
-
-def _positive(sizes: np.ndarray) -> np.ndarray:
-    return np.where(sizes > 0, sizes, np.nan)

@@ -21,7 +21,7 @@ class Layout:
     swapped: tuple[int, ...] | None = None  # each point's twin on the other side of the face
     eye_corners: tuple[int, int] | None = None  # the outer ones
     inner_lips: tuple[int, int] | None = None
-    caution: float = 0  # a smooth Gaussian's share in a hedged fill, where each group labels in its own style
+    caution: float = 0  # a smooth Gaussian's share in a fill, where each group labels in its own style
 
 
 LAYOUTS = {

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from vadviz.gaussians import full as gaussian
-from vadviz.gaussians.mixture import k_means
+from vadviz.gaussians.factors import k_means
 
 MAX_COMPONENTS = 8
 ITEMS_PER_COMPONENT = 300  # enough that a draw resembles no single item
@@ -18,7 +18,7 @@ def draw_from_mixture(x: Tensor, observed: Tensor, count: int) -> Tensor:
     x, observed = x[:5000], observed[:5000]
     moments = gaussian.fit(x, observed, passes=10)
     x = gaussian.conditional_mean(moments.mean, moments.precision(1e-3), x, observed)
-    component = k_means(x, max(1, min(MAX_COMPONENTS, len(x) // ITEMS_PER_COMPONENT)))
+    component = k_means(x, x[: max(1, min(MAX_COMPONENTS, len(x) // ITEMS_PER_COMPONENT))])
     clusters = [x[component == index] for index in component.unique()]
     clusters = [cluster for cluster in clusters if len(cluster) >= ITEMS_PER_COMPONENT / 10] or [x]
     shares = torch.tensor([float(len(cluster)) for cluster in clusters])

@@ -3,12 +3,13 @@
 import math
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import torch
 
 from vadviz.bundle import Bundle, load
-from vadviz.methods.base import LatentMethod
+from vadviz.methods import VAD
 
 MODEL = Path(__file__).parent / "model"  # not under pretrained/, where it would pass for a data set
 GRID = 71  # points along each axis
@@ -18,8 +19,7 @@ class Landscape:
     """The loss is that of a posterior's mean: the observed values' misfit, and the prior's pull."""
 
     def __init__(self, bundle: Bundle) -> None:
-        model = bundle.model("vad")
-        assert isinstance(model, LatentMethod)
+        model = cast(VAD, bundle.model("vad"))
         self.bundle, self.model = bundle, model
         self.reach = math.ceil(2.2 * float(bundle.sample_latents["vad"].abs().quantile(0.995))) / 2
         axis = np.linspace(-self.reach, self.reach, GRID, dtype=np.float32)

@@ -12,11 +12,11 @@ from torch import nn
 
 from vadviz.checks import check_choice, check_count
 from vadviz.explorer.frames import pack
+from vadviz.explorer.scene import display_of
 from vadviz.explorer.stage import Stage
 from vadviz.lessons import browser
 from vadviz.lessons.descent import Descent
 from vadviz.lessons.landscape import Landscape, shipped_landscape
-from vadviz.plotting import COLOURS
 
 
 class Playground(anywidget.AnyWidget):
@@ -146,9 +146,9 @@ def _world(landscape: Landscape) -> dict[str, Any]:
     assert bundle.samples is not None
     latents, labels = bundle.sample_latents["vad"].numpy(), bundle.samples.labels
     return {
-        "kind": bundle.kind.description(),
+        "kind": display_of(bundle).description,
         "reach": landscape.reach,
-        "colour": COLOURS[model.label],
+        "colour": model.colour,
         "trained": model.trained_on,
         "noise": model.objective.noise,
         "klWeight": model.objective.kl_weight,
@@ -166,13 +166,13 @@ def _world(landscape: Landscape) -> dict[str, Any]:
 
 def _entry(descent: Descent, index: int) -> dict[str, Any]:
     item = descent.gallery.items[index]
-    name, window = descent.gallery.name(index), descent.kind.window(item)
+    name, window = descent.gallery.name(index), display_of(descent.landscape.bundle).window(item)
     return {"index": index, "name": name, "item": pack(item), "window": window}
 
 
 def _gallery_page(descent: Descent) -> dict[str, Any]:
     return {
-        "kind": descent.kind.description(),
+        "kind": display_of(descent.landscape.bundle).description,
         "items": [_entry(descent, index) for index in descent.gallery.visible.tolist()],
         "selected": descent.index,
         "note": descent.gallery.note,

@@ -1,21 +1,23 @@
-"""Ways to fill a gap. A new one is a file in this folder and an entry in `TYPES`."""
+"""Ways to fill a gap, and the registry through which the rest of vadviz knows them."""
 
+from vadviz.methods import latent_training, plus
 from vadviz.methods.base import Method
-from vadviz.methods.gaussian import Gaussian
-from vadviz.methods.low_rank import LowRankGaussian
-from vadviz.methods.mean import Mean
-from vadviz.methods.plus.methods import VADPlus
-from vadviz.methods.vad import VAD
-from vadviz.methods.vae import VAE
-from vadviz.methods.vae_robust import RobustVAE
+from vadviz.methods.baselines import Gaussian, LowRankGaussian, Mean, fit_baselines
+from vadviz.methods.latent import VAD, VAE
 
-BASELINES = ("gaussian", "mean")  # by their names in a bundle
-TYPES: dict[str, type[Method]] = {
+TYPES: dict[str, type[Method]] = {  # by their names in a manifest
     "vad": VAD,
     "vae": VAE,
     "mean": Mean,
     "gaussian": Gaussian,
     "low-rank-gaussian": LowRankGaussian,
-    "vae-robust": RobustVAE,
-    "vad-plus": VADPlus,
+    **plus.TYPES,
+}
+STAGES = (latent_training.STAGE, plus.STAGE)  # of training, in order
+FITS = (fit_baselines,)  # for methods that need no epochs
+BASELINES = ("gaussian", "mean")  # by their names in a bundle
+PAIRS = {  # a method that optimises, and the one-pass answer that the explorer sets beside it
+    "complete": ("vad", "vae"),
+    "incomplete": ("vad-incomplete", "vae-incomplete"),
+    "plus": plus.NAMES[::-1],
 }

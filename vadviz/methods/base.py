@@ -1,155 +1,135 @@
-"""The interface that every method has, and the part that methods with a decoder share."""
+"""What every method is: a way to fill gaps, with a name and a colour to be shown by."""
 
 from abc import ABC, abstractmethod
-from collections import deque
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import dataclass
 from itertools import chain
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vadviz.gaussians.mixture import Guess
-from vadviz.impute.tables.ensemble import Draft
-from vadviz.kinds.kind import Kind
-from vadviz.methods.gradients import one_at_a_time
-from vadviz.methods.inference import Options, State, optimise
-from vadviz.models.networks import Architecture, Decoder
-from vadviz.models.objective import Objective
-from vadviz.models.posterior import Posterior
-
-STD_DRAWS = 32
+from vadviz.kinds.kind import Encoded, Kind
+from vadviz.methods.inference import Options
+from vadviz.paper.model import Posterior, normal
 
 
-def normal(shape: tuple[int, ...], seed: int, device: torch.device) -> Tensor:
-    """Standard normal draws, the same on every device."""
-    generator = torch.Generator().manual_seed(int(seed))
-    return torch.randn(shape, generator=generator, dtype=torch.float32).to(device)
+@dataclass(frozen=True)
+class Step:
+    index: int  # 0 is the start
+    latent: np.ndarray  # the posterior mean
+    decoded: np.ndarray
+    loss: float  # the negative bound, from one draw
+    converged: bool  # whether the run ends here on a plateau
+    last: bool  # whether it ends here, on a plateau or at the step limit
 
 
-class FirstPass(NamedTuple):
-    """All that `vae-robust` computes, which is also how `vad-plus` begins."""
+class Method(nn.Module, ABC):
+    """All that a bundle asks of a method. Answers are in the items' own shape and units."""
 
-    guess: Draft
-    corrected: Guess  # by the first network
+    label: str
+    colour: str  # after Okabe and Ito, for colour-blind eyes: blues are VADs, and warm ones take one pass
+    cost: str  # of one answer, in a few words
+    calibrated = False  # whether it was trained so that its spread matches its errors
+    missing_rate = 0.0  # of the data that it was trained on
+    training_masks = ""  # any further values that were hidden from it in training, in a few words
+    origin = ""  # of a method that vadviz did not train on data, in a few words
+    unstorable = ""  # why it lives in memory only, and what to do about that
+
+    @property
+    def device(self) -> torch.device:
+        return next((value.device for value in chain(self.parameters(), self.buffers())), torch.device("cpu"))
+
+    @property
+    def trained_on(self) -> str:
+        masks = self.training_masks and f"trained on {self.training_masks}"
+        return self.origin or masks or f"trained with {self.missing_rate:.0%} missing"
+
+    @abstractmethod
+    def answer(self, batch: Encoded, options: Options, std: bool) -> tuple[np.ndarray, np.ndarray | None]:
+        """Its answer everywhere and, if `std` asks for it and it has one, the spread."""
+
+    def steps(self, batch: Encoded, options: Options) -> Iterator[Step] | None:
+        """The way to the answer for a batch of one item, or None if it answers at once."""
+        return None
+
+    def fills(self, batch: Encoded, count: int, options: Options) -> np.ndarray | None:
+        """Plausible fills, [count, N, *item_shape], or None if it has only one."""
+        return None
+
+    def generate(self, count: int, seed: int) -> Tensor | None:
+        """Decoded draws from its prior, [count, D], or None if it has no latent."""
+        return None
+
+    def gallery_latents(self, batch: Encoded) -> Tensor | None:
+        """[N, L] for the latent map, if finding them is slow enough to be worth storing."""
+        return None
+
+    def config(self) -> dict[str, Any]:
+        """JSON from which `from_config` builds this method again, without its weights."""
+        raise NotImplementedError
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], kind: Kind) -> Self:
+        return cls(**config)
 
 
 class Fill(NamedTuple):
     decoded: Tensor  # [N, D]
     posterior: Posterior | None = None
     std: Tensor | None = None  # where it comes with the answer, at no further cost
-    groundwork: FirstPass | None = None
 
 
-class Method(nn.Module, ABC):
-    """Works on flat, normalised items: `x` [N, D] and boolean `observed` [N, D]."""
-
-    label: ClassVar[str]
-    cost: ClassVar[str]  # of one answer, in a few words
-    calibrated: ClassVar[bool] = False  # whether it was trained so that its spread matches its errors
-    missing_rate = 0.0  # of the data that it was trained on
-    origin = ""  # of a method that vadviz did not train on data, in a few words
-
-    @property
-    def device(self) -> torch.device:
-        return next(chain(self.parameters(), self.buffers())).device
-
-    @property
-    def trained_on(self) -> str:
-        return self.origin or f"trained with {self.missing_rate:.0%} missing"
-
-    @abstractmethod
-    def config(self) -> dict[str, Any]:
-        """JSON from which `from_config` builds this method again, without its weights."""
-
-    @classmethod
-    def from_config(cls, config: dict[str, Any], kind: Kind) -> Self:
-        return cls(**config)
+class Model(Method):
+    """A method that works on flat, normalised items: `x` [N, D] and boolean `observed` [N, D]."""
 
     @abstractmethod
     def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill: ...
 
     def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
-        """The spread of each value around `fill`, [N, D]. A method whose fill lacks it overrides this."""
-        assert fill.std is not None
-        return fill.std
+        """The spread of each value around `fill`, [N, D], for a model whose fill comes without."""
+        raise NotImplementedError
 
     @abstractmethod
     def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
         """Plausible fills, [count N, D], one whole batch after another. Only their hidden values count."""
 
+    def answer(self, batch: Encoded, options: Options, std: bool) -> tuple[np.ndarray, np.ndarray | None]:
+        fill = self.fill_batch(batch, options)
+        decoded = batch.restore(finite(fill.decoded))
+        if not std:
+            return decoded, None
+        spread = self.std(*batch.on(self.device), fill, options) if fill.std is None else fill.std
+        return decoded, batch.restore_std(spread)
 
-class LatentMethod(Method):
-    """A method that finds a posterior and decodes its mean."""
+    def fill_batch(self, batch: Encoded, options: Options) -> Fill:
+        return self.fill(*batch.on(self.device), options)
 
-    def __init__(self, architecture: Architecture, objective: Objective) -> None:
-        super().__init__()
-        self.architecture = architecture
-        self.objective = objective
-        self.decoder = Decoder(architecture)
+    def fills(self, batch: Encoded, count: int, options: Options) -> np.ndarray:
+        draws = finite(self.draws(*batch.on(self.device), count, options))
+        draws = draws.clamp(0, 1) if batch.kind.bounded else draws
+        if len(batch.x) == 1:  # its way back serves all the draws at once
+            return batch.restore(draws)[:, None]
+        fills = np.empty((count, *batch.items.shape), batch.items.dtype)
+        for fill, draw in zip(fills, draws.unflatten(0, (count, len(batch.x))), strict=True):
+            fill[:] = batch.restore(draw)
+        return fills
 
-    def config(self) -> dict[str, Any]:
-        return {"architecture": asdict(self.architecture), "objective": asdict(self.objective)}
+    def normal(self, shape: tuple[int, ...], seed: int) -> Tensor:
+        return normal(shape, torch.Generator().manual_seed(int(seed)), self.device)
 
-    @classmethod
-    def from_config(cls, config: dict[str, Any], kind: Kind) -> Self:
-        return cls(Architecture(**config["architecture"]), Objective(**config["objective"]))
 
-    def resolve(self, options: Options) -> Options:
-        """`options` with this method's own values in the place of None."""
-        return options.completed(
-            learning_rate=0.1, max_steps=300, start="zero", kl_weight=self.objective.kl_weight
-        )
+def finite(decoded: Tensor) -> Tensor:
+    if not np.isfinite(decoded.cpu().numpy()).all():
+        raise FloatingPointError("The optimisation diverged. Lower the learning rate or the sampling noise.")
+    return decoded
 
-    def optimises(self, options: Options) -> bool:
-        """Whether the answer comes from `steps`."""
-        return True
 
-    def steps(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[State]:
-        size = self.architecture.latent_size
-        return optimise(self.decoder, self.objective, size, x, observed, self.resolve(options))
+def as_float16(values: Tensor) -> Tensor:
+    """Rounded to what float16 holds, so that a bundle's file is half the size and still exact."""
+    return values.half().float()
 
-    def watch(
-        self, x: Tensor, observed: Tensor, options: Options, groundwork: FirstPass | None = None
-    ) -> Iterator[tuple[State, Tensor]]:
-        """For one item: each step, and the answer [1, D] that it stands for.
 
-        `groundwork`, from another method's fill of the same item, saves doing it again.
-        """
-        decode = one_at_a_time(self.decoder, self.device)
-        return ((state, decode(state.means[0])) for state in self.steps(x, observed, options))
-
-    def infer(self, x: Tensor, observed: Tensor, options: Options) -> Posterior:
-        (last,) = deque(self.steps(x, observed, options), maxlen=1)
-        return last.posterior(self.device)
-
-    @torch.no_grad()
-    def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill:
-        posterior = self.infer(x, observed, options)
-        return Fill(self.decoder(posterior.mean), posterior)
-
-    @torch.no_grad()
-    def bound(self, x: Tensor, observed: Tensor, options: Options) -> float:
-        """The negative bound per observed value, so lower is better."""
-        posterior = self.infer(x, observed, options)
-        losses = self.objective.loss(self.decoder, posterior, x, observed, self.noise(len(x), options.seed))
-        return float(losses.sum() / observed.sum())
-
-    def noise(self, count: int, seed: int) -> Tensor:
-        return normal((count, self.architecture.latent_size), seed, self.device)
-
-    @torch.no_grad()
-    def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
-        if fill.std is not None:
-            return fill.std
-        assert fill.posterior is not None
-        variance = torch.full_like(x, self.objective.noise**2)
-        for noise in self.noise(STD_DRAWS, options.seed):
-            variance += (self.decoder(fill.posterior.sample(noise)) - fill.decoded).square() / STD_DRAWS
-        return variance.sqrt()
-
-    @torch.no_grad()
-    def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
-        noise = self.noise(count * len(x), options.seed).unflatten(0, (count, len(x)))
-        return self.decoder(self.infer(x, observed, options).sample(noise).flatten(0, 1))
+def round_weights(module: nn.Module) -> None:
+    module.load_state_dict({name: as_float16(value) for name, value in module.state_dict().items()})

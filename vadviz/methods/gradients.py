@@ -11,10 +11,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vadviz.models.networks import Decoder
-from vadviz.models.objective import Decode, Objective
-from vadviz.models.posterior import Posterior
+from vadviz.paper.model import Decoder, Objective, Posterior
 
+Decode = Callable[[Tensor], Tensor]
 Layers = list[tuple[np.ndarray, np.ndarray]]  # weights [out, in] and biases
 
 
@@ -31,11 +30,10 @@ class Bound(Protocol):
 class Autograd:
     def __init__(self, decode: Decode, objective: Objective, x: Tensor, observed: Tensor) -> None:
         self.decode, self.objective = decode, objective
-        with torch.inference_mode(False):
-            self.x, self.observed = x.clone(), observed.clone()
+        self.x, self.observed = x, observed
 
     def gradient(self, values: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        with torch.inference_mode(False), torch.enable_grad():
+        with torch.enable_grad():
             leaf = self._tensor(values).requires_grad_()
             posterior = Posterior(*leaf.chunk(2, dim=1))
             losses = self.objective.loss(self.decode, posterior, self.x, self.observed, self._tensor(noise))
@@ -47,8 +45,7 @@ class Autograd:
         return self.objective.misfit(self.decode(self._tensor(latent)), self.x, self.observed).cpu().numpy()
 
     def keep(self, rows: np.ndarray) -> None:
-        with torch.inference_mode(False):
-            self.x, self.observed = self.x[rows], self.observed[rows]
+        self.x, self.observed = self.x[rows], self.observed[rows]
 
     def _tensor(self, values: np.ndarray) -> Tensor:
         return torch.from_numpy(values).to(self.x.device)

@@ -1,4 +1,4 @@
-"""VAD inference: freeze the decoder and optimise a posterior for each item."""
+"""`paper.infer.search`, tuned: it yields every step, cancels noise, and stops each item on its plateau."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 
 from vadviz.checks import check_choice, check_count, check_number, check_seed
-from vadviz.methods.gradients import bound_for
-from vadviz.models.objective import Decode, Objective
-from vadviz.models.posterior import SECOND_MOMENT, START_LOG_STD, START_SPREAD, Posterior
+from vadviz.methods.gradients import Decode, bound_for
+from vadviz.paper.infer import BETAS
+from vadviz.paper.model import START_LOG_STD, START_SPREAD, Objective, Posterior
 
 MAX_STEPS = 10_000
-MOMENTUM = 0.85
+MOMENTUM, SECOND_MOMENT = BETAS
 STARTS = {"zero": START_SPREAD, "prior": 1.0}  # the spread of the first mean
 ENCODER = "encoder"  # the start of a method that has one
 

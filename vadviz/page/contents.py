@@ -8,19 +8,17 @@ import numpy as np
 from torch import nn
 
 from vadviz.bundle import Bundle
-from vadviz.explorer.catalog import check_pictured
 from vadviz.explorer.controls import MASK_LABELS
 from vadviz.explorer.gallery import Gallery
 from vadviz.explorer.lineup import PAIRS
 from vadviz.explorer.player import SPEEDS
+from vadviz.explorer.scene import display_of
 from vadviz.kinds import pose
-from vadviz.kinds.kind import Data, Kind
+from vadviz.kinds.kind import Data, Display, Kind
 from vadviz.kinds.landmarks import Landmarks
 from vadviz.kinds.layouts import MIN_POINTS
+from vadviz.methods import VAD, VAE
 from vadviz.methods.inference import Options
-from vadviz.methods.vad import VAD
-from vadviz.methods.vae import VAE
-from vadviz.plotting import COLOURS
 
 FORMAT = "vadviz-page"
 VERSION = 1
@@ -42,9 +40,11 @@ def paper_pair(bundle: Bundle) -> dict[str, Any]:
 
 
 def contents(bundle: Bundle) -> dict[str, Any]:
-    check_pictured(bundle, "A page")
-    bundle.check_storable("A page")
-    kind = bundle.kind
+    kind, display = bundle.kind, display_of(bundle, "A page")
+    if bundle.wrapped:
+        raise ValueError(
+            "A wrapped module lives in memory only, so a page cannot hold it. Use vadviz.explore."
+        )
     vad, vae = paper_pair(bundle).values()
     if bundle.samples is None or not len(bundle.samples.items):
         raise ValueError(
@@ -59,11 +59,10 @@ def contents(bundle: Bundle) -> dict[str, Any]:
         )
     options = vad.resolve(Options())
     settings = {name: getattr(options, name) for name in ("learning_rate", "max_steps", "tolerance")}
-    description = kind.description()
     return {
         "format": FORMAT,
         "version": VERSION,
-        "kind": description | {"tools": [tool for tool in description["tools"] if tool != "Drag"]},
+        "kind": display.description,
         "models": {
             "bounded": kind.bounded,
             "vad": {"decoder": _layers(vad.decoder), "settings": settings | vars(vad.objective)},
@@ -71,11 +70,11 @@ def contents(bundle: Bundle) -> dict[str, Any]:
             "shape": _shape_model(kind) if isinstance(kind, Landmarks) else None,
         },
         "methods": [
-            {"label": method.label, "colour": COLOURS[method.label], "trained": method.trained_on}
+            {"label": method.label, "colour": method.colour, "trained": method.trained_on}
             for method in (vad, vae)
         ],
-        "samples": _samples(kind, bundle.samples.take(slice(MAX_SAMPLES))),
-        "masks": _masks(kind),
+        "samples": _samples(kind, display, bundle.samples.take(slice(MAX_SAMPLES))),
+        "masks": _masks(kind, display),
         "speeds": SPEEDS,
     }
 
@@ -112,7 +111,7 @@ def _shape_model(kind: Landmarks) -> dict[str, Any]:
     }
 
 
-def _samples(kind: Kind, data: Data) -> dict[str, Any]:
+def _samples(kind: Kind, display: Display, data: Data) -> dict[str, Any]:
     gallery = Gallery(kind, data, own=False)
     items, as_bytes = gallery.items, data.items.dtype == np.uint8 and kind.bounded
     return {
@@ -121,17 +120,17 @@ def _samples(kind: Kind, data: Data) -> dict[str, Any]:
         "names": [gallery.name(index) for index in range(len(items))],
         "labels": [] if data.labels is None else data.labels.tolist(),
         "classes": list(gallery.classes.items()),
-        "windows": [kind.window(item) for item in items],
-        "units": [unit if math.isfinite(unit) else None for unit in kind.error_unit(items).tolist()],
+        "windows": [display.window(item) for item in items],
+        "units": [unit if math.isfinite(unit) else None for unit in kind.error_unit(items).ravel().tolist()],
         "note": data.note,
     }
 
 
-def _masks(kind: Kind) -> dict[str, Any]:
+def _masks(kind: Kind, display: Display) -> dict[str, Any]:
     faces = isinstance(kind, Landmarks)
     whole = np.zeros((1, *kind.item_shape))
     return {
-        "opening": _stored(kind.opening_mask(), "uint8"),
+        "opening": _stored(display.opening_mask, "uint8"),
         "kinds": [(name, MASK_LABELS.get(name, name.capitalize())) for name in kind.mask_kinds],
         "parts": {part: np.flatnonzero(~kind.draw_mask(part, whole, 0, 0)).tolist() for part in kind.parts},
         "spared": MIN_POINTS if faces else 0,

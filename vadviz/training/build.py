@@ -6,41 +6,38 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import torch
 from tqdm import tqdm
 
 from vadviz.bundle import Bundle
 from vadviz.bundle.storage import check_target
 from vadviz.checks import changed, check_choice, check_count, check_seed
 from vadviz.datasets.named import DATASETS, load_data
-from vadviz.datasets.read import Size, gather
+from vadviz.datasets.read import Size, is_name, read_data
 from vadviz.device import resolve_device, torch_defaults
+from vadviz.kinds import kind_of
+from vadviz.kinds.images import Images
 from vadviz.kinds.kind import Kind
-from vadviz.methods import VAD, VAE, Gaussian, Mean, Method, VADPlus
-from vadviz.methods.inference import Options
-from vadviz.methods.low_rank import FULL_SIZE, LowRankGaussian
-from vadviz.methods.plus.training import CorrectorTrainer, CorrectorTraining
-from vadviz.methods.settings import DEFAULTS, PRESETS, RECIPES, Settings
-from vadviz.methods.trainer import MONITORED, Split, Trainer
-from vadviz.training.checkpoint import Checkpoint, discard, exclusive
-from vadviz.training.data import TrainingData, View, kind_for, prepare
+from vadviz.methods import FITS, STAGES
+from vadviz.methods.base import Method, as_float16
+from vadviz.methods.settings import Settings
+from vadviz.methods.trainer import Job, Stage, Trainer
+from vadviz.training import checkpoint
+from vadviz.training.data import TrainingData, encode
 from vadviz.writing import check_writable
 
+PRESETS = ("full", "quick", "tiny")
 SAMPLES = 500
-ASKED = 0.25  # of a table's validation values, which are hidden to choose the best epoch
-MONITORED_VALUES = 400_000  # fewer large items are inferred while training
 
 
 @dataclass(frozen=True)
 class Progress:
     """What a watcher gets after each epoch."""
 
+    stage: Stage
     epoch: int
     epochs: int
-    trainers: dict[str, Trainer]
-    material: TrainingData
-    practising: bool = False  # in the second stage, whose epochs are rounds of `vae-robust` and `vad-plus`
+    trainers: Mapping[str, Trainer]  # of this stage
+    data: TrainingData
 
 
 class Diverged(FloatingPointError):
@@ -102,69 +99,55 @@ def train(
         stopped = check_target(out, overwrite=True).get("about", {}).get("training", {}).get("stopped")
         overwrite = overwrite or bool(stopped and any(store.glob("*.safetensors")))
         check_target(out, overwrite)
-    presets = PRESETS[check_choice("preset", preset, PRESETS)]
-    if not isinstance(data, str) or data not in DATASETS:
-        most = presets["images"].get("items") if items is None else check_count("items", items, 1)
-        data = gather(data, size, most, check_seed(seed), progress)
-    elif size is not None:
-        raise ValueError(f"size is for your own images, and {data} keeps its own. Leave it out.")
-    limit = presets[kind_for(data).profile].get("items") if items is None else items
-    material = prepare(data, missing_rate, mask, check_seed(seed), folder, limit)
-    reduced = {name: value for name, value in presets[material.kind.profile].items() if name != "items"}
-    chosen = changed(DEFAULTS[material.kind.profile], {**reduced, **settings, "seed": seed})
-    trainers = _trainers(material, chosen, target)
-    correctors: dict[str, CorrectorTrainer] = {}
-    saves: dict[str, Checkpoint] = {}
+    check_choice("preset", preset, PRESETS)
+    count = None if items is None else check_count("items", items, 1)
 
-    def stage(learners: Mapping[str, Trainer | CorrectorTrainer], epochs: int, practising: bool) -> bool:
-        if store:
-            for name, learner in learners.items():
-                saves[name] = Checkpoint(store / f"{name}.safetensors", learner)
-                saves[name].resume()
-        done = min(len(learner.history) for learner in learners.values())
-        if done and on_resume:
-            on_resume(Progress(done, epochs, trainers, material, practising))
+    def limit(kind: Kind | type[Images]) -> int | None:
+        return count or kind.defaults.presets.get(preset, {}).get("items")
 
-        def stops(epoch: int) -> bool:
-            return bool(watch and watch(Progress(epoch, epochs, trainers, material, practising)))
+    # Read, choose the kind, encode. Only pictures are slow to read, so theirs is the limit on reading.
+    name = data if is_name(data) else None
+    source = read_data(data, size, limit(Images), check_seed(seed), progress, folder)
+    kind = kind_of(source.items.shape, source.columns)
+    encoded = encode(source, kind, missing_rate, mask, seed, limit(kind), bool(name) and missing_rate is None)
+    del source  # its shuffled copy has taken its place
 
-        return _run(learners, done, epochs, saves, progress, stops)
+    defaults = encoded.kind.defaults
+    reduced = {key: value for key, value in defaults.presets.get(preset, {}).items() if key != "items"}
+    chosen = changed(Settings(), {**defaults.settings, **reduced, **settings, "seed": seed})
+    job = Job(encoded.kind, encoded.views, encoded.fullest, chosen, target)
+    flags = {
+        "size": size,
+        "preset": None if preset == "full" else preset,
+        "missing_rate": missing_rate,
+        "mask": None if mask == "random" else mask,
+        "items": items,
+    }
+    command = _command(name, {**flags, **settings, "seed": seed or None})
+    later = [method for stage in STAGES for method in stage.names(chosen)]
 
     def assemble() -> Bundle:
-        bundle = _assemble(material, trainers | correctors, data, folder, target)
-        unfinished = [name for name, trainer in trainers.items() if len(trainer.history) < chosen.epochs]
-        if chosen.puzzles and not (correctors and all(trainer.done for trainer in correctors.values())):
-            unfinished += ["vae-robust", "vad-plus"]
-        flags = {
-            "size": size,
-            "preset": None if preset == "full" else preset,
-            "missing_rate": missing_rate,
-            "mask": None if mask == "random" else mask,
-            "items": items,
-        }
+        bundle = _assemble(job, encoded, name, folder)
+        cut = [method for method, trainer in job.trainers.items() if len(trainer.history) < trainer.epochs]
         bundle.about["training"] = {
-            "command": _command(data, {**flags, **settings, "seed": seed or None}),
+            "command": command,
             "settings": asdict(chosen),
-            "items": len(material.baselines.training.x),
-            "validation_items": len(material.held_out.items),
-            "stopped": unfinished,
+            "items": len(job.views[job.fullest].training.x),
+            "validation_items": len(encoded.held_out.items),
+            "stopped": cut + [method for method in later if method not in job.trainers],
         }
         return bundle
 
     try:
-        with exclusive(store):
-            if stage(trainers, chosen.epochs, practising=False) and chosen.puzzles:
-                view = material.baselines
-                vad = next(trainers[f"vad{pair}"] for pair in material.pairs if material.pairs[pair] is view)
-                practice = CorrectorTraining(
-                    material.kind, view, vad.finish(), chosen, RECIPES[material.kind.profile], target
-                )
-                correctors |= practice.trainers
-                stage(correctors, practice.rounds, practising=True)
+        with checkpoint.exclusive(store):
+            for stage in STAGES:
+                if not _run(stage, job, encoded, store, progress, watch, on_resume):
+                    break
     except FloatingPointError as error:
-        correctors.clear()
         advice = f" To try other settings, first delete {store}." if store else ""
-        rescued = assemble() if all(trainer.best for trainer in trainers.values()) else None
+        # The later stages keep no best weights to go back to.
+        job = replace(job, trainers={key: one for key, one in job.trainers.items() if key not in later})
+        rescued = assemble() if all(trainer.best for trainer in job.trainers.values()) else None
         if rescued and out and not (beside := out.with_name(f"{out.name}-before-divergence")).exists():
             rescued.save(beside)
             advice += f" The best models from before are in {beside}."
@@ -175,102 +158,73 @@ def train(
     if out is not None:
         bundle.save(out, overwrite=overwrite)
         if store and not checkpoints and not bundle.about["training"]["stopped"]:
-            discard(store, saves.values())
+            checkpoint.discard(store, job.trainers)
     return bundle
 
 
-def _trainers(material: TrainingData, settings: Settings, device: torch.device) -> dict[str, Trainer]:
-    trainers = {}
-    architecture = settings.architecture(material.kind.size, material.kind.bounded)
-    count = min(MONITORED, MONITORED_VALUES // material.kind.size + 1)
-    for suffix, view in material.pairs.items():
-        items = view.validation_items[:count]
-        monitored, asked = material.kind.encode(items), None
-        if RECIPES[material.kind.profile].stops_by_fill:
-            asked = torch.from_numpy(~material.kind.draw_mask("random", items, ASKED, settings.seed))
-        for name, make in (("vad", VAD), ("vae", VAE)):
-            method = make(architecture, settings.objective())
-            method.missing_rate = view.missing_rate
-            validation = Split(monitored.x, monitored.observed)
-            trainers[name + suffix] = Trainer(method, view.training, validation, settings, device, asked)
-    return trainers
-
-
 def _run(
-    trainers: Mapping[str, Trainer | CorrectorTrainer],
-    done: int,
-    epochs: int,
-    saves: dict[str, Checkpoint],
+    stage: Stage,
+    job: Job,
+    data: TrainingData,
+    store: Path | None,
     progress: bool,
-    stops: Callable[[int], bool],
+    watch: Callable[[Progress], bool | None] | None,
+    on_resume: Callable[[Progress], None] | None,
 ) -> bool:
     """The models take turns, so that they have had the same budget whenever training is stopped.
 
     Returns whether to go on.
     """
+    trainers = stage.trainers(job)
+    if not trainers:
+        return True
+    job.trainers.update(trainers)
+    saves = {name: checkpoint.Checkpoint(store, name, one) for name, one in trainers.items()} if store else {}
+    for save in saves.values():
+        save.resume()
+    done = min(len(trainer.history) for trainer in trainers.values())
+    epochs = max(trainer.epochs for trainer in trainers.values())
+    if done and on_resume:
+        on_resume(Progress(stage, done, epochs, trainers, data))
     with tqdm(
         desc=", ".join(trainers), total=epochs, initial=done, unit="epoch", disable=not progress
     ) as bar:
         for epoch in range(done + 1, epochs + 1):
             for name, trainer in trainers.items():
                 if len(trainer.history) < epoch:
-                    next(trainer.epochs())
-                    if name in saves:
+                    trainer.advance()
+                    if saves:
                         saves[name].save()
             bar.update()
-            if stops(epoch):
+            if watch and watch(Progress(stage, epoch, epochs, trainers, data)):
                 return False
     return True
 
 
-def _assemble(
-    material: TrainingData,
-    trainers: Mapping[str, Trainer | CorrectorTrainer],
-    data: Any,
-    folder: str | Path | None,
-    device: torch.device,
-) -> Bundle:
-    kind = material.kind
-    models: dict[str, Method] = {name: trainer.finish() for name, trainer in trainers.items()}
-    models |= {name: method.to(device) for name, method in baselines(kind, material.baselines).items()}
+def _assemble(job: Job, data: TrainingData, name: str | None, folder: str | Path | None) -> Bundle:
+    kind, view = job.kind, job.views[job.fullest]
+    models: dict[str, Method] = {method: trainer.finish() for method, trainer in job.trainers.items()}
+    for fit in FITS:
+        models |= {method: fitted.to(job.device) for method, fitted in fit(kind, view).items()}
     bundle = Bundle(kind, models)
-    if not kind.pictured:  # so it needs no gallery
+    if not (display := kind.display):  # so it needs no gallery
         return bundle
-    examples = kind.stand_ins(*material.baselines.training, SAMPLES)
-    if isinstance(data, str):
-        bundle.about = {"title": DATASETS[data].title, "data": data, "terms": DATASETS[data].terms}
-        examples = examples or load_data(data, "test", folder)
-    examples = examples or replace(material.held_out, note="Items held out from training")
+    examples = display.synthetic(*view.training, SAMPLES)
+    if name:
+        bundle.about = {"title": DATASETS[name].title, "data": name, "terms": DATASETS[name].terms}
+        examples = examples or load_data(name, "test", folder)
+    examples = examples or replace(data.held_out, note="Items held out from training")
     bundle.samples = examples.take(slice(SAMPLES))
-    batch = kind.encode(kind.read(bundle.samples.items).values)
-    for name, method in models.items():
-        if isinstance(method, VAD | VADPlus):
-            posterior = method.infer(batch.x.to(device), batch.observed.to(device), Options(max_steps=100))
-            bundle.sample_latents[name] = posterior.mean.half().float().cpu()
+    batch = bundle.encode(bundle.samples.items)
+    for method, model in models.items():
+        if (latents := model.gallery_latents(batch)) is not None:
+            bundle.sample_latents[method] = as_float16(latents).cpu()
     return bundle
 
 
-def baselines(kind: Kind, view: View) -> dict[str, Method]:
-    items = view.validation_items[: max(10, 39_000_000 // kind.size**2)]  # a solve gets slow as items grow
-    known = kind.encode(items)
-    puzzles = []
-    for make_mask in kind.test_masks().values():
-        shown = torch.from_numpy(~np.isnan(kind.hide(items, make_mask(items)))).flatten(1)
-        puzzles.append((known.x, known.observed & shown, known.observed & ~shown))
-    methods: dict[str, Method] = {
-        "mean": Mean.fit(*view.training),
-        "gaussian": Gaussian.fit(*view.training, kind.bounded, puzzles, kind.slack())
-        if kind.size <= FULL_SIZE
-        else LowRankGaussian.fit(*view.training, kind.bounded, puzzles),
-    }
-    for method in methods.values():
-        method.missing_rate = view.missing_rate
-    return methods
-
-
-def _command(data: Any, arguments: dict[str, Any]) -> str:
+def _command(data: str | None, arguments: dict[str, Any]) -> str:
     given = {name: value for name, value in arguments.items() if value is not None}
-    if not isinstance(data, str):
+    if not data:
         return (
             f"vadviz.train({', '.join(['items', *(f'{name}={value!r}' for name, value in given.items())])})"
         )

@@ -12,7 +12,6 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from vadviz.methods.plus.training import CorrectorTrainer
 from vadviz.methods.trainer import Epoch, Trainer
 from vadviz.writing import replace_file
 
@@ -21,10 +20,10 @@ LOCK = ".lock"
 
 
 class Checkpoint:
-    def __init__(self, file: Path, trainer: Trainer | CorrectorTrainer) -> None:
-        self.file, self.trainer = file, trainer
+    def __init__(self, folder: Path, name: str, trainer: Trainer) -> None:
+        self.file, self.trainer = folder / f"{name}.safetensors", trainer
         digest = hashlib.sha256()
-        for tensor in (*trainer.training, *trainer.validation):
+        for tensor in trainer.data:
             digest.update(tensor.cpu().contiguous().numpy().data)
         self.identity = {"version": VERSION, "settings": asdict(trainer.settings), "data": digest.hexdigest()}
 
@@ -97,8 +96,8 @@ def exclusive(folder: Path | None) -> Iterator[None]:
         yield
 
 
-def discard(folder: Path, checkpoints: Iterable[Checkpoint]) -> None:
-    for file in (folder / LOCK, *(checkpoint.file for checkpoint in checkpoints)):
+def discard(folder: Path, names: Iterable[str]) -> None:
+    for file in (folder / LOCK, *(folder / f"{name}.safetensors" for name in names)):
         file.unlink(missing_ok=True)
     if not any(folder.iterdir()):
         folder.rmdir()

@@ -18,7 +18,7 @@ def errors(kind: Kind, decoded: np.ndarray, truth: np.ndarray, observed: np.ndar
 
     Values with no truth (NaN) count nowhere, and an empty set has an error of NaN.
     """
-    squares = np.square(kind.in_error_units(decoded - truth, truth))
+    squares = np.square((decoded - truth) / kind.error_unit(truth))
     sets = {
         "incomplete": kind.hide(squares, observed),
         "missing": kind.hide(squares, ~observed),

@@ -8,9 +8,7 @@ from torch import Tensor, nn
 
 from vadviz.bundle.wrapping.frozen import Frozen
 from vadviz.kinds.kind import Kind
-from vadviz.methods.base import normal
-from vadviz.models.networks import LOG_STD_RANGE
-from vadviz.models.posterior import Posterior
+from vadviz.paper.model import LOG_STD_RANGE, Posterior, normal
 
 CPU = torch.device("cpu")
 CHUNK = 250  # latents decoded at once, which bounds the memory of a large draw
@@ -27,7 +25,7 @@ class WrappedDecoder(nn.Module):
     def __init__(self, decode: Frozen, kind: Kind, layout: Layout, latent_size: int) -> None:
         super().__init__()
         self.decode, self.kind = decode, kind
-        latent = normal((TRIAL, latent_size), 0, CPU)
+        latent = normal((TRIAL, latent_size), torch.Generator().manual_seed(0), CPU)
         advice = (
             "Check latent_size. If it needs another shape, pass `lambda z: decoder(z[:, :, None, None])`."
         )

@@ -13,27 +13,24 @@ from torch import Tensor
 from vadviz.bundle import Bundle
 from vadviz.bundle.wrapping.adapters import CPU, TRIAL, WrappedDecoder, WrappedEncoder, adapted
 from vadviz.checks import check_count, check_number
-from vadviz.datasets.read import gather_for
+from vadviz.datasets.read import read_data_for
 from vadviz.device import torch_defaults
 from vadviz.kinds.channels import channels_last
 from vadviz.kinds.images import Images
 from vadviz.kinds.kind import Data, Kind
 from vadviz.kinds.points import Points
-from vadviz.methods import VAD, VAE, Method
-from vadviz.methods.base import LatentMethod, normal
+from vadviz.methods import VAD, VAE, Method, fit_baselines
 from vadviz.methods.inference import Options
 from vadviz.methods.settings import MAX_LATENT, NOISE_RANGE
-from vadviz.methods.trainer import Split
-from vadviz.models.networks import Architecture
-from vadviz.models.objective import Objective
-from vadviz.training.build import baselines
-from vadviz.training.data import View
+from vadviz.methods.trainer import Split, View
+from vadviz.paper.model import Architecture, Objective, normal
 
 NOISE = 0.1  # the default, as a share of an image's range or of the points' spread
 GALLERY = 200
 DRAWS = 1500  # from the prior, where there is no data
 FITTED = (50, 10_000)  # the fewest and the most items that the baselines are fitted to
 TUNING = 8  # items on which the Gaussian's ridge is chosen
+UNSTORABLE = "Save your module's `state_dict()`, and call `vadviz.wrap` again when you have loaded it."
 MAP_STEPS = 20  # place an item on the latent map
 
 
@@ -60,7 +57,7 @@ def wrap(
     with torch.no_grad():
         decode = adapted("decoder", decoder, lambda copy: WrappedDecoder(copy, kind, layout, latent_size))
         few = own is None or len(own.items) < FITTED[0]
-        prior = normal((GALLERY + DRAWS * few, latent_size), 0, CPU)
+        prior = normal((GALLERY + DRAWS * few, latent_size), torch.Generator().manual_seed(0), CPU)
         drawn = _drawn(kind, decode.raw(prior))
         kind = kind.fitted(drawn)
         if noise is None:
@@ -68,7 +65,7 @@ def wrap(
 
         # The networks that these methods build for themselves give way to the user's.
         shape, objective = Architecture(1, latent_size, 0, 0, kind.bounded), Objective(noise)
-        latent: dict[str, LatentMethod] = {"vad": VAD(shape, objective)}
+        latent: dict[str, VAD] = {"vad": VAD(shape, objective)}
         if encoder is not None:
             trial = kind.encode(drawn[:TRIAL]).x
             encode = adapted(
@@ -79,6 +76,7 @@ def wrap(
         for name, method in latent.items():
             method.register_module("decoder", decode)
             method.origin = "your encoder and decoder" if name == "vae" else "your decoder"
+            method.unstorable = UNSTORABLE
 
         if own is None:
             samples = Data(drawn[:GALLERY], note="Prior draws, not real data")
@@ -90,9 +88,8 @@ def wrap(
             places = quickest.infer(shown.x, shown.observed, Options(0, 0.3, MAP_STEPS)).mean
         validation = (drawn if few else samples.items)[:TUNING]
         simple = _fitted(kind, rest, validation, "the decoder's draws" if few else "your data")
-    return Bundle(
-        kind, {**latent, **simple}, {"title": "Wrapped model"}, samples, dict.fromkeys(latent, places)
-    )
+    maps = dict.fromkeys(latent, places)
+    return Bundle(kind, {**latent, **simple}, {"title": "Wrapped model"}, samples, maps, wrapped=True)
 
 
 def _kind(item_shape: Any) -> tuple[tuple[int, ...], Kind]:
@@ -111,7 +108,7 @@ def _kind(item_shape: Any) -> tuple[tuple[int, ...], Kind]:
 
 
 def _own_items(kind: Kind, data: Any) -> Data:
-    data = gather_for(kind, data, FITTED[1])
+    data = read_data_for(kind, data, FITTED[1])
     try:
         items = kind.read(data.items).values
     except ValueError as error:
@@ -145,7 +142,7 @@ def _held_out(data: Data) -> tuple[Data, np.ndarray]:
 def _fitted(kind: Kind, items: np.ndarray, validation: np.ndarray, source: str) -> dict[str, Method]:
     batch = kind.encode(items)
     rate = 1 - float(batch.observed.float().mean())
-    methods = baselines(kind, View(Split(batch.x, batch.observed), validation, round(rate, 3), None))
+    methods = fit_baselines(kind, View(Split(batch.x, batch.observed), validation, round(rate, 3)))
     for method in methods.values():
         method.origin = f"fitted to {source}"
     return methods

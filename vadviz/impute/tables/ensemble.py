@@ -1,15 +1,16 @@
 """The first guess for a table: Gaussian mixtures of several sizes, and nearest rows, each with a vote."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from vadviz.gaussians.batched import Conditioned, condition
-from vadviz.gaussians.mixture import Guess
 from vadviz.impute.tables.neighbours import Neighbours
+from vadviz.paper.model import Linear
 
 NEIGHBOURS_SHARE = 0.25
 
@@ -24,14 +25,10 @@ class EnsembleShape:
 class EnsembleGuess(NamedTuple):
     mean: Tensor  # [N, D]
     std: Tensor
-    votes: Tensor  # [N, D, V, 3]: each vote's mean, its spread, and the log count of what stands behind it
+    parts: Tensor  # [N, D, V, 3]: each vote's mean, its spread, and the log count of what stands behind it
 
-
-Draft = Guess | EnsembleGuess  # a first guess
-
-
-def take(draft: Draft, rows: Tensor | slice) -> Draft:
-    return type(draft)(*(part[rows] for part in draft))
+    def votes(self) -> Sequence[Tensor]:
+        return self.parts.unbind(2)
 
 
 class TableEnsemble(nn.Module):
@@ -83,3 +80,16 @@ class TableEnsemble(nn.Module):
         parts = (self.means, self.factors, self.log_weights)
         means, factors, weights = (part.split(list(self.shape.sizes), dim=1)[vote] for part in parts)
         return condition(means, factors, weights, x, observed)
+
+
+class ColumnCorrector(nn.Module):
+    """For a table, which may have few rows: one small perceptron that is told which column it is at."""
+
+    def __init__(self, size: int, inputs: int, outputs: int, width: int) -> None:
+        super().__init__()
+        self.place = nn.Parameter(torch.zeros(size, width, dtype=torch.float32))
+        self.each = Linear(inputs, width, dtype=torch.float32)
+        self.last = Linear(width, outputs, dtype=torch.float32)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return self.last(functional.silu(self.each(features.asinh()) + self.place))

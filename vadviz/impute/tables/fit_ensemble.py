@@ -1,18 +1,20 @@
-"""Fitting a table's committee, to rows that may all have gaps."""
+"""Fitting a table's ensemble, to rows that may all have gaps."""
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from vadviz.gaussians.batched import condition
-from vadviz.impute.tables.ensemble import EnsembleShape, TableEnsemble
+from vadviz.gaussians.factors import k_means
+from vadviz.impute.tables.ensemble import ColumnCorrector, EnsembleShape, TableEnsemble
 from vadviz.impute.tables.fit_wide import choose_ridge
 from vadviz.impute.tables.neighbours import Memory, Neighbours, rank
-from vadviz.methods.plus.fit_mixture import FOLDS
-from vadviz.methods.settings import Recipe
+from vadviz.kinds.kind import Kind
+from vadviz.methods.plus.recipe import FOLDS, Recipe
 
 SIZES = (1, 4, 16, 48)
 SINGLE_PASSES, PASSES = 20, 5  # of expectation maximisation, for one component and for more
@@ -26,8 +28,22 @@ EPOCHS, STEPS = 6, 100  # of that, at most
 Mixtures = tuple[Tensor, Tensor, Tensor]  # means [M, K, D], Cholesky factors and log weights
 
 
-def fit(x: Tensor, observed: Tensor, recipe: Recipe, seed: int) -> tuple[TableEnsemble, list[TableEnsemble]]:
-    """The committee, and for each f in range(FOLDS) a part of it that has not seen rows f, f + FOLDS, ..."""
+class EnsembleRecipe(Recipe):
+    """Its `components` are for a table of one column."""
+
+    def first_guess(self, kind: Kind, shape: dict[str, Any]) -> TableEnsemble:
+        return TableEnsemble(EnsembleShape(**shape), kind.size)
+
+    def network(self, kind: Kind, first_guess: Any, inputs: int, outputs: int, width: int) -> nn.Module:
+        votes = len(first_guess.shape.sizes) + 1
+        return ColumnCorrector(kind.size, inputs + 3 * votes, outputs + votes, width)
+
+    def fit(self, x: Tensor, observed: Tensor, kind: Kind, seed: int) -> tuple[Any, list[Any]]:
+        return _fit(x, observed, self, seed)
+
+
+def _fit(x: Tensor, observed: Tensor, recipe: Recipe, seed: int) -> tuple[TableEnsemble, list[TableEnsemble]]:
+    """The ensemble, and for each f in range(FOLDS) a part of it that has not seen rows f, f + FOLDS, ..."""
     generator = torch.Generator().manual_seed(int(seed))
     (count, size), fold = x.shape, torch.arange(len(x)) % FOLDS
     most = min(count / recipe.items_per_component, recipe.components / size)
@@ -81,12 +97,10 @@ def _mixtures(
         # Weighing the columns at random makes the mixtures differ, which is what pooling them gains from.
         points = filled * torch.rand(members, 1, size, generator=generator, dtype=x.dtype) ** 2
         first = torch.multinomial(seen.T.float(), components, generator=generator)
-        centres = points.take_along_dim(first[..., None], dim=1)
-        for _ in range(3):
-            nearest = functional.one_hot(torch.cdist(points, centres).argmin(dim=2), components)
-            shares = (nearest * seen.T[..., None]).mT.to(x.dtype)  # [M, K, N]
-            counts = shares.sum(dim=2, keepdim=True) + 1e-6
-            centres = shares @ points / counts
+        shares = x.new_zeros(members, components, len(x))  # [M, K, N]
+        for member, rows in enumerate(own.nonzero()[:, 0] for own in seen.T):
+            shares[member, k_means(points[member, rows], points[member, first[member]], 3), rows] = 1
+        counts = shares.sum(dim=2, keepdim=True) + 1e-6
         found = shares @ filled / counts, factors.expand(-1, components, -1, -1) / 2, counts[..., 0].log()
         for _ in range(PASSES):
             prior = factors @ factors.mT / 2

@@ -1,20 +1,20 @@
-"""Fitting one factor analyser: to complete items, or to a table with gaps, whose ridge it chooses."""
+"""Completing a wide table by one factor analyser, whose ridge it chooses by hiding values."""
 
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
+from vadviz.gaussians.factors import component
 from vadviz.gaussians.full import column_moments
 from vadviz.gaussians.mixture import Mixture, MixtureShape
+from vadviz.methods.plus.recipe import Recipe
 
 RIDGES = (3, 1, 0.3, 0.1, 0.03, 0.01, 1e-3, 1e-4)  # added to each standardised column's variance
 PASSES = 3  # of expectation maximisation, at each
 ASKED = 0.1  # the share of observed values that is hidden to choose among them
 ENOUGH, TRIALS = 1000, 4  # a small table is tried several times, towards that many hidden values
 TRIED_VALUES = 300_000
-
-Component = tuple[Tensor, Tensor, Tensor]  # mean [D], factors [R, D] and noise variances [D]
 
 
 class Completion(NamedTuple):
@@ -23,25 +23,16 @@ class Completion(NamedTuple):
     basis: Tensor  # [R, D]
 
 
-def component(items: Tensor, prior: Component, weight: float, floor: Tensor | float) -> Component:
-    """Principal components by subspace iteration, and as noise what they leave of each value.
-
-    `prior` is the start, and counts as `weight` more items.
-    """
-    prior_mean, basis, variance = prior
-    total = len(items) + weight + 1e-6
-    mean = (items.sum(dim=0) + (weight + 1e-6) * prior_mean) / total
-    rows = torch.cat([items, mean + weight**0.5 * basis]).sub_(mean).div_(total**0.5)
-    extra = weight / total * (variance - floor).clamp(min=0)  # the covariance is rows.T @ rows + diag(extra)
-    for _ in range(4):
-        axes = torch.linalg.qr(basis.T).Q.T
-        basis = (axes @ rows.T) @ rows + axes * extra
-    # In single precision, fewer items than axes can give NaN.
-    spectrum, turn = (part.float() for part in torch.linalg.eigh((basis @ axes.T).double()))
-    whole = torch.linalg.vecdot(rows, rows, dim=0) + extra
-    rest = (whole.sum() - spectrum.sum()) / max(1, len(mean) - len(axes))  # the mean variance left out
-    factors = (spectrum - rest).clamp(min=0).sqrt()[:, None] * (turn.T @ axes)
-    return mean, factors, (whole - factors.square().sum(dim=0)).clamp(min=0) + floor
+class WideRecipe(Recipe):
+    def start(
+        self, x: Tensor, observed: Tensor, generator: torch.Generator
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor | float, float]:
+        """Expected values serve a wide table better than draws do."""
+        rank = min(self.rank, x.shape[1])
+        ridge = choose_ridge(x, observed, rank, generator)
+        items, unknown, start = complete(x, observed, rank, ridge, generator)
+        scale = (1 + ridge) ** -0.5  # leaves the fills as they are, and gives draws the columns' own variance
+        return items, torch.ones_like(observed), start, unknown + ridge, scale
 
 
 def choose_ridge(x: Tensor, observed: Tensor, rank: int, generator: torch.Generator) -> float:

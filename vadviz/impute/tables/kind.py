@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,10 @@ import torch
 from torch import Tensor
 
 from vadviz.checks import check_choice, check_count, check_number, check_seed
-from vadviz.kinds.kind import Encoded, Kind
+from vadviz.impute.tables.fit_ensemble import EnsembleRecipe
+from vadviz.impute.tables.fit_wide import WideRecipe
+from vadviz.kinds.images import Images
+from vadviz.kinds.kind import Defaults, Encoded, Kind
 
 MAX_COLUMNS = 12_288
 NARROW = 100  # columns; beyond, a full covariance for each component costs too much
@@ -17,6 +21,47 @@ MAX_VALUE = 1e150  # its square is still finite
 REACH = 1e4  # deviations from the centre; a value beyond is shown to the models as if it lay there
 PILE = 0.02  # the share of a column's values at its lowest or highest that makes this a bound
 NEIGHBOURLY = 0.5  # the correlation of adjacent pixels, at least
+
+
+def _defaults(settings: dict[str, Any], recipe: dict[str, Any]) -> Defaults:
+    presets = {"quick": {"epochs": 8, "puzzles": 4000}, "tiny": {"epochs": 2, "puzzles": 500}}
+    # A sparse column may have all its values among the validation rows.
+    return Defaults(
+        settings, presets, recipe, fewest_items=2, fits_on_validation=True, validates_by_fill=True
+    )
+
+
+_NARROW = _defaults(
+    {
+        "latent_size": 16, "width": 96, "epochs": 20, "batch_size": 128, "learning_rate": 6e-3, "noise": 0.35,
+        "puzzles": 12_000, "corrector_width": 32,
+    },
+    {
+        "type": EnsembleRecipe, "components": 1100, "items_per_component": 8, "shrinkage": 0.5, "share": 0.8,
+        "batch_size": 128, "learning_rate": 1.5e-2, "weight_decay": 0.1,
+    },
+)  # fmt: skip
+_WIDE = _defaults(
+    {
+        "latent_size": 32, "width": 200, "epochs": 20, "batch_size": 128, "noise": 0.5, "puzzles": 40_000,
+        "corrector_width": 128,
+    },
+    {
+        "type": WideRecipe, "components": 16, "items_per_component": 400, "rank": 64, "shortlist": 4,
+        "tempering": 0.1, "shrinkage": 100, "share": 0.3, "batch_size": 128, "learning_rate": 1.5e-3,
+        "weight_decay": 0.1, "jitter": 0.3,
+    },
+)  # fmt: skip
+_PIXELS = _defaults(
+    {
+        "latent_size": 32, "width": 200, "epochs": 10, "batch_size": 128, "puzzles": 200_000,
+        "corrector_width": 32,
+    },
+    {  # rows with gaps support fewer components, and the network gains more
+        **Images.defaults.recipe, "components": 12, "items_per_component": 400, "shortlist": 3, "floor": 0.05,
+        "shrinkage": 50, "share": 0.45,
+    },
+)  # fmt: skip
 
 
 class Table(Kind):
@@ -29,10 +74,7 @@ class Table(Kind):
     name = "table"
     unit = "value"
     error_note = ", in units of each column's standard deviation"
-    tools = ()
     mask_kinds = ("random",)
-    fewest_items = 2
-    thrifty = True  # a sparse column may have all its values there
 
     def __init__(
         self,
@@ -52,8 +94,8 @@ class Table(Kind):
             self.centre, self.scale, self.deviation, self.low, self.high = self._statistics.numpy()
 
     @property
-    def profile(self) -> str:
-        return "table" if self.size <= NARROW else "pixel table" if self.bounded else "wide table"
+    def defaults(self) -> Defaults:  # type: ignore[override]
+        return _NARROW if self.size <= NARROW else _PIXELS if self.bounded else _WIDE
 
     def config(self) -> dict[str, Any]:
         return {"width": self.size, "columns": self.columns, "bounded": self.bounded, "grid": self.grid}
@@ -81,16 +123,14 @@ class Table(Kind):
         statistics = [mean, np.nan_to_num(deviation), deviation, low, np.where(ceiling, high, np.inf)]
         return type(self)(self.size, self.columns, statistics=torch.tensor(np.stack(statistics)))
 
-    def check_range(self, items: np.ndarray) -> None:
+    def _check_range(self, items: np.ndarray) -> None:
         if (largest := float(np.fmax.reduce(np.abs(items), axis=None, initial=0))) > MAX_VALUE:
             raise ValueError(f"x reaches {largest:g}, and the limit is {MAX_VALUE:g}. Use NaN for a gap.")
 
     def encode(self, items: np.ndarray) -> Encoded:
-        x = self._scaled(items)
-        observed = ~x.isnan()
-        return Encoded(x.nan_to_num_(0), observed, self.generated, self._spread, self._scaled)
+        return replace(super().encode(items), restore_std=self._spread)
 
-    def _scaled(self, items: np.ndarray) -> Tensor:
+    def _flat(self, items: np.ndarray) -> Tensor:
         x = torch.empty(items.shape, dtype=torch.float32)
         for first in range(0, len(items), 1000):  # in parts, because the sums are in double precision
             part = (items[first : first + 1000] - self.centre) / np.where(self.scale, self.scale, 1)

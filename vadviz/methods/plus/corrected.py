@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from vadviz.gaussians.mixture import Guess, Mixture, MixtureShape
-from vadviz.impute.tables.ensemble import Draft, EnsembleGuess, EnsembleShape, TableEnsemble, take
+from vadviz.gaussians.mixture import Guess
 from vadviz.kinds.kind import Kind
-from vadviz.methods.base import FirstPass
-from vadviz.methods.plus.networks import ColumnCorrector, FlatCorrector, GridCorrector
+from vadviz.methods.plus.recipe import Recipe, recipe_for
 
 PASS_VALUES = 50_000  # that go through the network at once, which bounds its memory
 MAX_CORRECTION = 3  # deviations of the guess
@@ -19,12 +18,15 @@ DRAW_VALUES = 78_000  # that are drawn at once
 KEPT = 0.25  # of a drawn gap, in each of two passes that redraw the rest
 
 
-Shape = MixtureShape | EnsembleShape
+class FirstPass(NamedTuple):
+    """All that `vae-robust` computes, which is also how `vad-plus` begins."""
+
+    guess: Guess
+    corrected: Guess  # by the first network
 
 
-def read_shape(config: dict[str, Any]) -> Shape:
-    shape = config["mixture"]
-    return EnsembleShape(**shape) if "sizes" in shape else MixtureShape(**shape)
+def take(guess: Guess, rows: Tensor | slice) -> Guess:
+    return type(guess)(*(part[rows] for part in guess))
 
 
 def nearness(observed: Tensor) -> Tensor:
@@ -38,35 +40,33 @@ class Corrected(nn.Module):
     # kept, and a factor on its spread. With few items to learn from, it is too sure of both.
     calibration: Tensor  # [3, 2]
 
-    def __init__(self, kind: Kind, mixture: Shape, width: int, decodes: bool) -> None:
+    def __init__(self, kind: Kind, mixture: dict[str, Any], width: int, decodes: bool) -> None:
         """`decodes` adds a second network, which also reads a VAD's decoded latent."""
         super().__init__()
         self.kind, self.width = kind, width
-        self.mixture: Mixture | TableEnsemble
-        if isinstance(mixture, EnsembleShape):
-            self.mixture, votes = TableEnsemble(mixture, kind.size), len(mixture.sizes) + 1
-        else:
-            self.mixture, votes = Mixture(mixture, kind.size, kind.bounded), 0
-        flat = ColumnCorrector if votes else FlatCorrector
+        self.mixture = self.recipe.first_guess(kind, mixture)
         self.register_buffer("calibration", torch.ones(3, 2, dtype=torch.float32))
         self.networks = nn.ModuleList()
         for reads_decode in range(1 + decodes):
             further = reads_decode + bool(kind.grid)  # other opinions: the decode, the mirror image
-            sizes = (5 + 2 * further + 3 * votes, 2 + further + votes, width)
-            self.networks.append(GridCorrector(kind.grid, *sizes) if kind.grid else flat(kind.size, *sizes))
+            self.networks.append(self.recipe.network(kind, self.mixture, 5 + 2 * further, 2 + further, width))
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        return recipe_for(self.kind)
 
     def config(self) -> dict[str, Any]:
         return {"mixture": asdict(self.mixture.shape), "width": self.width}
 
     def forward(
-        self, x: Tensor, observed: Tensor, guess: Draft, decoded: Tensor | None, jitter: Tensor | float = 0
+        self, x: Tensor, observed: Tensor, guess: Guess, decoded: Tensor | None, jitter: Tensor | float = 0
     ) -> Guess:
         """The corrected guess, which has no meaning where observed.
 
         In training, `jitter` blurs the item so that the network cannot learn it by heart.
         """
         # Inputs of about unit size: pixels vary by a third, and other kinds come standardised.
-        centre, gain = (0.3, 3) if self.kind.bounded else (0, 1)
+        centre, gain = (0.3, 3) if self.recipe.pixels else (0, 1)
         known, filled = observed.to(x.dtype), torch.where(observed, x, guess.mean)
         features = [(filled - centre) * gain + jitter, known - 0.5, (guess.mean - centre) * gain]
         features += [(filled - guess.mean) * 8, (guess.std * gain).log() + 1]
@@ -77,7 +77,7 @@ class Corrected(nn.Module):
         if self.kind.grid:
             opinions.append(self._mirrored(filled) - filled)
             features += [opinions[-1] * gain, self._mirrored(known) - 0.5]
-        for vote in guess.votes.unbind(2) if isinstance(guess, EnsembleGuess) else ():
+        for vote in guess.votes():
             opinions.append(vote[..., 0] - guess.mean)
             features += [opinions[-1].abs() / guess.std, (vote[..., 1] / guess.std).log(), vote[..., 2] / 2]
         network = self.networks[decoded is not None]
@@ -88,7 +88,7 @@ class Corrected(nn.Module):
         return Guess(mean, guess.std * log_std.clamp(-6, 4).exp())
 
     @torch.no_grad()
-    def groundwork(self, x: Tensor, observed: Tensor, guess: Draft | None = None) -> FirstPass:
+    def first_pass(self, x: Tensor, observed: Tensor, guess: Guess | None = None) -> FirstPass:
         guess = guess or self.mixture(x, observed)
         return FirstPass(guess, self._in_parts(x, observed, guess, None))
 
@@ -126,7 +126,7 @@ class Corrected(nn.Module):
                     part[:] = torch.where(shown, part, answer(part.clamp(0, 1) * shown, shown).mean)
         return fills
 
-    def _in_parts(self, x: Tensor, observed: Tensor, guess: Draft, decoded: Tensor | None) -> Guess:
+    def _in_parts(self, x: Tensor, observed: Tensor, guess: Guess, decoded: Tensor | None) -> Guess:
         mean, std, step = torch.empty_like(x), torch.empty_like(x), PASS_VALUES // x.shape[1] + 1
         for first in range(0, len(x), step):
             rows = slice(first, first + step)

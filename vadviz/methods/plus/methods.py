@@ -1,4 +1,4 @@
-"""The best fill: a VAD that starts from a mixture's guess, and whose decode a network then corrects."""
+"""`vae-robust`, the strongest one-pass answer, and `vad-plus`, which adds a few steps of a VAD to it."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -9,25 +9,69 @@ import torch
 from torch import Tensor
 
 from vadviz.gaussians.mixture import Guess
-from vadviz.impute.tables.ensemble import Draft
-from vadviz.kinds.kind import Kind
-from vadviz.methods.base import Fill, FirstPass, LatentMethod
-from vadviz.methods.gradients import one_at_a_time
+from vadviz.kinds.kind import Encoded, Kind
+from vadviz.methods.base import Fill, Model, Step
 from vadviz.methods.inference import ENCODER, Options, State
-from vadviz.methods.plus.corrected import Corrected, Shape, read_shape
-from vadviz.models.networks import Architecture
-from vadviz.models.objective import Objective
-from vadviz.models.posterior import START_LOG_STD, Posterior
+from vadviz.methods.latent import VAD
+from vadviz.methods.plus.corrected import Corrected, FirstPass
+from vadviz.paper.model import START_LOG_STD, Architecture, Objective, Posterior
+
+MASKS = "random masks"
 
 
-class VADPlus(LatentMethod):
-    label = "VAD+"
-    cost = "a few steps"
-    calibrated = True
+class RobustVAE(Model):
+    """Despite its name it has no encoder and no latent: it stands for the best that one pass can do."""
+
+    label, colour, cost = "Robust VAE", "#d9a400", "1 pass"
+    calibrated, training_masks = True, MASKS
+
+    def __init__(self, kind: Kind, mixture: dict[str, Any], width: int) -> None:
+        super().__init__()
+        self.corrected = Corrected(kind, mixture, width, decodes=False)
+
+    def config(self) -> dict[str, Any]:
+        return self.corrected.config()
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], kind: Kind) -> Self:
+        return cls(kind, **config)
+
+    def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill:
+        return self._fill(x, observed, self.corrected.first_pass(x, observed))
+
+    def fill_batch(self, batch: Encoded, options: Options) -> Fill:
+        """Leaves its work with the batch, where `vad-plus` finds it when the two are shown side by side."""
+        x, observed = batch.on(self.device)
+        work = batch.cache[FirstPass] = self.corrected.first_pass(x, observed)
+        return self._fill(x, observed, work)
+
+    def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
+        return self.corrected.draws(self._answer, x, observed, count, options.seed)
+
+    def _fill(self, x: Tensor, observed: Tensor, work: FirstPass) -> Fill:
+        mean, std = self.corrected.kind.pose_adjustment(x, observed)(
+            *self.corrected.answer(x, observed, work)
+        )
+        return Fill(mean, std=std)
+
+    def _answer(self, x: Tensor, observed: Tensor) -> Guess:
+        return self.corrected.answer(x, observed, self.corrected.first_pass(x, observed))
+
+
+class VADPlus(VAD):
+    """A VAD that starts from the first guess, and whose decode a second network corrects."""
+
+    label, colour, cost = "VAD+", "#22b8e6", "a few steps"
+    calibrated, training_masks = True, MASKS
     encoding: Tensor  # [D + 1, L]: an affine map from a filled item to the first latent
 
     def __init__(
-        self, architecture: Architecture, objective: Objective, kind: Kind, mixture: Shape, width: int
+        self,
+        architecture: Architecture,
+        objective: Objective,
+        kind: Kind,
+        mixture: dict[str, Any],
+        width: int,
     ) -> None:
         super().__init__(architecture, objective)
         self.corrected = Corrected(kind, mixture, width, decodes=True)
@@ -41,33 +85,34 @@ class VADPlus(LatentMethod):
     @classmethod
     def from_config(cls, config: dict[str, Any], kind: Kind) -> Self:
         vad = Architecture(**config["architecture"]), Objective(**config["objective"])
-        return cls(*vad, kind, read_shape(config), config["width"])
+        return cls(*vad, kind, config["mixture"], config["width"])
 
     def resolve(self, options: Options) -> Options:
         """The network learned to correct runs of this length, so a longer one gains nothing."""
         return super().resolve(options.completed(learning_rate=0.15, max_steps=24, start=ENCODER))
 
-    def steps(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[State]:
-        return self._steps(x, observed, self.corrected.mixture(x, observed), options)
+    def search(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[State]:
+        return self._search(x, observed, self.corrected.mixture(x, observed), options)
 
-    def watch(
-        self, x: Tensor, observed: Tensor, options: Options, groundwork: FirstPass | None = None
-    ) -> Iterator[tuple[State, Tensor]]:
-        decode, hedge = one_at_a_time(self.decoder, self.device), self.corrected.kind.hedge(x, observed)
-        work = groundwork or self.corrected.groundwork(x, observed)
-        for state in self._steps(x, observed, work.guess, options):
-            yield state, hedge(*self._correct(x, observed, work, decode(state.means[0])))[0]
+    def steps(self, batch: Encoded, options: Options) -> Iterator[Step]:
+        x, observed = batch.on(self.device)
+        adjust = self.corrected.kind.pose_adjustment(x, observed)
+        work = batch.cache.get(FirstPass) or self.corrected.first_pass(x, observed)
+        states = self._search(x, observed, work.guess, options)
+        return self.unroll(
+            batch, states, lambda decoded: adjust(*self._correct(x, observed, work, decoded))[0]
+        )
 
     @torch.no_grad()
-    def settle(self, x: Tensor, observed: Tensor, guess: Draft, options: Options) -> tuple[Posterior, Tensor]:
+    def settle(self, x: Tensor, observed: Tensor, guess: Guess, options: Options) -> tuple[Posterior, Tensor]:
         """The optimised posterior, and its decoded mean."""
-        (last,) = deque(self._steps(x, observed, guess, options), maxlen=1)
+        (last,) = deque(self._search(x, observed, guess, options), maxlen=1)
         posterior = last.posterior(self.device)
         return posterior, self.decoder(posterior.mean).float()
 
     def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill:
         posterior, answer = self._answer(x, observed, options)
-        mean, std = self.corrected.kind.hedge(x, observed)(*answer)
+        mean, std = self.corrected.kind.pose_adjustment(x, observed)(*answer)
         return Fill(mean, posterior, std)
 
     def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
@@ -75,15 +120,15 @@ class VADPlus(LatentMethod):
             lambda fills, known: self._answer(fills, known, options)[1], x, observed, count, options.seed
         )
 
-    def _steps(self, x: Tensor, observed: Tensor, guess: Draft, options: Options) -> Iterator[State]:
+    def _search(self, x: Tensor, observed: Tensor, guess: Guess, options: Options) -> Iterator[State]:
         options = self.resolve(options)
         if options.from_encoder:
             mean = (torch.where(observed, x, guess.mean) @ self.encoding[:-1]).float() + self.encoding[-1]
             options = replace(options, start=Posterior(mean, torch.full_like(mean, START_LOG_STD)))
-        return super().steps(x, observed, options)
+        return super().search(x, observed, options)
 
     def _answer(self, x: Tensor, observed: Tensor, options: Options) -> tuple[Posterior, Guess]:
-        work = self.corrected.groundwork(x, observed)
+        work = self.corrected.first_pass(x, observed)
         posterior, decoded = self.settle(x, observed, work.guess, options)
         return posterior, self._correct(x, observed, work, decoded)
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vadviz.models.networks import Linear
+from vadviz.paper.model import Linear
 
 DENSE = 256  # width of the layer that sees the whole image at once
 SQUEEZED = 16  # channels that reach it
@@ -97,16 +97,3 @@ class FlatCorrector(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         hints = self.whole(features[..., :2].flatten(1)).unflatten(1, (features.shape[1], -1))
         return self.last(functional.silu(self.each(torch.cat([features, hints], dim=2))))
-
-
-class ColumnCorrector(nn.Module):
-    """For a table, which may have few rows: one small perceptron that is told which column it is at."""
-
-    def __init__(self, size: int, inputs: int, outputs: int, width: int) -> None:
-        super().__init__()
-        self.place = nn.Parameter(torch.zeros(size, width, dtype=torch.float32))
-        self.each = Linear(inputs, width, dtype=torch.float32)
-        self.last = Linear(width, outputs, dtype=torch.float32)
-
-    def forward(self, features: Tensor) -> Tensor:
-        return self.last(functional.silu(self.each(features.asinh()) + self.place))

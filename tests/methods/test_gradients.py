@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from vadviz.methods.gradients import Autograd, ByHand, bound_for, one_at_a_time
 from vadviz.methods.inference import Options, optimise
-from vadviz.models.networks import Architecture, Decoder, initialise
-from vadviz.models.objective import Objective
+from vadviz.paper.model import Architecture, Decoder, Objective, initialise
 
 
 def problem(depth, bounded, rate=0.5, seed=0):

@@ -2,8 +2,8 @@ import pytest
 import torch
 
 from vadviz.methods.inference import Options, optimise
-from vadviz.models.objective import Objective
-from vadviz.models.posterior import Posterior, PosteriorTable
+from vadviz.paper.model import Objective, Posterior
+from vadviz.paper.train import PosteriorTable
 
 NOISE = 0.5
 CPU = torch.device("cpu")
@@ -77,7 +77,7 @@ def test_kl_matches_torch():
 
 
 def test_a_row_moves_only_with_its_batch_and_as_its_own_adam_would():
-    table = PosteriorTable(torch.zeros(3, 2), momentum=0.5)
+    table = PosteriorTable(torch.zeros(3, 2))
     before = table.values.clone()
     twin = before[1].clone().requires_grad_()
     adam = torch.optim.Adam([twin], lr=0.1, betas=table.betas)

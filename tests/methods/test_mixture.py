@@ -4,7 +4,7 @@ import torch
 from vadviz.gaussians import full as gaussian
 from vadviz.gaussians.mixture import Mixture, MixtureShape
 from vadviz.methods.plus.networks import GridCorrector
-from vadviz.models.networks import initialise
+from vadviz.paper.model import initialise
 
 
 def mixture(components):

@@ -5,8 +5,8 @@ import torch
 from PIL import Image
 from torch.utils.data import DataLoader, Dataset, IterableDataset, Subset, TensorDataset
 
-from vadviz.datasets import read as gathering
-from vadviz.datasets.read import gather, gather_for
+from vadviz.datasets import read as reading
+from vadviz.datasets.read import read_data, read_data_for
 from vadviz.formats.landmarks import LandmarkSet
 from vadviz.kinds.images import Images
 from vadviz.kinds.kind import Data
@@ -46,7 +46,7 @@ def test_a_folder_is_read_in_natural_order_without_its_clutter(tmp_path):
     save(tmp_path / ".thumbnails" / "a.png", PIXELS[0])
     (tmp_path / "._scan1.PNG").write_bytes(b"\0\5\26\7")
     (tmp_path / "notes.txt").write_text("twelve scans")
-    data = gather(str(tmp_path))
+    data = read_data(str(tmp_path))
     assert np.array_equal(data.items, PIXELS)
     assert (data.labels, data.classes) == (None, ())
 
@@ -55,11 +55,11 @@ def test_sub_folders_are_classes_and_one_colour_picture_makes_all_colour(tmp_pat
     save(tmp_path / "set" / "size 10" / "a.png", PIXELS[0])
     save(tmp_path / "set" / "size 9" / "a.png", PIXELS[1, ..., 0])
     save(tmp_path / "set" / "size 9" / "more" / "b.png", PIXELS[2, ..., 0])
-    data = gather(tmp_path)
+    data = read_data(tmp_path)
     assert (data.classes, data.labels.tolist()) == (("size 9", "size 10"), [0, 0, 1])
     assert np.array_equal(data.items[0], PIXELS[1][..., [0, 0, 0]])
     assert np.array_equal(data.items[2], PIXELS[0])
-    assert gather(tmp_path / "set" / "size 9").items.shape == (2, 6, 9)
+    assert read_data(tmp_path / "set" / "size 9").items.shape == (2, 6, 9)
 
 
 def test_size_crops_the_middle_of_upright_photos(tmp_path):
@@ -70,7 +70,7 @@ def test_size_crops_the_middle_of_upright_photos(tmp_path):
     save(tmp_path / "a.jpg", photo)
     save(tmp_path / "b.jpg", np.rot90(photo), exif=exif)
     save(tmp_path / "c.png", photo[::10, ::10])
-    items = gather(tmp_path, size=(16, 20)).items
+    items = read_data(tmp_path, size=(16, 20)).items
     assert items.shape == (3, 16, 20)
     assert items[:, :7].min() > 230 and items[:, 9:].max() < 25
 
@@ -88,14 +88,14 @@ def test_the_file_at_fault_is_named(tmp_path, second, message):
     if second is not None:
         save(tmp_path / "b.png", second)
     with pytest.raises(ValueError, match=message):
-        gather(tmp_path)
+        read_data(tmp_path)
 
 
 def test_a_folder_needs_images(tmp_path):
     with pytest.raises(ValueError, match=r"holds no images.*\.png"):
-        gather(tmp_path)
+        read_data(tmp_path)
     with pytest.raises(ValueError, match=r"neither a data set.*nor a folder"):
-        gather(tmp_path / "absent")
+        read_data(tmp_path / "absent")
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_a_folder_needs_images(tmp_path):
     ],
 )
 def test_every_form_of_dataset_reads_alike(dataset):
-    data = gather(dataset)
+    data = read_data(dataset)
     assert data.items / (1 if data.items.dtype == np.uint8 else 1 / 255) == pytest.approx(PIXELS, abs=1e-3)
     assert [data.classes[label] for label in data.labels] == list(map(str, LABELS))
     assert data.classes == ("2", "10")
@@ -118,50 +118,50 @@ def test_every_form_of_dataset_reads_alike(dataset):
 def test_a_subset_keeps_the_class_names_of_its_dataset():
     folder = Listed((pixels[:1] / 255, row // 4) for row, pixels in enumerate(TENSORS))
     folder.classes = ["cat", "dog", "eel"]  # as torchvision's ImageFolder has
-    data = gather(Subset(folder, [9, 0, 1]))
+    data = read_data(Subset(folder, [9, 0, 1]))
     assert (data.items.shape, data.classes, data.labels.tolist()) == ((3, 6, 9), ("cat", "eel"), [1, 0, 0])
 
 
 def test_targets_that_are_no_classes_are_dropped():
     for targets in (torch.linspace(0, 1, 12), TENSORS):
-        assert gather(TensorDataset(TENSORS, targets)).labels is None
+        assert read_data(TensorDataset(TENSORS, targets)).labels is None
 
 
 def test_only_the_chosen_items_are_read():
     dataset = Listed(np.full((4, 4), row, np.uint8) for row in range(200))
-    first = gather(dataset, most=20).items[:, 0, 0]
+    first = read_data(dataset, most=20).items[:, 0, 0]
     assert dataset.reads == len(set(first)) == 20 and first.max() > 100
-    assert np.array_equal(first, gather(dataset, most=20).items[:, 0, 0])
-    assert len(gather(Endless(), most=30).items) == 30
+    assert np.array_equal(first, read_data(dataset, most=20).items[:, 0, 0])
+    assert len(read_data(Endless(), most=30).items) == 30
 
 
 def test_too_much_is_refused_at_the_first_item(monkeypatch):
-    monkeypatch.setattr(gathering, "MAX_VALUES", 11 * PIXELS[0].size)
+    monkeypatch.setattr(reading, "MAX_VALUES", 11 * PIXELS[0].size)
     many, large = Listed(PIXELS), Listed(np.zeros((12, 8, 65), np.uint8))
     for data, message in [(many, "12 images.*items=11"), (large, "65 wide, and the limit is 64.*size=")]:
         for form in (data, np.stack(data.items)):
             with pytest.raises(ValueError, match=message):
-                gather(form)
+                read_data(form)
         assert data.reads == 1
     with pytest.raises(ValueError, match="items=11"):
-        gather(Endless())
-    assert len(gather(PIXELS, size=(6, 9), most=11).items) == 11
+        read_data(Endless())
+    assert len(read_data(PIXELS, size=(6, 9), most=11).items) == 11
 
 
 def test_arrays_may_keep_their_channels_anywhere(tmp_path):
     np.save(tmp_path / "first.npy", TENSORS.numpy())
     for data in (TENSORS, tmp_path / "first.npy", Data(TENSORS.numpy()), list(PIXELS)):
-        assert np.array_equal(gather(data).items, PIXELS)
+        assert np.array_equal(read_data(data).items, PIXELS)
     for data in (TENSORS[:, :1], PIXELS[..., :1]):
-        assert np.array_equal(gather(data).items, PIXELS[..., 0])
+        assert np.array_equal(read_data(data).items, PIXELS[..., 0])
     faces = np.full((12, 68, 2), 300.0)
-    assert np.array_equal(gather(list(faces)).items, faces)
+    assert np.array_equal(read_data(list(faces)).items, faces)
 
 
 def test_resizing_keeps_gaps_and_does_not_darken_their_edges():
     images = np.full((2, 80, 80), 0.6)
     images[0, :, 42:] = images[1, ::3, ::2] = np.nan
-    half, speckled = gather(images, size=8).items
+    half, speckled = read_data(images, size=8).items
     assert np.isnan(half[:, 4:]).all()
     assert half[:, :4] == pytest.approx(0.6, abs=0.01) and speckled == pytest.approx(0.6, abs=0.01)
 
@@ -183,32 +183,32 @@ def test_resizing_keeps_gaps_and_does_not_darken_their_edges():
 )
 def test_bad_input_is_explained(data, size, message):
     with pytest.raises(ValueError, match=message):
-        gather(data, size)
+        read_data(data, size)
 
 
 def test_a_mask_is_left_out_only_beside_its_picture(tmp_path):
     for name in ("a.png", "a_mask.png", "masks/a.png", "with_mask.png"):
         save(tmp_path / name, PIXELS[0])
     with pytest.warns(UserWarning, match="masks of other pictures: a_mask.png, masks/a.png"):
-        assert len(gather(tmp_path).items) == 2
+        assert len(read_data(tmp_path).items) == 2
 
 
 def test_a_data_frame_keeps_its_names():
-    assert gather(pd.DataFrame({"age": [1, 2], "income": [3.0, 4.0]})).columns == ("age", "income")
-    assert gather(pd.DataFrame(np.eye(2))).columns == ()
+    assert read_data(pd.DataFrame({"age": [1, 2], "income": [3.0, 4.0]})).columns == ("age", "income")
+    assert read_data(pd.DataFrame(np.eye(2))).columns == ()
 
 
 def test_pictures_for_a_model_get_its_size_and_colours_and_an_array_does_not(tmp_path):
     save(tmp_path / "red.png", np.broadcast_to(np.uint8([255, 0, 0]), (20, 30, 3)).copy())
-    assert gather_for(Images((4, 6)), tmp_path).items == pytest.approx(np.full((1, 4, 6), 0.299))
-    assert gather_for(Images((4, 6, 3)), TensorDataset(TENSORS), most=5).items.shape == (5, 4, 6, 3)
+    assert read_data_for(Images((4, 6)), tmp_path).items == pytest.approx(np.full((1, 4, 6), 0.299))
+    assert read_data_for(Images((4, 6, 3)), TensorDataset(TENSORS), most=5).items.shape == (5, 4, 6, 3)
     np.save(tmp_path / "all.npy", PIXELS)
     for data in (PIXELS, TENSORS.permute(0, 2, 3, 1), str(tmp_path / "all.npy")):
-        assert np.array_equal(gather_for(Images((4, 6)), data).items, PIXELS)
+        assert np.array_equal(read_data_for(Images((4, 6)), data).items, PIXELS)
 
 
 def test_landmark_files_for_a_model_keep_their_names(tmp_path):
     face = np.random.default_rng(0).uniform(1, 99, (39, 2)).round(2)
     LandmarkSet(face[None], ("ann",)).save(tmp_path / "faces.csv")
-    data = gather_for(Landmarks(39), tmp_path / "faces.csv")
+    data = read_data_for(Landmarks(39), tmp_path / "faces.csv")
     assert data.names == ("ann",) and np.array_equal(data.items, face[None])

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import vadviz
-from vadviz.bundle import shipped_names, unroll
+from vadviz.bundle import shipped_names
 from vadviz.methods.inference import Options
 
 BOTH = ("vad-plus", "vae-robust")
@@ -49,12 +49,14 @@ def test_the_steps_improve_the_fill_and_end_on_the_answer(fashion, images):
 
 
 @pytest.mark.parametrize("name", shipped_names())
-def test_the_robust_encoder_does_the_same_groundwork(name):
+def test_the_robust_vae_does_the_same_first_pass(name):
     bundle = vadviz.load(name)
-    item = bundle.kind.read(bundle.samples.items[:1], bundle.kind.opening_mask()).values
+    item = bundle.kind.read(bundle.samples.items[:1], bundle.kind.display.opening_mask).values
     batch, plus = bundle.kind.encode(item), bundle.model("vad-plus")
-    lent = bundle.model("vae-robust").fill(batch.x, batch.observed, Options()).groundwork
-    own, borrowed = (list(unroll(plus, batch, Options(), work))[-1].decoded for work in (None, lent))
+    own = list(plus.steps(batch, Options()))[-1].decoded
+    bundle.model("vae-robust").answer(batch, Options(), std=False)
+    assert batch.cache
+    borrowed = list(plus.steps(batch, Options()))[-1].decoded
     assert np.array_equal(own, borrowed)
 
 
@@ -91,7 +93,7 @@ def test_only_a_face_with_few_points_is_hedged():
     moved = []
     for rate in (0.5, 0.95):
         batch = bundle.kind.encode(bundle.kind.hide(faces, vadviz.random_mask("random", faces.shape, rate)))
-        mean, std = bundle.kind.hedge(batch.x, batch.observed)(batch.x, torch.ones_like(batch.x))
+        mean, std = bundle.kind.pose_adjustment(batch.x, batch.observed)(batch.x, torch.ones_like(batch.x))
         assert torch.equal(mean[batch.observed], batch.x[batch.observed])
         assert (std >= 1 - 1e-4).all()
         moved.append(float((mean - batch.x).abs().max()))

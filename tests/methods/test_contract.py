@@ -1,4 +1,4 @@
-"""One contract, kept by every method of every shipped bundle."""
+"""One contract, kept by every method of every shipped bundle, and by methods from outside the package."""
 
 import random
 
@@ -7,15 +7,17 @@ import pytest
 import torch
 
 import vadviz
+from tests.methods import outside
 from vadviz import bundle as bundles
 
 METHODS = ("vad", "vae", "vad-incomplete", "vae-incomplete", "vae-robust", "vad-plus", "mean", "gaussian")
-pytestmark = pytest.mark.parametrize("method", METHODS)
+OUTSIDE = ("function", "generator", "batched")
+pytestmark = pytest.mark.parametrize("method", METHODS + OUTSIDE)
 
 
 @pytest.fixture(scope="module", params=bundles.shipped_names())
 def case(request):
-    bundle = vadviz.load(request.param)
+    bundle = outside.with_methods(vadviz.load(request.param))
     x = bundle.kind.read(bundle.samples.items[:3]).values
     return bundle, x, vadviz.random_mask("random", x.shape, 0.4, seed=1)
 
@@ -27,11 +29,15 @@ def fill(bundle, x, observed, method, **options):
 def test_observed_values_stay_and_gaps_are_filled(case, method):
     bundle, x, observed = case
     result = fill(*case, method)
-    assert bundle.methods == METHODS
-    assert result.filled.shape == result.decoded.shape == result.std.shape == x.shape
+    assert bundle.methods == METHODS + OUTSIDE
+    assert result.filled.shape == result.decoded.shape == x.shape
     assert np.array_equal(result.filled[observed], x[observed])
     assert np.array_equal(result.filled[~observed], result.decoded[~observed])
     assert np.isfinite(result.decoded).all()
+    if method in OUTSIDE:
+        assert result.std is None
+        return
+    assert result.std.shape == x.shape
     assert (result.std[observed] == 0).all()
     assert (result.std[~observed] > 0).all()
 
@@ -90,6 +96,10 @@ def test_a_batch_has_draws_of_each_item(case, method, monkeypatch):
     monkeypatch.setattr(bundles, "CHUNK", 2)
     rows = [0, 0, 0, 1, 2]
     x, observed = x[rows], observed[rows]
+    if method in OUTSIDE:
+        with pytest.raises(ValueError, match=f"'{method}' has one answer"):
+            bundle.sample(4, method=method, x=x, observed=observed)
+        return
     draws = bundle.sample(4, method=method, x=x, observed=observed, max_steps=25)
     assert draws.shape == (4, *x.shape)
     assert (draws[:, observed] == x[observed]).all()
@@ -98,3 +108,14 @@ def test_a_batch_has_draws_of_each_item(case, method, monkeypatch):
         fills = fill(bundle, x, observed, method).decoded[2:]
         distances = np.square(draws.mean(axis=0)[2:, None] - fills).reshape(3, 3, -1).sum(axis=2)
         assert distances.argmin(axis=1).tolist() == [0, 1, 2]
+
+
+def test_the_last_step_is_the_answer_or_there_are_no_steps(case, method):
+    bundle, x, observed = case
+    if method not in ("vad", "vad-incomplete", "vad-plus", "generator"):
+        with pytest.raises(ValueError, match="answers at once"):
+            bundle.steps(x[0], observed[0], method)
+        return
+    steps = list(bundle.steps(x[0], observed[0], method, max_steps=25))
+    assert [(step.index, step.last) for step in steps] == [(index, index == 25) for index in range(26)]
+    assert steps[-1].decoded == pytest.approx(fill(bundle, x[0], observed[0], method).decoded, abs=1e-3)

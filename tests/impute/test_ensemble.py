@@ -2,8 +2,8 @@ import torch
 
 from vadviz.gaussians import full as gaussian
 from vadviz.gaussians.batched import condition
-from vadviz.impute.tables import fit_ensemble as committee
-from vadviz.methods.settings import RECIPES
+from vadviz.impute.tables.kind import Table
+from vadviz.methods.plus.recipe import recipe_for
 
 
 def rows(count, size=5):
@@ -29,7 +29,7 @@ def test_no_vote_reads_a_hidden_value_and_no_fold_knows_its_own_rows():
     changed = x.clone()
     changed[1::4] += 1
     (whole, folds), (_, others) = (
-        committee.fit(y * observed, observed, RECIPES["table"], 0) for y in (x, changed)
+        recipe_for(Table(5)).fit(y * observed, observed, Table(5), 0) for y in (x, changed)
     )
     assert torch.equal(whole(x * observed, observed).mean, whole(x + 9 * ~observed, observed).mean)
     assert torch.equal(folds[1].neighbours.rows, others[1].neighbours.rows)

@@ -1,0 +1,3 @@
+"""`VADImputer`, under the name that pickled pipelines know it by."""
+
+from vadviz.impute.imputer import VADImputer as VADImputer

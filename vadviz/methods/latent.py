@@ -1,0 +1,119 @@
+"""The paper's VAD and VAE as methods."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
+from typing import Any, Self
+
+import torch
+from torch import Tensor
+
+from vadviz.kinds.kind import Encoded, Kind
+from vadviz.methods.base import Fill, Model, Step, finite
+from vadviz.methods.gradients import one_at_a_time
+from vadviz.methods.inference import Options, State, optimise
+from vadviz.paper import model as paper
+from vadviz.paper.infer import encode
+from vadviz.paper.model import Architecture, Objective, Posterior
+from vadviz.paper.train import Training, VADTraining, VAETraining
+
+STD_DRAWS = 32
+GALLERY_STEPS = 100
+
+
+class VAD(Model, paper.VAD):
+    """Finds a posterior by optimising, and decodes its mean."""
+
+    label, colour, cost = "VAD", "#2b8cd6", "many steps"
+    training_type: type[Training] = VADTraining
+
+    def config(self) -> dict[str, Any]:
+        return {"architecture": asdict(self.architecture), "objective": asdict(self.objective)}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], kind: Kind) -> Self:
+        return cls(Architecture(**config["architecture"]), Objective(**config["objective"]))
+
+    def resolve(self, options: Options) -> Options:
+        """`options` with this method's own values in the place of None."""
+        return options.completed(
+            learning_rate=0.1, max_steps=300, start="zero", kl_weight=self.objective.kl_weight
+        )
+
+    def search(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[State]:
+        size = self.architecture.latent_size
+        return optimise(self.decoder, self.objective, size, x, observed, self.resolve(options))
+
+    def infer(self, x: Tensor, observed: Tensor, options: Options) -> Posterior:
+        (last,) = deque(self.search(x, observed, options), maxlen=1)
+        return last.posterior(self.device)
+
+    @torch.no_grad()
+    def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill:
+        posterior = self.infer(x, observed, options)
+        return Fill(self.decoder(posterior.mean), posterior)
+
+    @torch.no_grad()
+    def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
+        assert fill.posterior is not None
+        variance = torch.full_like(x, self.objective.noise**2)
+        for noise in self.noise(STD_DRAWS, options.seed):
+            variance += (self.decoder(fill.posterior.sample(noise)) - fill.decoded).square() / STD_DRAWS
+        return variance.sqrt()
+
+    @torch.no_grad()
+    def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
+        noise = self.noise(count * len(x), options.seed).unflatten(0, (count, len(x)))
+        return self.decoder(self.infer(x, observed, options).sample(noise).flatten(0, 1))
+
+    def steps(self, batch: Encoded, options: Options) -> Iterator[Step] | None:
+        return self.unroll(batch, self.search(*batch.on(self.device), options), lambda decoded: decoded)
+
+    def unroll(
+        self, batch: Encoded, states: Iterator[State], answer: Callable[[Tensor], Tensor]
+    ) -> Iterator[Step]:
+        """`answer` turns a state's decoded mean into what the method answers there."""
+        decode = one_at_a_time(self.decoder, self.device)
+        for state in states:
+            decoded = batch.restore(finite(answer(decode(state.means[0]))))[0]
+            loss, settled = float(state.loss[0]), bool(state.settled[0])
+            yield Step(state.step, state.means[0], decoded, loss, settled, state.last)
+
+    def generate(self, count: int, seed: int) -> Tensor:
+        return self.decoder(self.noise(count, seed))
+
+    def gallery_latents(self, batch: Encoded) -> Tensor | None:
+        return self.infer(*batch.on(self.device), Options(max_steps=GALLERY_STEPS)).mean
+
+    @torch.no_grad()
+    def bound(self, x: Tensor, observed: Tensor, options: Options) -> float:
+        """The negative bound per observed value, so lower is better."""
+        posterior = self.infer(x, observed, options)
+        losses = self.objective.loss(self.decoder, posterior, x, observed, self.noise(len(x), options.seed))
+        return float(losses.sum() / observed.sum())
+
+    def noise(self, count: int, seed: int) -> Tensor:
+        return self.normal((count, self.architecture.latent_size), seed)
+
+
+class VAE(VAD, paper.VAE):
+    """Answers in one pass. With start="encoder" it optimises from there, and gains the amortisation gap."""
+
+    label, colour, cost = "VAE", "#e0690f", "1 pass"
+    training_type = VAETraining
+
+    def search(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[State]:
+        return super().search(x, observed, replace(options, start=self.infer(x, observed, Options())))
+
+    def infer(self, x: Tensor, observed: Tensor, options: Options) -> Posterior:
+        if options.from_encoder:
+            return super().infer(x, observed, options)
+        informed = observed.any(dim=1, keepdim=True)  # with nothing observed, the posterior is the prior
+        answer = (part.where(informed, 0) for part in encode(self, x, observed))
+        return self.objective.constrain(Posterior(*answer))
+
+    def steps(self, batch: Encoded, options: Options) -> Iterator[Step] | None:
+        return super().steps(batch, options) if options.from_encoder else None
+
+    def gallery_latents(self, batch: Encoded) -> None:
+        return None
