@@ -61,7 +61,7 @@ def low_rank_fit(x: Tensor, observed: Tensor, rank: int) -> Component:
     rows = earlier = torch.where(observed, x - mean, 0)
     axes = random_directions(rank, rows)
     for done in range(0 if observed.all() else PASSES + FILL_PASSES - 1):
-        spectrum, axes = principal_axes(rows, axes.flip(0), 2)
+        spectrum, axes = principal_axes(rows, (axes.flip(0) @ rows.T) @ rows, 1)
         sizes = spectrum.clamp(min=1e-12).sqrt()
         cut = sizes[-1] * 0.6 ** (done + 1) + sizes[0] / 2
         fill = (rows @ axes.T * (1 - cut / sizes).clamp(min=0)) @ axes
