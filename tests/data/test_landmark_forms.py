@@ -13,7 +13,7 @@ from vadviz.explorer import exchange
 from vadviz.explorer.catalog import Catalog
 from vadviz.explorer.player import Player
 from vadviz.formats.delimited import Grid
-from vadviz.formats.landmarks.table import names_landmarks
+from vadviz.impute.face_or_table import names_landmarks
 from vadviz.impute.inputs import read_source
 from vadviz.impute.source import Request
 
@@ -282,6 +282,27 @@ def test_dashes_are_a_point_where_the_layout_needs_one():
     found, said = read("a.csv", under("x,y\n-,-\n")([FACE[1:]]))
     assert np.isnan(found.points[0, 0]).all() and np.array_equal(found.points[0, 1:], FACE[1:])
     assert not said
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "# " + long(TWO),
+        "#" + long(TWO),
+        "## " + row(HEADER) + "".join(row(face.flat) for face in TWO),
+        "# # " + row(HEADER, " ") + "".join(row(map(str, face.flat), " ") for face in TWO),
+        "# x, y\n" + long(TWO),
+        "width,640,height,480\n" + long(TWO),
+        long(TWO, "x,y,frame", "{x},{y},{face}").replace("\n,,", "\n#N/A,#N/A,"),
+        long(TWO, "name,point,x,y", "#{face}a,{point},{x},{y}"),
+        wide(HEADER, TWO) + "# " + row(["pic2.png", *FACE.flat]),
+        "# " + row(HEADER, " ") + "".join(f"{' '.join(map(str, face.flat))}\n# 1 2\n" for face in TWO),
+        "".join(row(face.flat) for face in TWO) + row(["Total", *[5] * 135]),
+    ],
+    ids=lambda content: content[:20],
+)
+def test_remarks_and_titles_are_told_from_the_header_and_the_data(content):
+    assert np.array_equal(read("a.csv", content)[0].points, TWO, equal_nan=True)
 
 
 def test_faces_stacked_with_nothing_between_them_are_queried():

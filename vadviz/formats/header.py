@@ -1,14 +1,145 @@
-"""Finding a CSV's header among its first rows, and where the data begins."""
+"""Finding a CSV's header and its data, among titles, remarks and units."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
 
-from vadviz.formats.delimited import PREVIEW, Row
-from vadviz.impute.columns import Reader, is_number
-from vadviz.impute.rows import Rows
+from vadviz.formats.delimited import PREVIEW, REMARK, Grid, Row
+from vadviz.formats.style import commonest
+from vadviz.formats.text import is_number
 
+Reader = Callable[[str], float | None]  # a cell's number: NaN for a gap, and None for a word
+
+HEAD = 10_000  # cells from which the header is found, if they hold enough rows
+STACKED = 3  # rows above a known header that may hold numbers, as DeepLabCut's numbered body parts do
 YEARS = range(1800, 2200)
+UNIT = re.compile(r"[\[(]?(px|pix|pixels?|[mc]?m|m?s|%|units?)[\])]?", re.IGNORECASE)
+
+
+class Outline(NamedTuple):
+    grid: Grid
+    head: list[Row]  # the first rows, without those that can only be remarks
+    length: int  # their usual number of cells
+    header: Row | None
+    start: int  # the line from which rows may be data
+    is_remark: Callable[[Row], bool]  # for a row from there on
+
+    @property
+    def names(self) -> list[str]:
+        """Empty without a header."""
+        return _without_hash(self.header, self.grid.separator) if self.header else []
+
+    @property
+    def above(self) -> list[list[str]]:
+        """The titles, and the upper rows of a header that has several."""
+        end = self.header.line if self.header else self.start
+        return [row.cells for row in self.head if row.line < end and not self.is_remark(row)]
+
+    def rows(self, measured: Collection[int] = ()) -> Iterator[Row]:
+        """Without remarks, totals, the units of the `measured` columns, or the header of a joined file."""
+        heading = [[""], *([*self.above, self.header.cells, self.names] if self.header else [])]
+        for row in self.grid.rows():
+            if row.line < self.start or row.cells in heading or row.is_total or self.is_remark(row):
+                continue
+            units = (UNIT.fullmatch(row.cells[at]) for at in measured if at < len(row.cells))
+            if any(map(str.isdigit, "".join(row.cells))) or not any(units):
+                yield row
+
+
+def find_header(grid: Grid, read: Reader, is_known: Callable[[list[str]], bool] | None = None) -> Outline:
+    """`is_known` says whether a row has the names that the caller needs. Without it, the cells decide."""
+    head, length = _head(grid, read)
+    rows = [row for row in head if not _is_remark(row, length)]
+    if is_known:
+        header, below = _known_header(grid, head, length, read, is_known)
+    else:
+        preamble = sum(1 for _ in takewhile(lambda row: _is_prose(row, read), rows))
+        rows = rows[max(preamble - 1, 0) :]  # the last may be numpy.savetxt's header
+        header, below = _likely_header(rows, length, read)
+    start = below[0].line if below else head[-1].line + 1
+    if is_known and header:
+        start = header.line + 1  # a row of empty cells may be a missing point
+    return Outline(grid, rows, length, header, start, _remarks_among(grid, below, length, read))
+
+
+def _head(grid: Grid, read: Reader) -> tuple[list[Row], int]:
+    """The first rows that hold anything, and their usual number of cells."""
+    head: list[Row] = []
+    count = size = 0  # without remarks, which may run for pages
+    for row in (row for row in grid.rows() if any(row.cells)):
+        head.append(row)
+        if not REMARK.match(row.cells[0]) or is_number(read(row.cells[-1])):
+            count, size = count + 1, size + len(row.cells)
+        if count > 20 * PREVIEW or (count > 2 * PREVIEW and size > HEAD):
+            break
+    if not head:
+        raise ValueError(f"{grid.file} is empty. Export it again.")
+    plain = [row for row in head if not REMARK.match(row.cells[0])] or head
+    if 2 * sum(len(row.cells) > 1 for row in plain) < len(plain):
+        return head, 1
+    return head, commonest((len(row.cells) for row in plain if len(row.cells) > 1), 1)
+
+
+def _is_remark(row: Row, length: int) -> bool:
+    """A `#` may also open a header or a name, and then the row is as long as the others."""
+    start = row.cells[0]
+    if start.startswith("#") and len(row.cells) - (start == "#") in (length - 1, length):
+        return bool(REMARK.match(start)) and not any(row.cells[1:]) and (length > 1 or " " in start)
+    return bool(REMARK.match(start))
+
+
+def _is_prose(row: Row, read: Reader) -> bool:
+    return row.cells[0].startswith("# ") and not any(is_number(read(cell)) for cell in row.cells)
+
+
+def _remarks_among(grid: Grid, rows: list[Row], length: int, read: Reader) -> Callable[[Row], bool]:
+    """A test for rows below the header. A `#` opens data where it looks like the other rows' names."""
+
+    def has_numbers(row: Row) -> bool:
+        return any(is_number(read(cell)) for cell in row.cells[1:])
+
+    names = [row.cells[0] for row in rows if has_numbers(row)]
+    hashed = [name for name in names if name.startswith("#") and read(name) is None]
+    numbered = 2 * sum(is_number(read(name)) for name in names) > len(names)
+    spaced = 2 * sum(name.startswith("# ") for name in hashed) > len(names)
+    wordy = {" " in name for name in hashed}
+
+    def is_remark(row: Row) -> bool:
+        name = row.cells[0]
+        if not REMARK.match(name) or read(name) is not None:
+            return False
+        set_apart = (name.startswith("# ") and not spaced) or (name == "#" and grid.separator == " ")
+        if set_apart or not name.startswith("#"):
+            return True
+        if has_numbers(row):
+            return len(row.cells) < length - 1 or (numbered and read(name[1:]) is not None)
+        return len(row.cells) < length or (" " in name) not in wordy
+
+    return is_remark
+
+
+def _without_hash(row: Row, separator: str) -> list[str]:
+    """As numpy.savetxt writes a header."""
+    first, *rest = row.cells
+    return rest if set(first) == {"#"} and separator == " " else [first.removeprefix("# "), *rest]
+
+
+def _known_header(
+    grid: Grid, rows: list[Row], length: int, read: Reader, is_known: Callable[[list[str]], bool]
+) -> tuple[Row | None, list[Row]]:
+    """It stands above the first row with two numbers. A remark will do, if it names every column."""
+    is_remark = _remarks_among(grid, rows, length, read)
+    counts = (0 if is_remark(row) else sum(is_number(read(cell)) for cell in row.cells) for row in rows)
+    first = next((at for at, count in enumerate(counts) if count > 1), len(rows))
+    for row in sorted(rows[: first + STACKED + 1], key=is_remark):
+        names = _without_hash(row, grid.separator)
+        whole = len(names) >= length and row.cells[:2] != ["#", "#"]  # a second # would pass for a column
+        if is_known(names) and (whole or not is_remark(row)):
+            return row, rows[rows.index(row) + 1 :]
+    return None, rows[first:]
 
 
 def is_numeric(rows: Sequence[Row], column: int, read: Reader) -> bool:
@@ -16,7 +147,7 @@ def is_numeric(rows: Sequence[Row], column: int, read: Reader) -> bool:
     return sum(map(is_number, values)) >= values.count(None)
 
 
-def find_header(rows: list[Row], length: int, read: Reader) -> tuple[Row | None, list[Row]]:
+def _likely_header(rows: list[Row], length: int, read: Reader) -> tuple[Row | None, list[Row]]:
     """The fullest row with words where the rows below have numbers, and the rows after it and its units."""
     below = [row for row in rows[min(len(rows) // 2, PREVIEW) :] if len(row.cells) == length]
     numeric = [
@@ -77,26 +208,6 @@ def find_header(rows: list[Row], length: int, read: Reader) -> tuple[Row | None,
     ):
         return above, rows[titles:]  # a header of another length, which the caller reports
     return None, rows[titles:]
-
-
-def header_above(line: int, found: Row | None, rows: list[Row], length: int) -> Row | None:
-    """For data that the user says begins at this line: the header that was found, or the nearest full row."""
-    if found and found.line < line:
-        return found
-    above = [row for row in rows if row.line < line and len(row.cells) >= max(length - 1, min(length, 2))]
-    return above[-1] if above else None
-
-
-def names_in(header: Row, rows: Rows, separator: str, read: Reader) -> list[str]:
-    names = list(header.cells)
-    if names[0].startswith("# ") or (names[0] == "#" and separator == " "):  # numpy.savetxt
-        names = [names[0][2:]] * (names[0] != "#") + names[1:]
-    if all(len(row.cells) == len(names) + 1 for row in rows) and any(row.cells[-1] for row in rows):
-        labels = [row.cells[0] for row in rows]
-        counting = all(label == str(number) for number, label in enumerate(labels, 1))
-        if len(set(labels)) == len(rows) > 1 and (counting or read(labels[0]) is None):
-            return ["", *names]  # R gives its row names no heading
-    return names
 
 
 def _are_names(top: np.ndarray, later: np.ndarray) -> bool:

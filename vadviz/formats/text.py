@@ -1,12 +1,9 @@
 """Text and numbers as people really save them."""
 
-import codecs
 import json
 import math
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from bs4 import UnicodeDammit
 
@@ -18,14 +15,7 @@ MISSING = {
     *("", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "null", "\\n", "none", "nil", "missing"),
     *("-", "--", "–", "—", "?", ".", "..", "...", "#null!", "<missing>"),
 }
-_EMPTY = (
-    b"",
-    codecs.BOM_UTF8,
-    codecs.BOM_UTF16_LE,
-    codecs.BOM_UTF16_BE,
-    codecs.BOM_UTF32_LE,
-    codecs.BOM_UTF32_BE,
-)
+_BOMS = ["\ufeff".encode(name) for name in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")]
 # How C libraries print NaN, as in -nan(ind) and 1.#QNAN0, and the lettered gaps of Stata and SAS.
 _MISSING_FORMS = re.compile(r"[-+]?(nan(\(\w*\))?|1[.,]#(ind|[qs]nan)0*(e\+0+)?)|\.[a-z_]", re.IGNORECASE)
 _PLAIN = str.maketrans("−\uff0d\uff0e\uff0c", "--.,")  # typographic and full-width signs
@@ -38,29 +28,22 @@ _GROUPED = {
 }
 
 
-class Decoded(NamedTuple):
-    """`bom + text.encode(encoding)` is the file again."""
-
-    bom: bytes
-    text: str
-    encoding: str
-
-
-def decode_exactly(content: bytes, file: str) -> Decoded:
-    if content in _EMPTY:  # for which UnicodeDammit logs a warning
-        return Decoded(content, "", "utf-8")
+def decode_exactly(content: bytes, file: str) -> tuple[bytes, str, str]:
+    """Any byte-order mark, the text, and the encoding that turns it back into the rest of `content`."""
+    if content in (b"", *_BOMS):  # UnicodeDammit logs a warning for an empty file
+        return content, "", "utf-8"
     # The first that fits is taken. Detectors that go by statistics misread files that are mostly digits.
     found = UnicodeDammit(content, user_encodings=[json.detect_encoding(content), "cp1252", "latin-1"])
     text, encoding = found.unicode_markup, found.original_encoding
     # A few NULs are padding, from a fixed-width export.
     if not (text and encoding) or text.count("\0") * 20 > len(text):
         raise ValueError(f"{file} is cut off, or is not text. Save it again as UTF-8 text.")
-    return Decoded(content[: len(content) - len(found.detector.markup)], text, encoding)
+    return content[: len(content) - len(found.detector.markup)], text, encoding
 
 
 def decode(content: bytes, file: str) -> str:
     """With "\\n" for every line end."""
-    text = decode_exactly(content, file).text.lstrip("\ufeff").rstrip("\x1a")
+    text = decode_exactly(content, file)[1].lstrip("\ufeff").rstrip("\x1a")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -99,9 +82,11 @@ def is_number(value: float | None) -> bool:
 
 def decimal_mark(cells: Iterable[str], read: Callable[[str, str], float | None] = to_number) -> str | None:
     """The one that more of the numbers show. `1,250` could have either, and counts for its comma."""
-    votes: Counter[str] = Counter()
+    votes = []
     for cell in cells:
-        if shown := [mark for mark in MARKS if mark in cell]:
+        if simple := _SIMPLE.fullmatch(cell):
+            votes.append(simple[1])
+        elif shown := [mark for mark in MARKS if mark in cell]:
             fitting = [mark for mark in MARKS if is_number(read(cell, mark))]
-            votes.update(shown if len(fitting) > 1 else fitting)
-    return None if votes["."] == votes[","] else votes.most_common(1)[0][0]
+            votes += shown if len(fitting) > 1 else fitting
+    return None if votes.count(".") == votes.count(",") else max(MARKS, key=votes.count)

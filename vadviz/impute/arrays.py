@@ -14,12 +14,12 @@ import numpy as np
 from vadviz.checks import listed
 from vadviz.files import read_limited
 from vadviz.formats.arrays import MAX_BYTES, parse_npy, read_npy
-from vadviz.formats.landmarks.codes import suspected_codes
+from vadviz.formats.landmarks.face import suspected_codes
 from vadviz.formats.landmarks.npy import point_places
 from vadviz.formats.pictures import interpret_mask
 from vadviz.formats.text import number
 from vadviz.impute.codes import warn_of_codes
-from vadviz.impute.outline import traces_a_face
+from vadviz.impute.face_or_table import traces_a_face
 from vadviz.impute.output import refill, repack_npz
 from vadviz.impute.source import IMAGES, LANDMARKS, TABLE, Input, Request, Wanted
 from vadviz.kinds.channels import MIN_SIDE, channels_last

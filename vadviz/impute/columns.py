@@ -3,17 +3,17 @@
 import math
 import re
 from collections.abc import Collection, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import compress, islice
 
 import numpy as np
 
 from vadviz.formats.style import commonest
-from vadviz.formats.text import to_number
+from vadviz.formats.text import decimal_mark, is_number, to_number
 from vadviz.impute.rows import Cells
 
-MARKS = (".", ",")
 STRAYS = 0.1  # the most different words, for each number, that a column of numbers may have
+SAMPLE = 2000  # cells that show a column's decimal mark and style
 REMEMBERED = 4096  # different cells whose reading is kept while a column is read
 # What a cell can be, as bits. It is a word if it has none of the first three.
 _POINT, _COMMA, _GAP, _AMBIGUOUS, _SYMBOLIC = 1, 2, 4, 8, 16
@@ -28,11 +28,7 @@ _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 _DATE = re.compile(r"\d{1,4}[-/. ](\d\d?|[a-z]{3,9})[-/. ]\d{1,4}|\d\d?:\d\d", re.IGNORECASE)
 
 
-def is_number(value: float | None) -> bool:
-    return value is not None and value == value
-
-
-class Reader:
+class CellReader:
     """Reads cells, with the user's own spellings of missing."""
 
     def __init__(self, missing: Collection[str]) -> None:
@@ -58,7 +54,7 @@ class Reader:
 
 
 class Column:
-    def __init__(self, name: str, cells: Cells, reader: Reader) -> None:
+    def __init__(self, name: str, cells: Cells, reader: CellReader) -> None:
         self.name, self.cells, self.mark, self._reader = name, cells, ".", reader
         self._bits = np.fromiter(map(lru_cache(REMEMBERED)(self._classify), cells), np.uint8)
         self.gaps = self._having(_GAP)
@@ -83,11 +79,14 @@ class Column:
     def numbers(self) -> Iterator[str]:
         return compress(self.cells, self._having(_POINT | _COMMA))
 
-    @property
+    def sample(self, rows: np.ndarray) -> Iterator[str]:
+        """The cells where `rows` is true, or some from all over a long column."""
+        return islice(compress(self.cells, rows), 0, None, 1 + int(rows.sum()) // SAMPLE)
+
+    @cached_property
     def proven_mark(self) -> str | None:
-        """The decimal mark under which more of the cells are numbers, if there is one."""
-        points, commas = (int(self._having(mark).sum()) for mark in (_POINT, _COMMA))
-        return None if points == commas else MARKS[commas > points]
+        """By the cells that are numbers under only one decimal mark, if there are any."""
+        return decimal_mark(self.sample(self._having(_POINT) != self._having(_COMMA)), self._reader.number)
 
     def ambiguous(self) -> np.ndarray:
         """The rows that are another number under each mark, such as 1.234."""

@@ -1,25 +1,27 @@
 """Pictures with masks. Every other pixel is written back as it was."""
 
+import warnings
 from collections.abc import Mapping
 from pathlib import Path, PurePath
 
 import numpy as np
 
 from vadviz.checks import counted, listed
-from vadviz.files import read_limited
+from vadviz.files import files_by_name, read_limited
+from vadviz.formats.mask_names import is_mask, picture_key
 from vadviz.formats.mask_readings import MaskReading
-from vadviz.formats.pictures import MAX_BYTES, interpret_mask, read_picture
-from vadviz.impute.pairing import pair
-from vadviz.impute.paste import paste
+from vadviz.formats.pictures import MAX_BYTES, SUFFIXES, interpret_mask, read_picture
+from vadviz.impute.output import paste
 from vadviz.impute.source import IMAGES, Input, Request, Wanted
 from vadviz.kinds.channels import MAX_SIDE
 
+MAX_FILES = 100_000
 LOSSLESS = (".png", ".bmp", ".tif", ".tiff", ".webp", ".pbm", ".pgm", ".ppm")
 
 
 def read(found: Mapping[str, Path], request: Request, wanted: Wanted | None) -> Input:
     request.refuse("to pictures, whose gaps a mask shows", "missing", "decimal")
-    files, masks = pair(found, request)
+    files, masks = _pair(found, request)
     contents: dict[str, bytes] = {}
     pictures: dict[str, np.ndarray] = {}
     readings: dict[Path, MaskReading] = {}
@@ -57,7 +59,7 @@ def read(found: Mapping[str, Path], request: Request, wanted: Wanted | None) -> 
         suffix = PurePath(targets[name]).suffix
         if gap.any() or suffix != PurePath(name).suffix:  # fails now, not after training
             paste(contents[name], name, np.zeros(shape, np.float32), gap, suffix)
-    notes = mask_notes(readings, request)
+    notes = _mask_notes(readings, request)
     if bare := [name for name in files if name not in masks]:
         notes.append(f"Without a mask, and copied: {listed(bare)}.")
     if request.input.is_dir() and (renamed := [name for name in files if targets[name] != name]):
@@ -75,7 +77,43 @@ def read(found: Mapping[str, Path], request: Request, wanted: Wanted | None) -> 
     return Input(IMAGES, values, write, inputs, notes, names=tuple(files), masks=list(masks.values()))
 
 
-def mask_notes(readings: Mapping[Path, MaskReading], request: Request) -> list[str]:
+def _pair(found: Mapping[str, Path], request: Request) -> tuple[dict[str, Path], dict[str, Path]]:
+    """The pictures, and the mask of each that has one."""
+    given, folder = request.mask, request.input.is_dir()
+    if given and given.samefile(request.input if folder else request.input.parent):
+        given = None  # the masks lie among the pictures, so their names must tell them apart
+    if given and given.is_dir():
+        offered = files_by_name(given, SUFFIXES, MAX_FILES)
+    elif given:
+        offered = {given.name: given}
+    else:
+        beside = found if folder else {file.name: file for file in request.input.parent.iterdir()}
+        offered = {
+            name: file for name, file in beside.items() if file.suffix.lower() in SUFFIXES and is_mask(name)
+        }
+    taken = {file.resolve() for file in offered.values()}
+    files = {name: file for name, file in found.items() if not folder or file.resolve() not in taken}
+    by_key: dict[str, Path] = {}
+    for name, file in offered.items():
+        key = picture_key(name)
+        if by_key.setdefault(key, file) != file and key in map(picture_key, files):
+            raise ValueError(f"{by_key[key]} and {file} are masks of one picture. Keep one of them.")
+    if given and not given.is_dir():
+        masks = dict.fromkeys(files, given)
+    else:
+        masks = {name: by_key[picture_key(name)] for name in files if picture_key(name) in by_key}
+    if not masks:
+        raise ValueError(
+            f"Found no mask for {request.input}. Pass --mask with a picture that is white in the gap, or "
+            "with a folder of them that are named as their pictures. Or put NAME_mask.png beside each "
+            "NAME.png."
+        )
+    if folder and (spare := sorted(set(offered.values()) - set(masks.values()))):
+        warnings.warn(f"Taken for masks, but no picture has their name: {listed(spare)}.", stacklevel=2)
+    return files, masks
+
+
+def _mask_notes(readings: Mapping[Path, MaskReading], request: Request) -> list[str]:
     """How the masks were read. Readings that cannot be what the user meant are refused."""
     parts: dict[str, list[Path]] = {}
     for mask, reading in readings.items():

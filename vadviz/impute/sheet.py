@@ -13,7 +13,7 @@ from vadviz.formats.delimited import PREVIEW, Grid
 from vadviz.formats.style import Style
 from vadviz.formats.text import Span
 from vadviz.impute.codes import warn_of_codes
-from vadviz.impute.columns import Column, Reader
+from vadviz.impute.columns import CellReader, Column
 from vadviz.impute.levels import levels_of
 from vadviz.impute.output import splice
 from vadviz.impute.records import find_records
@@ -22,12 +22,11 @@ from vadviz.impute.source import TABLE, Input, Request, Wanted
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", "")
 MAX_BYTES = 100_000_000
-SAMPLE = 2000  # cells of a column that show its style
 
 
 def read(content: bytes, grid: Grid, request: Request, wanted: Wanted | None) -> Input:
     request.refuse("to a CSV, whose cells show their own gaps", "mask", "mask_gap")
-    reader = Reader(request.missing)
+    reader = CellReader(request.missing)
     records = find_records(grid, reader, request.data_lines)
     rows, header = records.rows, records.header or [""] * len(records.columns)
     everything = [Column(name, cells, reader) for name, cells in zip(header, records.columns, strict=True)]
@@ -188,15 +187,10 @@ def _writer(
     column: Column, values: np.ndarray, grid: Grid, typed: list[str]
 ) -> Callable[[float], tuple[str, bool]]:
     """Gives a fill's text as the column's own cells are typed, and whether to quote it as `typed` are."""
-    known = np.flatnonzero(~np.isnan(values))
-    sampled = np.zeros(len(values), bool)
-    sampled[known[:: 1 + len(known) // SAMPLE]] = True
-    style = Style(compress(column.cells, sampled), column.mark)
-    quoted = grid.quotes(list(compress(typed, ~np.isnan(values))))
+    known = ~np.isnan(values)
+    style, quoted = Style(column.sample(known), column.mark), grid.quotes(list(compress(typed, known)))
     # A level may have more decimals than its column's style, as 0.125 has beside 0.5.
     levels = (
-        {}
-        if levels_of(values) is None
-        else dict(compress(zip(values, column.cells, strict=True), ~np.isnan(values)))
+        {} if levels_of(values) is None else dict(compress(zip(values, column.cells, strict=True), known))
     )
     return lambda fill: (levels.get(fill) or style.write(fill), quoted)

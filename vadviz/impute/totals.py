@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vadviz.formats.delimited import PREVIEW, Row
-from vadviz.impute.columns import Reader
+from vadviz.formats.header import Reader
 from vadviz.impute.rows import Rows
 
 _SUM = r"(?:grand |sub[- ]?)?totals?|sum|summe|gesamt|insgesamt|totale|totaal|somme|suma"

@@ -13,8 +13,7 @@ import numpy as np
 from vadviz.checks import check_choice, check_count, listed
 from vadviz.files import files_by_name, read_limited
 from vadviz.formats.landmarks import dlib, ljson, npy, pts, table
-from vadviz.formats.landmarks.codes import coded_gaps, suspected_codes
-from vadviz.formats.landmarks.face import MAX_FACES, Face
+from vadviz.formats.landmarks.face import MAX_FACES, Face, coded_gaps, suspected_codes
 from vadviz.writing import replace_file
 
 MAX_BYTES = 200_000_000  # of one file

@@ -1,4 +1,4 @@
-"""What a landmark reader returns, and the rules for numbers and names that readers share."""
+"""What a landmark reader returns, and the rules that readers share for numbers, names and missing points."""
 
 import re
 from collections import Counter
@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vadviz.checks import counted
 from vadviz.formats.text import Edits
 from vadviz.kinds.layouts import LAYOUTS
 
 MAX_FACES = 100_000
+EDGE = (0, -1)  # codes for a missing point that are also real coordinates, at a picture's edge
+USUAL = (*EDGE, -99, -999, -9999)
 _NUMBERED = re.compile(r"(\D*)(\d{1,4})(\.0)?")
 
 
@@ -55,3 +58,27 @@ def told_apart(names: Iterable[str]) -> Iterator[str]:
     for name in names:
         seen[name] += 1
         yield name if seen[name] == 1 else f"{name}, face {seen[name]}"
+
+
+def coded_gaps(written: np.ndarray, codes: Collection[float]) -> np.ndarray:
+    """[..., 2], as the file has them -> which are gaps. 0 or -1 is one only if its partner is one too."""
+    coded = np.zeros(written.shape, bool)
+    for code in codes:
+        coded |= np.isclose(written, code, rtol=1e-7, atol=0)  # -999.9 is another number in float32
+    whole = (coded | np.isnan(written)).all(axis=-1, keepdims=True)
+    return coded & (whole | ~np.isin(written, EDGE))
+
+
+def suspected_codes(written: np.ndarray, places: Sequence[str]) -> list[str]:
+    """[N, P, 2], as the files have them -> a warning for each usual code that is both an x and its y."""
+    warnings = []
+    for code in USUAL:
+        if len(found := np.argwhere((written == code).all(axis=2))):
+            face, point = found[0]
+            more = f", like {counted(len(found) - 1, 'other point')}" if len(found) > 1 else ""
+            warnings.append(
+                f"{places[face]}: point {point} is at {code},{code} and is taken as real{more}. "
+                f"If that marks a gap, pass --missing {code} to vadviz impute, or missing=[{code}] to "
+                "read_landmarks."
+            )
+    return warnings

@@ -13,7 +13,7 @@ import numpy as np
 from vadviz.checks import listed
 from vadviz.formats.delimited import Row
 from vadviz.formats.landmarks.face import Face, first_number, point_numbers, told_apart
-from vadviz.formats.landmarks.table_cells import Cells, has_units, is_filler, width_of
+from vadviz.formats.landmarks.table_cells import Cells, is_filler, width_of
 from vadviz.formats.landmarks.table_header import FACE_IDS, LABELS, keys_of
 from vadviz.formats.text import Edits
 from vadviz.kinds.layouts import LAYOUTS, MIN_POINTS
@@ -37,7 +37,7 @@ def read(cells: Cells, header: list[str], body: Iterable[Row], points: int | Non
     keys = keys_of(header[: width_of(header)])
     xy = [keys.index(axis) for axis in "xy"]
     sizes = {points} if points else set(LAYOUTS)
-    rows, notes = _data_rows([row for row in body if row.cells != header], xy, sizes)
+    rows, notes = without_dashes(list(body), sizes)
     for row in rows:
         cells.check_width(row, len(keys))
     if not (used := [row for row in rows if any(row.cells)]):
@@ -75,8 +75,7 @@ def read(cells: Cells, header: list[str], body: Iterable[Row], points: int | Non
 def holds_layout(header: list[str], body: Iterator[Row]) -> bool:
     """Whether the other columns count off the points of a known layout."""
     keys = keys_of(header)
-    rows = (row for row in body if len(row.cells) >= len(keys) and row.cells != header and not is_filler(row))
-    rows = (row for row in rows if not (row.is_total or has_units(row, map(keys.index, "xy"))))
+    rows = (row for row in body if len(row.cells) >= len(keys) and not is_filler(row))
     if not (head := list(islice(rows, 2 * max(LAYOUTS)))):
         return False
     column = _point_column(keys, head)
@@ -92,15 +91,8 @@ def holds_layout(header: list[str], body: Iterator[Row]) -> bool:
     return len(_order([list(seen.values())], column, None).names) in LAYOUTS
 
 
-def is_one_face(header: list[str], body: list[Row]) -> bool:
-    """Whether there are as many rows of data as a known layout has points."""
-    xy = [keys_of(header).index(axis) for axis in "xy"]
-    return len(_data_rows(body, xy, set(LAYOUTS))[0]) in LAYOUTS
-
-
-def _data_rows(rows: list[Row], xy: list[int], sizes: set[int]) -> tuple[list[Row], list[str]]:
-    """Without units and totals. Dashes under the header may be either units or a missing point."""
-    rows = [row for row in rows if not (row.is_total or has_units(row, xy))]
+def without_dashes(rows: list[Row], sizes: set[int]) -> tuple[list[Row], list[str]]:
+    """Dashes under the header may be either units or a missing point."""
     if not (rows and any(rows[0].cells) and is_filler(rows[0])):
         return rows, []
     if max(count for count, row in enumerate(rows, 1) if any(row.cells)) in sizes:

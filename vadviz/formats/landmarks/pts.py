@@ -2,22 +2,16 @@
 
 import re
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
+from vadviz.formats.delimited import Row
 from vadviz.formats.landmarks.face import Face
 from vadviz.formats.style import Style, commonest
 from vadviz.formats.text import Edits, decimal_mark, decode, number, to_number
 
 _HEADER = re.compile(r"(version|n_points)\s*[:=]?\s*([\d.,]+)", re.IGNORECASE)
 _SETTING = re.compile(r"[a-zA-Z][\w ]*[:=]")  # a further line of the header, such as `image_size_x: 640`
-
-
-class _Row(NamedTuple):
-    place: str
-    cells: list[str]
-    start: int  # in the text
 
 
 def read(content: bytes, file: str, points: int | None = None) -> list[Face]:
@@ -27,23 +21,25 @@ def read(content: bytes, file: str, points: int | None = None) -> list[Face]:
         return []
     mark = decimal_mark(cell for row in rows for cell in row.cells) or "."
     width = max(2, commonest((len(row.cells) for row in rows), 2))
-    for where, cells, _ in rows:
+    for line, cells, _ in rows:
         if len(cells) != width and not (len(cells) == 2 and np.isnan(to_number(cells[1], mark) or 0)):
+            typed = " ".join(cells)
             like = "is not one x and one y" if width == 2 else f"has not the {width} values of the other rows"
-            raise ValueError(f"{where}: {' '.join(cells)[:40]!r} {like}. Is the file cut off?")
+            raise ValueError(f"{file}, line {line}: {typed[:40]!r} {like}. Is the file cut off?")
     firsts = [row.cells[0] for row in rows if len(row.cells) > 2]
     numbered = any(firsts == [str(first + count) for count in range(len(rows))] for first in (0, 1))
     at = int(numbered)  # the column of x
-    values = np.array([[number(cell, row.place, mark) for cell in row.cells[at : at + 2]] for row in rows])
+    pairs = ((f"{file}, line {row.line}", row.cells[at : at + 2]) for row in rows)
+    values = np.array([[number(cell, where, mark) for cell in pair] for where, pair in pairs])
     notes = ["the first column counts the points, so x and y are read from the next two."] if numbered else []
     beside = (cell for row in rows for cell in row.cells[at + 2 :])
     unfilled = ["the column after y" for cell in beside if np.isnan(to_number(cell, mark) or 0)]
     return [Face(values - 1, file, place, partial(_patch, text, rows, at, mark), notes, unfilled, origin=1)]
 
 
-def _rows(text: str, file: str) -> tuple[list[_Row], str]:
+def _rows(text: str, file: str) -> tuple[list[Row], str]:
     """The points' rows, and the place that says how many there are."""
-    rows: list[_Row] = []
+    rows: list[Row] = []
     declared, declared_at, place = None, "", f"{file}, line 1"
     opened = closed = False
     for count, whole in enumerate(re.finditer("^.*", text, re.MULTILINE), 1):
@@ -67,7 +63,7 @@ def _rows(text: str, file: str) -> tuple[list[_Row], str]:
             cells = re.split(r"\s*[;,]\s+|\s*;\s*|\s+", rest)
             if len(cells) == 1 and rest.count(",") < 3:  # 12,5,13,5 may be two numbers or four
                 cells = rest.split(",")
-            rows.append(_Row(place, cells, text.find(rest, whole.start())))
+            rows.append(Row(count, cells, text.find(rest, whole.start())))
     if opened and not closed:
         raise ValueError(f"{place}: the file is cut off before its closing brace. Copy it again.")
     if declared is not None and declared != len(rows):
@@ -78,7 +74,7 @@ def _rows(text: str, file: str) -> tuple[list[_Row], str]:
     return rows, declared_at or place
 
 
-def _patch(text: str, rows: list[_Row], at: int, mark: str, fills: np.ndarray) -> Edits:
+def _patch(text: str, rows: list[Row], at: int, mark: str, fills: np.ndarray) -> Edits:
     spans = []
     for _, cells, start in rows:
         for position, cell in enumerate(cells[: at + 2]):

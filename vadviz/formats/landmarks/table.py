@@ -3,112 +3,68 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 
 import numpy as np
 
-from vadviz.formats.delimited import PREVIEW, REMARK, Grid, Row
+from vadviz.formats.delimited import PREVIEW, Grid, Row
+from vadviz.formats.header import Outline, find_header
 from vadviz.formats.landmarks import long_table
 from vadviz.formats.landmarks.face import Face, told_apart
 from vadviz.formats.landmarks.npy import pair_up
-from vadviz.formats.landmarks.table_cells import Cells, has_units, is_filler, width_of
+from vadviz.formats.landmarks.table_cells import Cells, is_filler, width_of
 from vadviz.formats.landmarks.table_header import (
     FACE_IDS,
     LABELS,
     Columns,
     find_columns,
     keys_of,
-    point_counts,
+    names_points,
 )
 from vadviz.formats.text import decimal_mark, number, to_number
-from vadviz.kinds.layouts import LAYOUTS, MIN_POINTS
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
+def outline_of(grid: Grid) -> Outline:
+    def read_cell(cell: str) -> float | None:
+        """With either decimal mark, so that a row with the wrong one gets an error and is no title."""
+        return to_number(cell, decimal_mark([cell]) or ".")
+
+    return find_header(grid, read_cell, names_points)
+
+
 def read(content: bytes, file: str, points: int | None = None) -> Iterator[Face]:
-    grid = Grid(content, file)
-    rows = _rows(grid)
-    preview = list(islice(rows, PREVIEW))
-    cells = Cells(grid, decimal_mark(cell for row in preview for cell in row.cells) or ".")
-    start = _first_numbers(preview, cells.mark)
-    for position, row in enumerate(preview):  # skips any title above the table
-        body, header = chain(preview[position + 1 :], rows), row.cells
-        above = [row.cells for row in preview[:position]]
-        if columns := find_columns(header, above, cells.place(row), points):
-            return _named_columns(cells, [*above, header], body, columns)
-        numbered = header[not header[0] :]  # pandas numbers unnamed columns, after a blank over its index
-        if len(numbered) > 1 and not position and numbered == [str(index) for index in range(len(numbered))]:
-            return _headless(cells, list(body), len(header) - len(numbered), points)
-        if {"x", "y"} <= set(keys_of(header)):
-            return long_table.read(cells, header, body, points)
-        if position == start:
-            return _headless(cells, [row, *body], 0, points)
-    return iter(())
+    outline = outline_of(Grid(content, file))
+    mark = decimal_mark(cell for row in islice(outline.rows(), PREVIEW) for cell in row.cells)
+    cells, header = Cells(outline.grid, mark or "."), outline.names
+    if not outline.header:
+        return _headless(cells, outline, points)
+    if columns := find_columns(header, outline.above, cells.place(outline.header), points):
+        return _named_columns(cells, outline, columns)
+    return long_table.read(cells, header, outline.rows([*map(keys_of(header).index, "xy")]), points)
 
 
-def names_landmarks(grid: Grid) -> bool:
-    """Whether a header shows that this is a known layout of points, and not just any table."""
-    rest = _rows(grid)
-    rows = list(islice(rest, 2 * PREVIEW + max(LAYOUTS)))
-    for position, row in enumerate(rows[:PREVIEW]):
-        keys, body = keys_of(row.cells), rows[position + 1 :]
-        if point_counts(row.cells, [row.cells for row in rows[:position]]) & set(LAYOUTS):
-            return True
-        if keys.count("x") == keys.count("y") == 1:
-            return long_table.holds_layout(row.cells, chain(body, rest)) or (
-                len(keys) < 4 and long_table.is_one_face(row.cells, body)
-            )
-    return False
-
-
-def _first_numbers(rows: list[Row], mark: str) -> int | None:
-    """Where the data begin, if no header comes first. DeepLabCut's header may name things by numbers."""
-    for position, row in enumerate(rows):
-        digits = [cell for cell in row.cells if re.search(r"\d", cell)]
-        numbers = {each: sum(to_number(cell, each) is not None for cell in digits) for each in ".,"}
-        heading = any(keys_of(below.cells).count("x") > 1 for below in rows[position + 1 : position + 4])
-        # A row with the wrong decimal mark gets an error, and is not skipped as a title.
-        if not heading and (numbers[mark] >= 2 or max(numbers.values()) >= 2 * MIN_POINTS):
-            return position
-    return None
-
-
-def _headless(cells: Cells, rows: list[Row], skipped: int, points: int | None) -> Iterator[Face]:
+def _headless(cells: Cells, outline: Outline, points: int | None) -> Iterator[Face]:
+    top = next((row.cells for row in outline.rows()), [""])
+    numbered = top[not top[0] :]  # pandas numbers unnamed columns, after a blank over its index
+    pandas = not outline.above and numbered == [str(index) for index in range(len(numbered))]
+    skipped = len(top) - len(numbered) if pandas else 0
+    rows = list(islice(outline.rows(range(skipped, len(top))), pandas, None))
     filled = [row for row in rows if any(row.cells[skipped:])]
     if filled and len(filled[0].cells) == skipped + 2:
         return long_table.read(cells, [""] * skipped + ["x", "y"], rows, points)
     return _bare(cells, filled, skipped) if filled else iter(())
 
 
-def _rows(grid: Grid) -> Iterator[Row]:
-    """Without remarks. A `#` may also open NumPy's header or a name, and those lines are kept."""
-    for row in grid.rows():
-        if REMARK.match(row.cells[0]):
-            line = grid.separator.join(row.cells)
-            if re.match(r"#\s*x_?[01]\b", line):
-                row = row._replace(cells=line.lstrip("# ").split(grid.separator))
-            elif len(re.findall(r"[,;\t|]-?\d", line)) < 4:
-                continue
-        if row.cells != [""]:  # a row of empty cells may be a missing point
-            yield row
-
-
-def _named_columns(
-    cells: Cells, heading: list[list[str]], body: Iterable[Row], columns: Columns
-) -> Iterator[Face]:
-    header, coordinates = heading[-1], set(chain(*columns.faces.values()))
+def _named_columns(cells: Cells, outline: Outline, columns: Columns) -> Iterator[Face]:
+    header, coordinates = outline.names, set(chain(*columns.faces.values()))
     keys = keys_of(header)
     stacked = keys.count("x") > 1
     width = len(header) if stacked else width_of(header)  # a row further up may name the last columns
-    # Left out: a spreadsheet's empty rows, its units and totals, and the header of a file that was joined on.
-    rows = [
-        row
-        for row in body
-        if not (row.cells in heading or is_filler(row) or row.is_total or has_units(row, coordinates))
-    ]
+    rows = [row for row in outline.rows(coordinates) if not is_filler(row)]
     if stacked and rows and re.fullmatch(r"[a-zA-Z_ ]+", rows[0].cells[0]) and not any(rows[0].cells[1:]):
         del rows[0]  # pandas gives the name of its index a row
     for row in rows:

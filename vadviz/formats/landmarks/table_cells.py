@@ -1,4 +1,4 @@
-"""The cells of a CSV of landmarks: which rows are data, what they hold, and writing into their gaps."""
+"""The cells of a CSV of landmarks: what they hold, and writing into their gaps."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,23 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from vadviz.formats.delimited import Grid, Row
+from vadviz.formats.header import UNIT
 from vadviz.formats.style import Style
 from vadviz.formats.text import Edits, number, to_number
 
-_UNIT = re.compile(r"[\[(]?(px|pix|pixels?|[mc]?m|m?s|%|units?)[\])]?", re.IGNORECASE)
 _NO_UNIT = re.compile(r"[\[(]?[-–—]?[\])]?")
-
-
-def has_units(row: Row, columns: Iterable[int]) -> bool:
-    """Whether the row gives the unit of these coordinates, and no number."""
-    return any(_UNIT.fullmatch(row.cells[at]) for at in columns if at < len(row.cells)) and not any(
-        map(str.isdigit, "".join(row.cells))
-    )
 
 
 def is_filler(row: Row) -> bool:
     """Whether it holds only dashes, units and empty cells."""
-    return all(_NO_UNIT.fullmatch(cell) or _UNIT.fullmatch(cell) for cell in row.cells)
+    return all(_NO_UNIT.fullmatch(cell) or UNIT.fullmatch(cell) for cell in row.cells)
 
 
 def width_of(header: Sequence[str]) -> int:

@@ -21,6 +21,7 @@ _PLAIN = ("", "p", "pt", "point", "lm", "landmark", "part")  # prefixes that say
 _NAMED = re.compile(r"(.+)[ _.-]([xy])|([xy])[ _.-](.+)")
 _UNIT = re.compile(r"(?<=.)(?:[ _]| ?[\[(])(?:px|pixels?)[\])]?$")
 _OPENFACE = ("gaze", "eye_lmk")  # prefixes of its columns that are not the face's landmarks
+_OPENFACE_SIGNS = {"gaze_0_x", "pose_tx", "au01_r", "au01_c"}
 _LONGEST = 100  # characters in the name of a coordinate's column
 
 
@@ -31,16 +32,23 @@ class Columns(NamedTuple):
 
 def keys_of(header: Sequence[str]) -> list[str]:
     """In lower case, and without a unit such as `(px)`."""
-    return [_UNIT.sub("", name.lower()) if len(name) <= _LONGEST else "?" for name in header]
+    return [_UNIT.sub("", name.lower().lstrip("# ")) if len(name) <= _LONGEST else "?" for name in header]
+
+
+def names_points(header: list[str]) -> bool:
+    """Whether these names are of coordinates, with a face in each row or a point."""
+    keys = keys_of(header)
+    plain = keys.count("x") > 1 or {"x", "y"} <= set(keys)
+    return bool(plain or _OPENFACE_SIGNS & set(keys) or _numbered_sets(keys) or _named(header, keys))
 
 
 def find_columns(header: list[str], above: list[list[str]], place: str, points: int | None) -> Columns | None:
-    """None unless this row heads a table with a face in each row. `above` has the rows before it."""
+    """None unless this header has a face in each row. `above` has the rows before it."""
     keys = keys_of(header)
     if keys.count("x") > 1:
         return _stacked(keys, above, place)
     sets = _numbered_sets(keys)
-    if "" not in sets and {"gaze_0_x", "pose_tx", "au01_r", "au01_c"} & set(keys):
+    if "" not in sets and _OPENFACE_SIGNS & set(keys):
         raise ValueError(f"{place}: OpenFace wrote no landmarks here. Run it with -2Dfp.")
     if "x" in keys and "y" in keys and max(map(_size, sets.values()), default=0) < MIN_POINTS:
         return None
