@@ -5,7 +5,7 @@ import pytest
 
 import vadviz
 from tests.explorer.widgets import PATIENCE, open_view, send, settle, stage, uncertainty
-from vadviz.explorer import spread
+from vadviz.explorer import uncertainty as spread
 from vadviz.explorer.uncertainty import UncertaintyWorker
 
 

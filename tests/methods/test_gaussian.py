@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from vadviz.gaussians import full as gaussian
+from vadviz.gaussians.factors import low_rank_fit
 
 
 @pytest.fixture
@@ -40,6 +41,6 @@ def test_principal_components_are_found_through_gaps():
     mixing = torch.randn(4, 200, generator=generator)
     x = torch.randn(500, 4, generator=generator) @ mixing + 3
     observed = torch.rand(x.shape, generator=generator) < 0.5
-    _, factors, rest = gaussian.principal_components(x.where(observed, torch.nan), observed, 10)
+    _, factors, rest = low_rank_fit(x.where(observed, torch.nan), observed, 10)
     assert (factors.T @ factors - x.T.cov()).norm() < 0.1 * x.T.cov().norm()  # zeros in the gaps: 0.75
     assert rest.mean() < 0.01 * x.var()

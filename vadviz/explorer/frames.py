@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from vadviz.explorer import images, spread
+from vadviz.explorer import images
 from vadviz.explorer.lineup import Entry
 from vadviz.explorer.player import Player
 from vadviz.explorer.run import Answer, Run
 from vadviz.explorer.scene import Scene
-from vadviz.explorer.uncertainty import Uncertainty
+from vadviz.explorer.uncertainty import Uncertainty, least_certain, reach
 from vadviz.training.evaluation import SQUARED
 
 
@@ -76,23 +76,23 @@ def frame(player: Player, acknowledged: int, message: str) -> dict[str, Any]:
     }
 
 
-def uncertainty(assessment: Uncertainty, number: int) -> dict[str, Any]:
+def uncertainty(known: Uncertainty, number: int) -> dict[str, Any]:
     """As much as is known so far. `number` is the run's, which tells the browser when this is out of date."""
-    run, spreads = assessment.run, assessment.spreads
+    run, spreads = known.run, known.spreads
     return {
         "run": number,
         "spreads": [
             {
                 "centre": pack(found.centre),
                 "std": pack(found.std),
-                "reach": spread.reach(run),
+                "reach": reach(run),
                 "held": found.held if math.isfinite(found.held) else None,
             }
             for found in spreads
         ],
-        "spot": spread.least_certain(run, spreads[0]) if spreads else None,
-        "draws": [] if assessment.draws is None else list(map(pack, assessment.draws)),
-        "finished": assessment.finished,
+        "spot": least_certain(run, spreads[0]) if spreads else None,
+        "draws": [] if known.draws is None else list(map(pack, known.draws)),
+        "finished": known.finished,
     }
 
 

@@ -124,12 +124,12 @@ class Presenter:
     def _send_uncertainty(self) -> None:
         player = self.player
         self._uncertainty.want(player.run if player.view == "uncertainty" else None)
-        assessment = self._uncertainty.of(player.run)
-        if assessment and assessment is not self._assessed:
-            self._assessed = assessment
-            self.stage.uncertainty = frames.uncertainty(assessment, player.runs)
-            if assessment.error:
-                self._on_error(assessment.error)
+        known = self._uncertainty.of(player.run)
+        if known and known is not self._assessed:
+            self._assessed = known
+            self.stage.uncertainty = frames.uncertainty(known, player.runs)
+            if known.error:
+                self._on_error(known.error)
 
     def _send_gallery(self) -> None:
         scene = self.player.scene

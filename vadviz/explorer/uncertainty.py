@@ -1,4 +1,4 @@
-"""Works out a run's uncertainty on a thread of its own, so that no stroke and no frame waits for it."""
+"""How far to trust a run's answers: each one's spread, other plausible fills, and the least certain spot."""
 
 import time
 from collections.abc import Callable
@@ -6,11 +6,56 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vadviz.explorer import spread
 from vadviz.explorer.run import Run
 from vadviz.explorer.worker import Worker
+from vadviz.kinds.kind import mean_of_known
 
+DRAWS = 6
+TOGETHER = {"pixel": 1, "point": 2}  # the values in one range: a pixel's colours each have their own
+REACH = {1: 1.645, 2: 2.146}  # the standard deviations that hold 90% of a Gaussian of that many
 QUIET = 0.15  # seconds that a run must last first, so that a moving hand has the processor to itself
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Of one method's final answer."""
+
+    centre: np.ndarray
+    std: np.ndarray  # 0 where observed
+    held: float  # the share of the gap's known truth that lies within reach; NaN if it has none
+
+
+def reach(run: Run) -> float:
+    return REACH[TOGETHER[run.bundle.kind.unit]]
+
+
+def measure(run: Run, panel: int) -> Spread:
+    result = run.result(run.entries[panel])
+    assert result.std is not None
+    with np.errstate(divide="ignore", invalid="ignore"):
+        squares = np.square((run.truth - result.filled) / result.std)
+    distance = squares.reshape(run.observed.size, -1, TOGETHER[run.bundle.kind.unit]).sum(axis=2)
+    inside = np.where(_revealable(run)[:, None], ~(distance > reach(run) ** 2), np.nan)
+    return Spread(result.filled, result.std, mean_of_known(inside))
+
+
+def draws(run: Run) -> np.ndarray:
+    """[DRAWS, *item_shape]: whole fills by the first method."""
+    lead = run.entries[0]
+    return run.bundle.sample(DRAWS, method=lead.method, x=run.shown, warn=False, **vars(lead.options))
+
+
+def least_certain(run: Run, spread: Spread) -> int | None:
+    """The pixel or point with the most variance, among the hidden ones that have a truth to reveal."""
+    candidates = _revealable(run)
+    if not candidates.any():
+        return None
+    variance = np.square(spread.std).reshape(run.observed.size, -1).sum(axis=1)
+    return int(np.where(candidates, variance, -1).argmax())
+
+
+def _revealable(run: Run) -> np.ndarray:
+    return (~run.observed & run.bundle.kind.observed(run.truth[None])[0]).ravel()
 
 
 @dataclass(frozen=True)
@@ -18,7 +63,7 @@ class Uncertainty:
     """It grows a piece at a time: each panel's spread, and then the draws."""
 
     run: Run
-    spreads: tuple[spread.Spread, ...] = ()
+    spreads: tuple[Spread, ...] = ()
     draws: np.ndarray | None = None
     error: Exception | None = None  # that ended it early
 
@@ -28,19 +73,19 @@ class Uncertainty:
 
     def extended(self) -> "Uncertainty":
         if len(self.spreads) < len(self.run.entries):
-            return replace(self, spreads=(*self.spreads, spread.measure(self.run, len(self.spreads))))
-        return replace(self, draws=spread.draws(self.run))
+            return replace(self, spreads=(*self.spreads, measure(self.run, len(self.spreads))))
+        return replace(self, draws=draws(self.run))
 
 
 class UncertaintyWorker:
-    """`on_news` is called on the uncertainty's thread whenever an assessment has grown."""
+    """Has a thread of its own, so that no stroke waits for it. `on_news` is called there as results grow."""
 
     def __init__(self, on_news: Callable[[], object]) -> None:
         self._on_news = on_news
         self._worker = Worker(self._tick, self._fail)
         self._wanted: Run | None = None  # written by the explorer's thread alone
         self._since = 0.0
-        self._latest: Uncertainty | None = None  # written by the uncertainty's thread alone
+        self._latest: Uncertainty | None = None  # written by its own thread alone
 
     def want(self, run: Run | None) -> None:
         """Work on any other run stops after its current piece."""

@@ -35,7 +35,11 @@ class Method(nn.Module, ABC):
     missing_rate = 0.0  # of the data that it was trained on
     training_masks = ""  # any further values that were hidden from it in training, in a few words
     origin = ""  # of a method that vadviz did not train on data, in a few words
-    unstorable = ""  # why it lives in memory only, and what to do about that
+
+    @property
+    def unstorable(self) -> str:
+        """If it runs the user's own code, and so lives in memory only, what to do about that."""
+        return ""
 
     @property
     def device(self) -> torch.device:

@@ -22,7 +22,7 @@ class MethodError(ValueError):
 
 class Function(Method):
     colour, cost, origin = "#8a63d2", "your code", "your own method"
-    unstorable = "A function cannot be stored. Save the bundle without it, and add it again after loading."
+    unstorable = "Save the bundle without it, and add it again after loading."
 
     def __init__(self, name: str, function: Callable[..., Any], batch: bool) -> None:
         super().__init__()

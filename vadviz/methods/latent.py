@@ -27,6 +27,15 @@ class VAD(Model, paper.VAD):
     label, colour, cost = "VAD", "#2b8cd6", "many steps"
     training_type: type[Training] = VADTraining
 
+    @property
+    def unstorable(self) -> str:
+        if isinstance(self.decoder, paper.Decoder):
+            return ""
+        return "Save your module's `state_dict()`, and call `vadviz.wrap` again when you have loaded it."
+
+    @unstorable.setter  # TEMP
+    def unstorable(self, _: str) -> None: ...  # TEMP
+
     def config(self) -> dict[str, Any]:
         return {"architecture": asdict(self.architecture), "objective": asdict(self.objective)}
 

@@ -82,8 +82,8 @@ class LatentTrainer(Trainer):
 
 def _trainers(job: Job) -> dict[str, Trainer]:
     """A VAD and a VAE of one shape and budget, for each view of the data."""
-    kind, settings, trainers = job.kind, job.settings, dict[str, Trainer]()
-    for suffix, view in job.views.items():
+    kind, settings, trainers = job.data.kind, job.settings, dict[str, Trainer]()
+    for suffix, view in job.data.views.items():
         items = view.validation_items[: min(MONITORED, MONITORED_VALUES // kind.size + 1)]
         splits, asked = (view.training.to(job.device), Split(*kind.encode(items).on(job.device))), None
         if kind.defaults.validates_by_fill:

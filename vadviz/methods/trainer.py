@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vadviz.kinds.kind import Kind
+from vadviz.kinds.kind import Data, Kind
 from vadviz.methods.base import Method
 from vadviz.methods.settings import Settings
 from vadviz.paper.train import PosteriorTable
@@ -30,6 +30,14 @@ class View(NamedTuple):
     validation_items: np.ndarray  # with the same sort of gaps as `training`
     missing_rate: float
     labels: np.ndarray | None = None  # of the training items
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    kind: Kind  # fitted to these items
+    views: dict[str, View]  # by the suffix that its models' names get
+    fullest: str  # the suffix of the view with the most observed values
+    held_out: Data  # the validation items, before any values were hidden from them
 
 
 class Epoch(NamedTuple):
@@ -60,7 +68,7 @@ class Trainer(ABC):
         self.history.append(self.run_epoch(len(self.history) + 1))
 
     @abstractmethod
-    def run_epoch(self, number: int) -> Epoch: ...
+    def run_epoch(self, number: int, /) -> Epoch: ...
 
     @abstractmethod
     def finish(self) -> Method:
@@ -69,9 +77,7 @@ class Trainer(ABC):
 
 @dataclass(frozen=True)
 class Job:
-    kind: Kind
-    views: dict[str, View]  # by the suffix that its models' names get
-    fullest: str  # the suffix of the view with the most observed values
+    data: TrainingData
     settings: Settings
     device: torch.device
     trainers: dict[str, Trainer] = field(default_factory=dict)  # of the stages that have begun

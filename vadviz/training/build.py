@@ -20,9 +20,9 @@ from vadviz.kinds.kind import Kind
 from vadviz.methods import FITS, STAGES
 from vadviz.methods.base import Method, as_float16
 from vadviz.methods.settings import Settings
-from vadviz.methods.trainer import Job, Stage, Trainer
+from vadviz.methods.trainer import Job, Stage, Trainer, TrainingData
 from vadviz.training import checkpoint
-from vadviz.training.data import TrainingData, encode
+from vadviz.training.data import encode
 from vadviz.writing import check_writable
 
 PRESETS = ("full", "quick", "tiny")
@@ -115,7 +115,7 @@ def train(
     defaults = encoded.kind.defaults
     reduced = {key: value for key, value in defaults.presets.get(preset, {}).items() if key != "items"}
     chosen = changed(Settings(), {**defaults.settings, **reduced, **settings, "seed": seed})
-    job = Job(encoded.kind, encoded.views, encoded.fullest, chosen, target)
+    job = Job(encoded, chosen, target)
     flags = {
         "size": size,
         "preset": None if preset == "full" else preset,
@@ -127,12 +127,12 @@ def train(
     later = [method for stage in STAGES for method in stage.names(chosen)]
 
     def assemble() -> Bundle:
-        bundle = _assemble(job, encoded, name, folder)
+        bundle = _assemble(job, name, folder)
         cut = [method for method, trainer in job.trainers.items() if len(trainer.history) < trainer.epochs]
         bundle.about["training"] = {
             "command": command,
             "settings": asdict(chosen),
-            "items": len(job.views[job.fullest].training.x),
+            "items": len(encoded.views[encoded.fullest].training.x),
             "validation_items": len(encoded.held_out.items),
             "stopped": cut + [method for method in later if method not in job.trainers],
         }
@@ -141,7 +141,7 @@ def train(
     try:
         with checkpoint.exclusive(store):
             for stage in STAGES:
-                if not _run(stage, job, encoded, store, progress, watch, on_resume):
+                if not _run(stage, job, store, progress, watch, on_resume):
                     break
     except FloatingPointError as error:
         advice = f" To try other settings, first delete {store}." if store else ""
@@ -165,7 +165,6 @@ def train(
 def _run(
     stage: Stage,
     job: Job,
-    data: TrainingData,
     store: Path | None,
     progress: bool,
     watch: Callable[[Progress], bool | None] | None,
@@ -185,7 +184,7 @@ def _run(
     done = min(len(trainer.history) for trainer in trainers.values())
     epochs = max(trainer.epochs for trainer in trainers.values())
     if done and on_resume:
-        on_resume(Progress(stage, done, epochs, trainers, data))
+        on_resume(Progress(stage, done, epochs, trainers, job.data))
     with tqdm(
         desc=", ".join(trainers), total=epochs, initial=done, unit="epoch", disable=not progress
     ) as bar:
@@ -196,13 +195,13 @@ def _run(
                     if saves:
                         saves[name].save()
             bar.update()
-            if watch and watch(Progress(stage, epoch, epochs, trainers, data)):
+            if watch and watch(Progress(stage, epoch, epochs, trainers, job.data)):
                 return False
     return True
 
 
-def _assemble(job: Job, data: TrainingData, name: str | None, folder: str | Path | None) -> Bundle:
-    kind, view = job.kind, job.views[job.fullest]
+def _assemble(job: Job, name: str | None, folder: str | Path | None) -> Bundle:
+    kind, view = job.data.kind, job.data.views[job.data.fullest]
     models: dict[str, Method] = {method: trainer.finish() for method, trainer in job.trainers.items()}
     for fit in FITS:
         models |= {method: fitted.to(job.device) for method, fitted in fit(kind, view).items()}
@@ -213,7 +212,7 @@ def _assemble(job: Job, data: TrainingData, name: str | None, folder: str | Path
     if name:
         bundle.about = {"title": DATASETS[name].title, "data": name, "terms": DATASETS[name].terms}
         examples = examples or load_data(name, "test", folder)
-    examples = examples or replace(data.held_out, note="Items held out from training")
+    examples = examples or replace(job.data.held_out, note="Items held out from training")
     bundle.samples = examples.take(slice(SAMPLES))
     batch = bundle.encode(bundle.samples.items)
     for method, model in models.items():

@@ -1,23 +1,13 @@
 """The last step from data to tensors: holding items out, hiding values for good, and encoding the rest."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from vadviz.checks import check_choice, check_count, check_number
 from vadviz.kinds.kind import Data, Kind
-from vadviz.methods.trainer import Split, View
+from vadviz.methods.trainer import Split, TrainingData, View
 
 MAX_VALIDATION = 2000  # a tenth of the items is held out, up to this many
 PAPER_RATE = 0.5
-
-
-@dataclass(frozen=True)
-class TrainingData:
-    kind: Kind  # fitted to these items
-    views: dict[str, View]  # by the suffix that its models' names get
-    fullest: str  # the suffix of the view with the most observed values
-    held_out: Data  # the validation items, before any values were hidden from them
 
 
 def encode(

@@ -37,9 +37,7 @@ class Recipe:
     floor: float = 1e-4  # under each value's noise variance, as a share of the mean variance
     jitter: float = 0  # deviation of the noise on the network's view of the item
     relative: bool = False  # whether an error counts in deviations of the guess
-    pixels: bool = (
-        False  # whether the values are brightnesses: not standardised, and with no outliers
-    )
+    pixels: bool = False  # whether the values are brightnesses: not standardised, and with no outliers
 
     def first_guess(self, kind: Kind, shape: dict[str, Any]) -> Any:
         """One of that stored shape, without its weights."""

@@ -38,8 +38,9 @@ class CorrectorTraining:
     """What the two share: the first guess, and each round's masked items."""
 
     def __init__(self, job: Job) -> None:
-        kind, view, settings, device = job.kind, job.views[job.fullest], job.settings, job.device
-        recipe, vad = recipe_for(kind), cast(VAD, job.trainers[f"vad{job.fullest}"].finish())
+        data, settings, device = job.data, job.settings, job.device
+        kind, view = data.kind, data.views[data.fullest]
+        recipe, vad = recipe_for(kind), cast(VAD, job.trainers[f"vad{data.fullest}"].finish())
         self.kind, self.view, self.settings, self.recipe = kind, view, settings, recipe
         total = min(settings.puzzles, math.ceil(recipe.share * settings.epochs * len(view.training.x)))
         self.most = min(ROUND, ROUND_VALUES // kind.size + 1)  # masked items in memory at once
@@ -96,9 +97,6 @@ class CorrectorTrainer(Trainer):
         optimiser = Muon(self.network.parameters(), shared.recipe.weight_decay, self.dtype)
         super().__init__(method, optimiser, shared.settings, shared.rounds, shared.view.training)
 
-    def run_epoch(self, number: int) -> Epoch:
-        return Epoch(number, self._run_round(number - 1))
-
     def finish(self) -> RobustVAE | VADPlus:
         """Calibrated, frozen, and rounded to float16."""
         self.method.corrected.networks[0].load_state_dict(self.shared.first_network.state_dict())
@@ -109,10 +107,11 @@ class CorrectorTrainer(Trainer):
         self.method.zero_grad()
         return self.method.requires_grad_(False)
 
-    def _run_round(self, number: int) -> float:
+    def run_epoch(self, epoch: int) -> Epoch:
+        number = epoch - 1
         masked, recipe = self.shared.masked(number), self.shared.recipe
         x, decoded = masked.x, self._decode(masked, number)
-        generator = generator_for(self.settings.seed, number + 1)
+        generator = generator_for(self.settings.seed, epoch)
         order = torch.randperm(len(x), generator=generator)
         jitter = recipe.jitter * torch.randn(x.shape, generator=generator, dtype=torch.float32).to(x)
         batches, total = order.split(recipe.batch_size), 0.0
@@ -121,25 +120,18 @@ class CorrectorTrainer(Trainer):
             self.optimiser.param_groups[0]["lr"] = recipe.learning_rate * min(
                 progress / 0.02, 1, (1 - progress) / 0.8
             )
-            guess = take(masked.guess, rows)
-            with torch.enable_grad():
-                with self._quickly():
-                    answer = self.method.corrected(
-                        x[rows],
-                        masked.observed[rows],
-                        guess,
-                        None if decoded is None else decoded[rows],
-                        jitter[rows],
-                    )
-                loss = (masked.weight[rows] * self._losses(answer, guess, masked.truth[rows])).sum()
-                self.optimiser.zero_grad()
-                (loss / recipe.batch_size).backward()
+            guess, own = take(masked.guess, rows), None if decoded is None else decoded[rows]
+            with self._quickly():
+                answer = self.method.corrected(x[rows], masked.observed[rows], guess, own, jitter[rows])
+            loss = (masked.weight[rows] * self._losses(answer, guess, masked.truth[rows])).sum()
+            self.optimiser.zero_grad()
+            (loss / recipe.batch_size).backward()
             torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1, foreach=True)
             self.optimiser.step()
             total += float(loss.detach())
         if not math.isfinite(total):
             raise FloatingPointError(f"{self.method.label} diverged. Train without it, with puzzles=0.")
-        return total / len(x)
+        return Epoch(epoch, total / len(x))
 
     def _losses(self, answer: Guess, guess: Guess, truth: Tensor) -> Tensor:
         """The mean's squared error, and a quantile loss for the spread that leaves the mean alone."""
