@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9.18
+  - beautifulsoup4>=4.13.5
   - comm>=0.1.3
   - filelock>=3.13
   - ipykernel>=6.29,!=7.0.*

@@ -46,7 +46,7 @@ def score_tables(bundle: Contents, scores: Mapping[str, Any]) -> str:
         for name in columns[0]:
             cells = [_cell(column[name], column.values()) for column in columns]
             lines.append(_row([f"`{name}`", _missing(bundle.models[name]), *cells]))
-        parts += [f"{caption}, on {scores['items']}:", "\n".join(lines)]
+        parts += [f"{caption}, on {scores['items']}, under one draw of the masks:", "\n".join(lines)]
     return "\n\n".join(parts)
 
 

@@ -21,7 +21,7 @@ START_LABELS = {"zero": "Near zero", "prior": "A draw from the prior", "encoder"
 PAIR_LABELS = {  # each with its tooltip
     "complete": ("Complete data", "The paper's VAD and VAE, trained on complete data"),
     "incomplete": ("Incomplete data", "The paper's VAD and VAE, trained on data with values missing"),
-    "plus": ("VAD+", "The best fill that optimises, beside the strongest encoder"),
+    "plus": ("VAD+", "The best fill that optimises, beside the best one-pass method"),
     WRAPPED: ("Your model", "The VAD's optimisation, on your own decoder"),
     AMORTISATION: ("Amortisation gap", "Optimise on the VAE's own decoder, from its encoder's answer"),
 }

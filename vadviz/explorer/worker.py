@@ -1,7 +1,7 @@
 """The one thread that owns an explorer's state. Everyone else hands it commands.
 
 An asyncio task would stall whenever a cell runs, and with ipykernel 7 callbacks may arrive on a thread of
-their own. See docs/architecture.md for the trial behind this choice.
+their own.
 """
 
 import threading
