@@ -13,7 +13,7 @@ from torch import Tensor
 
 from vadviz.paper.model import START_LOG_STD, START_SPREAD, VAD, VAE, Posterior, normal
 
-BETAS = (0.85, 0.99)  # Adam's
+BETAS = (0.85, 0.99)  # Adam's: more momentum than in training, since here every step brings a gradient
 
 
 def search(
@@ -26,7 +26,7 @@ def search(
 ) -> Posterior:
     """q* = argmin over μ and σ of the loss. This is training again, for new items, with the decoder frozen.
 
-    It needs no practice with gaps: any pattern of them only changes which terms are in the loss.
+    It need not have met gaps before: any pattern of them only changes which terms are in the loss.
     """
     shape = (len(x), model.architecture.latent_size)  # [N, L]
     mean = (START_SPREAD * normal(shape, generator, x.device)).requires_grad_()
@@ -45,10 +45,10 @@ def search(
 
 
 def encode(model: VAE, x: Tensor, observed: Tensor) -> Posterior:
-    """One pass, and no second try. What `search` could still gain on its loss is the amortisation gap."""
+    """One pass. Optimising from here would lower the loss further, by the so-called amortisation gap."""
     return model.objective.constrain(model.encoder(x, observed))
 
 
 def fill(model: VAD, q: Posterior, x: Tensor, observed: Tensor) -> Tensor:
-    """The observed values as they are, and f(μ) in the gaps."""
+    """The observed values as they are, and f(μ) in the gaps, for a VAD or a VAE."""
     return torch.where(observed, x, model.decoder(q.mean))  # [N, D]

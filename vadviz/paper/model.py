@@ -57,7 +57,8 @@ class Objective:
 
         loss = E_q[ −log p(x_observed | z) ] + β KL(q ‖ N(0, I))
 
-    The shipped models have β = 1 and learn σ. The paper's experiments have β = 0 and a fixed σ.
+    The models that vadviz ships have β = 1 and learn σ. The authors found a learned σ unstable, so their
+    experiments fix it and set β = 0. That is no longer a bound: it fits z to the item, with noise added.
     """
 
     noise: float  # s, the likelihood's standard deviation
@@ -68,7 +69,7 @@ class Objective:
         """−log p(x_observed | z) = Σ_observed (x − f(z))² / 2s², up to a constant.
 
         Given z the values are independent, so marginalising a missing one just drops its term. Nothing has to
-        stand in for it, which is the paper's whole idea.
+        stand in for it here, so a model with no encoder never needs to invent it.
         """
         return torch.where(observed, x - decoded, 0).square().sum(dim=1) / (2 * self.noise**2)  # [N]
 
@@ -81,6 +82,7 @@ class Objective:
         return self.misfit(decoded, x, observed) + self.kl_weight * q.kl()  # [N]
 
     def constrain(self, q: Posterior) -> Posterior:
+        """q with σ replaced by the fixed one, if there is one: log σ = log σ² / 2."""
         if self.log_variance is None:
             return q
         return Posterior(q.mean, torch.full_like(q.mean, self.log_variance / 2))
@@ -96,7 +98,7 @@ class VAD(nn.Module):
 
 
 class VAE(VAD):
-    """A Variational Auto-Encoder adds a network that guesses the posterior in one pass."""
+    """A Variational Auto-Encoder has the same decoder and objective, and adds a network that guesses q."""
 
     def __init__(self, architecture: Architecture, objective: Objective) -> None:
         super().__init__(architecture, objective)
@@ -106,7 +108,8 @@ class VAE(VAD):
 class Encoder(nn.Module):
     """A network needs all its inputs, so it gets zeros in the gaps, and a mask that says where they are.
 
-    It copes only with such gaps as it met in training. To one that never met any, they are just black pixels.
+    It copes only with gaps like those in its training items. With none there, it never learned to read the
+    mask, and takes the zeros for black pixels.
     """
 
     def __init__(self, shape: Architecture) -> None:
@@ -114,7 +117,7 @@ class Encoder(nn.Module):
         self.layers = perceptron(2 * shape.size, shape, 2 * shape.latent_size)
 
     def forward(self, x: Tensor, observed: Tensor) -> Posterior:  # [N, D], [N, D]
-        # A gap is marked 1, so complete data feeds zeros here instead of a large constant.
+        # A gap is marked 1, so that the mask of a complete item is all zeros and adds nothing.
         inputs = torch.cat([torch.where(observed, x, 0), (~observed).to(x.dtype)], dim=1)  # [N, 2D]
         mean, log_std = self.layers(inputs).chunk(2, dim=1)  # [N, L] each
         return Posterior(mean, (log_std + START_LOG_STD).clamp(*LOG_STD_RANGE))

@@ -2,6 +2,13 @@
 
 VAD: every training item owns its μ and σ as parameters, which move along with the decoder.
 VAE: the encoder computes them from the item, and its weights move along with the decoder.
+
+For FashionMNIST:
+
+    model = VAD(Architecture(784, 64, width=400, depth=2, bounded=True), Objective(noise=0.08))
+    training = VADTraining(model, x, observed, Schedule(50, 256, 0.002, 0.22), generator)
+    for done in range(50):
+        training.epoch(done, generator)
 """
 
 import math
@@ -68,10 +75,10 @@ class VADTraining(Training):
         self.table = PosteriorTable(start)
 
     def step(self, rows: Tensor, epsilon: Tensor) -> Tensor:
-        own = self.table.values[rows].requires_grad_()  # [B, 2L]: q is looked up
+        own = self.table.values[rows].requires_grad_()  # [B, 2L]: q is looked up, as a copy
         loss = self.descend(Posterior(*own.chunk(2, dim=1)), rows, epsilon)
-        assert own.grad is not None
-        gradient = own.grad * self.schedule.batch_size  # of each item's own loss, not of the batch's mean
+        assert own.grad is not None  # the same backward pass has reached it
+        gradient = own.grad * self.schedule.batch_size  # undoes the division: each item has its own loss
         self.table.step(rows, gradient, self.schedule.posterior_rate)
         return loss
 
@@ -87,8 +94,8 @@ class VAETraining(Training):
 class PosteriorTable(nn.Module):
     """A row of μ and log σ for each training item. It is thrown away afterwards: only the decoder is kept.
 
-    Here we depart from the paper, and give each row an Adam state of its own. One Adam over the whole table
-    would touch all N rows at every step, and its momentum would move those that are not in the batch.
+    The paper moves the whole table with the decoder's Adam. That touches all N rows at every step, and its
+    momentum moves those that are not in the batch, so here each row has an Adam state of its own.
     """
 
     betas = (0.5, 0.99)  # a short memory, since a row's last gradient is a whole epoch old
