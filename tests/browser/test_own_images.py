@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests.browser import harness
 from tests.browser.accessibility import faults
 from tests.browser.screen import Screen
-from vadviz.formats.pictures import mask_png, read_mask, read_picture
+from vadviz.formats.pictures import interpret_mask, mask_png, read_picture
 from vadviz.page import export
 
 COLOUR_AT = """(canvas, [x, y]) =>
@@ -57,7 +57,8 @@ def test_a_large_sideways_photo_is_uploaded_inverted_and_filled_under_a_mask_fil
     screen.upload({"mask.png": mask_png(observed)}, "Open mask… white is the gap")
     screen.hides(100)
     screen.reaches(2)
-    assert np.array_equal(read_mask(screen.download("Save mask white is the gap"), "", (28, 28)), observed)
+    mask = interpret_mask(screen.download("Save mask white is the gap"), "", (28, 28))
+    assert np.array_equal(mask.observed, observed)
 
     deep = np.tile(np.arange(28, dtype=np.uint16) * 1000, (28, 1))
     screen.upload({"deep.tif": saved(deep, "TIFF"), "clear.png": saved(np.zeros((9, 9, 4), np.uint8), "PNG")})

@@ -11,8 +11,8 @@ from vadviz.formats.pictures import (
     SUFFIXES,
     as_picture,
     fit_picture,
+    interpret_mask,
     mask_png,
-    read_mask,
     read_picture,
     shared_gain,
 )
@@ -150,9 +150,9 @@ def test_white_is_the_gap_however_the_mask_was_saved():
     deep = (gap * np.uint16(white) for white in (1, 255, 65535))
     others = (~observed, gap, *deep, np.dstack([gap * 240 + 10] * 3), on_nothing)
     for content in (written, *map(saved, others)):
-        np.testing.assert_array_equal(read_mask(content, "mask.png", (4, 6, 3)), observed)
+        np.testing.assert_array_equal(interpret_mask(content, "mask.png", (4, 6, 3)).observed, observed)
     with pytest.raises(ValueError, match="6 pixels wide and 4 high, but the image is 4 wide and 6 high"):
-        read_mask(written, "mask.png", (6, 4))
+        interpret_mask(written, "mask.png", (6, 4))
 
 
 @pytest.mark.parametrize(

@@ -94,18 +94,15 @@ def in_dataset(dataset: Any, most: int | None, seed: int) -> Iterator[Entry]:
                 f"Item {row} is a {type(item).__name__} with no image in it. Return an image, "
                 f"(image, label), or a dict with one of the keys {', '.join(IMAGE_KEYS)}."
             )
-        name = str(classes.get(label, label))
-        yield Entry(
-            f"Item {row}", image, None if label is None else (label if isinstance(label, int) else 0, name)
-        )
+        rank, name = label if isinstance(label, int) else 0, str(classes.get(label, label))
+        yield Entry(f"Item {row}", image, None if label is None else (rank, name))
 
 
 def _parts(item: Any) -> tuple[Any, Any]:
     """A Dataset's item as its image and its class, each None if it has none."""
     if isinstance(item, Mapping):
-        image, label = (
-            next((item[key] for key in keys if key in item), None) for keys in (IMAGE_KEYS, LABEL_KEYS)
-        )
+        image = next((item[key] for key in IMAGE_KEYS if key in item), None)
+        label = next((item[key] for key in LABEL_KEYS if key in item), None)
     else:
         image, label, *_ = (*item, None, None) if isinstance(item, tuple | list) else (item, None)
     if isinstance(label, Tensor | np.ndarray | np.generic) and math.prod(label.shape) == 1:

@@ -104,20 +104,16 @@ def _merl_faces(files: list[tuple[str, bytes]]) -> tuple[np.ndarray, np.ndarray]
     # In this set alone, -1 -1 is a point with no known place, and -x -y one estimated behind an object.
     unknown = (written == -1).all(axis=2, keepdims=True)
     points = np.where(unknown, np.nan, np.abs(written) - 1)
-    poses = [
-        [part for part in PurePath(name).parts if part in MERL_POSES] or ["frontal"] for name, _ in files
-    ]
-    return points, np.array([MERL_POSES.index(found[-1]) for found in poses])
+    poses = ([part for part in PurePath(name).parts if part in MERL_POSES] for name, _ in files)
+    return points, np.array([MERL_POSES.index(found[-1]) if found else 0 for found in poses])
 
 
 def _merl_archive(archive: Path, split: str) -> tuple[np.ndarray, np.ndarray]:
     """Unpacking takes seconds, so the result is cached. Nothing is extracted to disk."""
     digest = hashlib.sha256(read_limited(archive, formats.MAX_BYTES)).hexdigest()[:16]
     cache = cache_folder() / f"merl-rav-1-{digest}-{split}.npz"
-    with (
-        suppress(Exception),
-        np.load(cache, allow_pickle=False) as stored,
-    ):  # absent or damaged: make it again
+    # If it is absent or damaged, it is made again.
+    with suppress(Exception), np.load(cache, allow_pickle=False) as stored:
         return stored["points"], stored["labels"]
     try:
         with tarfile.open(archive) as tar:

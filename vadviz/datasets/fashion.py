@@ -66,12 +66,10 @@ def _names(split: str) -> list[str]:
 def find(split: str, roots: Sequence[Path | None]) -> list[Path]:
     for root in filter(None, roots):
         for folder in (root / "fashion-mnist", root / "FashionMNIST" / "raw", root):
-            files = [
-                next(filter(Path.is_file, [folder / name, folder / f"{name}.gz"]), None)
-                for name in _names(split)
-            ]
-            if all(files):
-                return list(filter(None, files))
+            forms = ([folder / name, folder / f"{name}.gz"] for name in _names(split))
+            found = [list(filter(Path.is_file, files)) for files in forms]
+            if all(found):
+                return [files[0] for files in found]
     return []
 
 

@@ -1,7 +1,6 @@
 """CMU-MOSEI from its `.csd` files: for each labelled sentence, the mean words, face and voice, joined."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +19,9 @@ FILES = {
 
 def load(folder: Path | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Rows [N, D] with NaN where a sentence has no finite value, and each row's video as a number [N]."""
-    label_file, *feature_files = _find(folder or data_folder())
     rows, videos = [], []
     with ExitStack() as stack:
-        labels, *features = (stack.enter_context(_open(file)) for file in (label_file, *feature_files))
+        labels, *features = (_videos(file, stack) for file in _find(folder or data_folder()))
         widths = [_read(group, next(iter(group)))[0].shape[1] for group in features]
         for number, video in enumerate(sorted(labels)):  # one at a time: the files run to gigabytes
             sentences = _read(labels, video)[1]
@@ -49,23 +47,19 @@ def _find(root: Path | None) -> list[Path]:
     return files
 
 
-@contextmanager
-def _open(file: Path) -> Iterator[Any]:
+def _videos(file: Path, stack: ExitStack) -> Any:
     try:
         import h5py
     except ImportError as error:
         raise ValueError("Reading CMU-MOSEI needs h5py. Install it with `pip install h5py`.") from error
     try:
-        store = h5py.File(file, "r")
+        store = stack.enter_context(h5py.File(file, "r"))
     except OSError as error:
         raise ValueError(f"{file} is cut off or not HDF5. Fetch it again.") from error
-    with store:
-        groups = [root["data"] for root in store.values() if isinstance(root, h5py.Group) and "data" in root]
-        if not groups or not len(groups[0]):
-            raise ValueError(
-                f"{file} has no videos under /<name>/data. Check that it is a CMU-MOSEI .csd file."
-            )
-        yield groups[0]
+    groups = [root["data"] for root in store.values() if isinstance(root, h5py.Group) and "data" in root]
+    if not groups or not len(groups[0]):
+        raise ValueError(f"{file} has no videos under /<name>/data. Check that it is a CMU-MOSEI .csd file.")
+    return groups[0]
 
 
 def _read(group: Any, video: str) -> tuple[np.ndarray, np.ndarray]:
@@ -90,7 +84,6 @@ def _means(group: Any, video: str, sentences: np.ndarray, width: int) -> np.ndar
         for row, (start, end) in enumerate(sentences):
             frames = features[(intervals[:, 0] < end) & (intervals[:, 1] > start)]
             finite = np.isfinite(frames)
-            np.divide(
-                frames.sum(axis=0, where=finite), finite.sum(axis=0), out=means[row], where=finite.any(axis=0)
-            )
+            totals = frames.sum(axis=0, where=finite)
+            np.divide(totals, finite.sum(axis=0), out=means[row], where=finite.any(axis=0))
     return means

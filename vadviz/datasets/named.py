@@ -47,6 +47,5 @@ DATASETS = {
 def load_data(name: str, split: str = "train", folder: str | Path | None = None) -> Data:
     """A data set's `train` or `test` items, from `folder` or from wherever vadviz finds them."""
     source = DATASETS[check_choice("data set", name, DATASETS)]
-    return source.load(
-        check_choice("split", split, ("train", "test")), Path(folder).expanduser() if folder else None
-    )
+    check_choice("split", split, ("train", "test"))
+    return source.load(split, Path(folder).expanduser() if folder else None)

@@ -91,9 +91,8 @@ def read_data_for(kind: Kind, data: Any, most: int | None = None, folder: str | 
     if kind.file_format != "pictures" or found.items.shape[1:] == kind.item_shape:
         return found
     white = 255 if found.items.dtype == np.uint8 else 1
-    return replace(
-        found, items=np.stack([fit_picture(item / white, kind.item_shape) for item in found.items])
-    )
+    fitted = [fit_picture(item / white, kind.item_shape) for item in found.items]
+    return replace(found, items=np.stack(fitted))
 
 
 def _is_path(data: Any) -> bool:
@@ -144,10 +143,6 @@ def _stack(entries: Iterable[Entry], count: int, shape: tuple[int, ...], progres
     for row, image in enumerate(images):
         image = image if exact or image.dtype != np.uint8 else image / 255
         items[row] = np.atleast_3d(image) if largest[2:] else image
-    return _labelled(items, labels)
-
-
-def _labelled(items: np.ndarray, labels: list[Label | None]) -> Data:
     classes = sorted({label for label in labels if label})
     if None in labels or not 1 < len(classes) <= MAX_CLASSES:
         return Data(items)

@@ -17,9 +17,8 @@ def generate(rows: int, seed: int = 0) -> np.ndarray:
         lambda: rng.gumbel(rng.uniform(-1, 1), rng.uniform(0.5, 1), rows),
     )
     sources = np.stack([laws[index % len(laws)]() for index in range(INDEPENDENT)], axis=1)
-    standard = (sources - sources.mean(axis=0)) / sources.std(
-        axis=0
-    )  # or the widest law would drown the rest
+    # Without this, the widest law would drown the rest.
+    standard = (sources - sources.mean(axis=0)) / sources.std(axis=0)
     columns = list(sources.T)
     for index in range(DEPENDENT):
         chosen = standard[:, rng.choice(INDEPENDENT, rng.integers(2, 5), replace=False)]

@@ -18,6 +18,7 @@ EXPERIMENTS = {
     "experiment-1": [("same-rate", "incomplete"), ("same-rate", "missing"), ("same-rate", "full")],
     "experiment-2": [("test-only", "full"), ("train-only", "full")],
 }
+_DIV_ONLY = {"include_plotlyjs": False, "full_html": False, "validate": False}
 
 
 def chart(rows: Sequence[Row], dataset: str, condition: str, error: str) -> Figure:
@@ -49,17 +50,9 @@ def chart(rows: Sequence[Row], dataset: str, condition: str, error: str) -> Figu
     x_axis = {"title": {"text": "missing rate", "font": {"size": 11}}, "range": [0.05, 0.95]}
     y_axis = log_axis(value for trace in traces for value in trace["y"])
     title = f"{error.capitalize()} MSE, {CONDITIONS[condition]}"
+    legend = LEGEND | {"entrywidthmode": "fraction", "entrywidth": 0.25}
     margin = {"l": 52, "r": 8, "t": 30, "b": 70}
-    return {
-        "data": traces,
-        "layout": layout(
-            title,
-            x_axis,
-            y_axis,
-            legend=LEGEND | {"entrywidthmode": "fraction", "entrywidth": 0.25},
-            margin=margin,
-        ),
-    }
+    return {"data": traces, "layout": layout(title, x_axis, y_axis, legend=legend, margin=margin)}
 
 
 def page(rows: Sequence[Row], experiment: str) -> str:
@@ -78,15 +71,6 @@ def page(rows: Sequence[Row], experiment: str) -> str:
             figure = chart(rows, dataset, condition, error)
             figure["layout"] |= {"width": 380, "height": 290}
             name = f"{dataset}-{condition}-{error}"
-            parts.append(
-                to_html(
-                    figure,
-                    {"displayModeBar": False},
-                    include_plotlyjs=False,
-                    full_html=False,
-                    validate=False,
-                    div_id=name,
-                )
-            )
+            parts.append(to_html(figure, {"displayModeBar": False}, div_id=name, **_DIV_ONLY))
         parts.append("</section>")
     return "\n".join(parts)

@@ -3,7 +3,7 @@
 import json
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,11 @@ from vadviz.experiments import figures, results
 from vadviz.experiments.grid import picture_grid
 from vadviz.experiments.plans import PLANS, QUICK, SEARCH_RATE, SEARCHES, Plan
 from vadviz.experiments.results import Row
-from vadviz.experiments.sweep import Sweep, backend
+from vadviz.experiments.sweep import Record, Sweep, backend
 from vadviz.experiments.tables import TABLES, Table
 from vadviz.experiments.trial import PICTURE_RATES, Trial
 from vadviz.methods.settings import Settings
+from vadviz.plotting import numbers
 from vadviz.writing import check_writable, replace_file
 
 
@@ -69,9 +70,7 @@ def reproduce(
     for place in (out, out / "runs"):
         check_writable(place)
     plans = dict.fromkeys(PLANS, QUICK) if quick else PLANS
-    tables = _tables(
-        datasets or (["synthetic"] if quick else None), plans, Path(folder).expanduser() if folder else None
-    )
+    tables = _tables(datasets or (["synthetic"] if quick else None), plans, folder)
     sweep = Sweep(out / "runs", device, progress)
     rows: list[Row] = []
     settings = {}
@@ -79,33 +78,21 @@ def reproduce(
         for table in tables:
             plan = plans[table.name]
             winners, losses = _search(sweep, table, plan.candidates(search))
-            chosen = {method: asdict(winner) for method, winner in winners.items()}
             settings[table.name] = {
                 "plan": asdict(plan),
                 "search": search,
                 "losses": losses,
-                "winners": chosen,
+                "winners": {method: asdict(winner) for method, winner in winners.items()},
             }
             records = sweep.run(f"{table.name}: experiments", table, _trials(table, plan, winners))
-            rows += [
-                Row(
-                    table.name,
-                    1 if errors["test_rate"] == trial.train_rate else 2,
-                    trial.method,
-                    trial.train_rate,
-                    seed=trial.seed,
-                    **errors,
-                )
-                for trial, record in records.items()
-                for errors in record["errors"]
-            ]
+            rows += _rows(table.name, records)
             if table.image_shape:
                 picture_grid(table, records).save(out / "picture-grid.png")
-    _publish(rows, settings, out)
-    return Reproduction(out, results.read(out / "results.csv"), settings, sweep.performed, sweep.failures)
+    return Reproduction(out, _publish(rows, settings, out), settings, sweep.performed, sweep.failures)
 
 
-def _tables(names: Sequence[str] | None, plans: dict[str, Plan], folder: Path | None) -> list[Table]:
+def _tables(names: Sequence[str] | None, plans: dict[str, Plan], folder: str | Path | None) -> list[Table]:
+    folder = Path(folder).expanduser() if folder else None
     tables = []
     for name in dict.fromkeys([names] if isinstance(names, str) else names or TABLES):
         try:
@@ -121,23 +108,20 @@ def _search(
     sweep: Sweep, table: Table, candidates: list[Settings]
 ) -> tuple[dict[str, Settings], dict[str, list[float | None]]]:
     """Each model's best settings by its bound on incomplete validation data, and all their losses."""
+    # Candidates that differ only in a rate that a VAE lacks become one run.
+    rateless = [replace(settings, posterior_rate=Settings.posterior_rate) for settings in candidates]
     trials = {
         "vad": [Trial("vad", SEARCH_RATE, 0, settings) for settings in candidates],
-        "vae": [Trial("vae", SEARCH_RATE, 0, _for_vae(settings)) for settings in candidates],
+        "vae": [Trial("vae", SEARCH_RATE, 0, settings) for settings in rateless],
     }
     records = sweep.run(f"{table.name}: search", table, [*trials["vad"], *trials["vae"]])
     winners, losses = {}, {}
     for method, tried in trials.items():
         found = [records[trial]["validation"] if trial in records else math.nan for trial in tried]
-        losses[method] = [float(f"{loss:.4g}") if math.isfinite(loss) else None for loss in found]
+        losses[method] = numbers(found)
         if finite := [(loss, index) for index, loss in enumerate(found) if math.isfinite(loss)]:
             winners[method] = candidates[min(finite)[1]]
     return winners, losses
-
-
-def _for_vae(settings: Settings) -> Settings:
-    """Candidates that differ only in a rate that a VAE lacks become one run."""
-    return replace(settings, posterior_rate=Settings.posterior_rate)
 
 
 def _trials(table: Table, plan: Plan, winners: dict[str, Settings]) -> list[Trial]:
@@ -158,18 +142,25 @@ def _trials(table: Table, plan: Plan, winners: dict[str, Settings]) -> list[Tria
     return trials
 
 
-def _publish(rows: list[Row], settings: dict[str, Any], out: Path) -> None:
+def _rows(dataset: str, records: dict[Trial, Record]) -> Iterator[Row]:
+    for trial, record in records.items():
+        for errors in record["errors"]:
+            experiment = 1 if errors["test_rate"] == trial.train_rate else 2
+            yield Row(dataset, experiment, trial.method, trial.train_rate, seed=trial.seed, **errors)
+
+
+def _publish(rows: list[Row], settings: dict[str, Any], out: Path) -> list[Row]:
+    """Returns the rows as the folder has them."""
     from plotly.offline import get_plotlyjs
 
-    if (out / "results.csv").exists() and (out / "settings.json").exists():  # keep other calls' data sets
-        rows = rows + [row for row in results.read(out / "results.csv") if row.dataset not in settings]
-        settings = json.loads((out / "settings.json").read_bytes())["datasets"] | settings
-    results.write(rows, out / "results.csv")
-    replace_file(
-        out / "settings.json", json.dumps({"version": 1, "datasets": settings}, indent=1).encode() + b"\n"
-    )
+    table, searches = out / "results.csv", out / "settings.json"
+    if table.exists() and searches.exists():  # keep other calls' data sets
+        rows = rows + [row for row in results.read(table) if row.dataset not in settings]
+        settings = json.loads(searches.read_bytes())["datasets"] | settings
+    results.write(rows, table)
+    rows = results.read(table)
+    replace_file(searches, json.dumps({"version": 1, "datasets": settings}, indent=1).encode() + b"\n")
     replace_file(out / "plotly.min.js", get_plotlyjs().encode())
     for experiment in figures.EXPERIMENTS:
-        replace_file(
-            out / f"{experiment}.html", figures.page(results.read(out / "results.csv"), experiment).encode()
-        )
+        replace_file(out / f"{experiment}.html", figures.page(rows, experiment).encode())
+    return rows

@@ -45,18 +45,8 @@ def write(rows: Iterable[Row], file: Path) -> None:
 def read(file: Path = SHIPPED) -> list[Row]:
     """A table as `write` wrote it."""
     _, *lines = csv.reader(file.read_text(encoding="utf-8").splitlines())
-    return [
-        Row(
-            dataset,
-            int(experiment),
-            method,
-            float(train),
-            float(test),
-            int(seed),
-            *(float(e or "nan") for e in errors),
-        )
-        for dataset, experiment, method, train, test, seed, *errors in lines
-    ]
+    types = Row.__annotations__.values()
+    return [Row(*(parse(cell or "nan") for parse, cell in zip(types, line, strict=True))) for line in lines]
 
 
 def curve(

@@ -45,7 +45,7 @@ class Sweep:
     """Records come back to this process to be saved, so a cluster needs no shared disk."""
 
     def __init__(self, folder: Path, device: str, progress: bool) -> None:
-        self.folder, self.device, self.progress = folder, device, progress
+        self.folder, self.device, self.quiet = folder, device, not progress
         self.failures: dict[str, str] = {}  # by the run's name; they are tried again next time
         self.performed = 0
 
@@ -54,25 +54,21 @@ class Sweep:
         self.folder.mkdir(parents=True, exist_ok=True)
         names = {trial: trial.name(table) for trial in trials}
         records = {trial: record for trial, name in names.items() if (record := self._saved(name))}
-        waiting = {trial for trial in names if trial not in records}
-        calls = (joblib.delayed(_attempt)(trial, table, self.device) for trial in names if trial in waiting)
-        with tqdm(
-            desc=title, total=len(names), initial=len(records), unit="run", disable=not self.progress
-        ) as bar:
-            try:
-                for trial, outcome in joblib.Parallel(return_as="generator_unordered", batch_size=1)(
-                    list(calls)
-                ):
-                    waiting.remove(trial)
-                    bar.update()
-                    if isinstance(outcome, str):
-                        self.failures[names[trial]] = outcome
-                        continue
-                    records[trial] = {"version": VERSION, "trial": asdict(trial), **outcome}
-                    replace_file(self.folder / f"{names[trial]}.json", json.dumps(records[trial]).encode())
-                    self.performed += 1
-            except BrokenExecutor:
-                self.failures |= {names[trial]: "a worker died, perhaps out of memory" for trial in waiting}
+        waiting = [trial for trial in names if trial not in records]
+        calls = [joblib.delayed(_attempt)(trial, table, self.device) for trial in waiting]
+        try:
+            outcomes = joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls)
+            bar = tqdm(outcomes, title, len(names), initial=len(records), unit="run", disable=self.quiet)
+            for trial, outcome in bar:
+                waiting.remove(trial)
+                if isinstance(outcome, str):
+                    self.failures[names[trial]] = outcome
+                    continue
+                records[trial] = {"version": VERSION, "trial": asdict(trial), **outcome}
+                replace_file(self.folder / f"{names[trial]}.json", json.dumps(records[trial]).encode())
+                self.performed += 1
+        except BrokenExecutor:
+            self.failures |= {names[trial]: "a worker died, perhaps out of memory" for trial in waiting}
         return {trial: records[trial] for trial in names if trial in records}
 
     def _saved(self, name: str) -> Record | None:

@@ -48,9 +48,8 @@ def observed_for(
     """Every method gets the same masks. Under `random`, each value or landmark goes independently."""
     rng = np.random.default_rng([seed, _SPLITS.index(split), round(1000 * rate)])
     if mask != "random" and table.image_shape:
-        return random_mask(mask, (shape[0], *table.image_shape), rate, int(rng.integers(2**32))).reshape(
-            shape
-        )
+        images = (shape[0], *table.image_shape)
+        return random_mask(mask, images, rate, int(rng.integers(2**32))).reshape(shape)
     return (rng.random((shape[0], shape[1] // table.group), np.float32) >= rate).repeat(table.group, axis=1)
 
 
@@ -83,14 +82,11 @@ def perform(trial: Trial, table: Table, device: str) -> dict[str, Any]:
         test = shown("test", trial.mask, rate)
         squares, known = np.square((answer(test) - table.test) / table.unit), test.observed.numpy()
         sets = {"incomplete": squares[known], "missing": squares[~known], "full": squares}
-        record["errors"].append(
-            {"test_rate": rate, **{name: mean_of_known(part) for name, part in sets.items()}}
-        )
+        errors = {name: mean_of_known(part) for name, part in sets.items()}
+        record["errors"].append({"test_rate": rate, **errors})
     if trial.pictures:
-        tests = {mask: shown("test", mask, rate, PICTURES) for mask, rate in PICTURE_RATES.items()}
-        record["pictures"] = {
-            mask: to_8_bits(answer(test)).astype(int).tolist() for mask, test in tests.items()
-        }
+        fills = {mask: answer(shown("test", mask, rate, PICTURES)) for mask, rate in PICTURE_RATES.items()}
+        record["pictures"] = {mask: to_8_bits(fill).astype(int).tolist() for mask, fill in fills.items()}
     return record
 
 
@@ -108,11 +104,10 @@ def _fit(
         test = (x, known & torch.from_numpy(keep), known & torch.from_numpy(~keep))
         return Gaussian.fit(*training, bounded, [test]).to(device), None
     assert trial.settings is not None
-    network = {"vad": VAD, "vae": VAE}[trial.method](
-        trial.settings.architecture(size, bounded), trial.settings.objective()
-    )
+    network = VAD if trial.method == "vad" else VAE
+    method = network(trial.settings.architecture(size, bounded), trial.settings.objective())
     monitored = Split(*(part[:MONITORED] for part in validation))
-    trainer = LatentTrainer(network, training.to(device), monitored.to(device), trial.settings)
+    trainer = LatentTrainer(method, training.to(device), monitored.to(device), trial.settings)
     for _ in range(trainer.epochs):
         trainer.advance()
-    return trainer.finish(), network.bound(*validation.to(device), options)
+    return trainer.finish(), method.bound(*validation.to(device), options)

@@ -55,11 +55,6 @@ def fit_picture(picture: np.ndarray, shape: Sequence[int]) -> np.ndarray:
     return np.broadcast_to(planes if len(shape) == 3 else planes[..., 0], tuple(shape)).clip(0, 1)
 
 
-def read_mask(content: bytes, name: str, shape: Sequence[int]) -> np.ndarray:
-    """`observed`, for a picture of this shape."""
-    return interpret_mask(content, name, shape).observed
-
-
 def interpret_mask(
     content: bytes,
     name: str,
@@ -76,9 +71,8 @@ def interpret_mask(
         )
     values, alpha = _layers(image, name)
     light = _grey(values)
-    return MaskLayers(values, light, np.ones_like(light) if alpha is None else alpha).read(
-        name, part, picture
-    )
+    opacity = np.ones_like(light) if alpha is None else alpha
+    return MaskLayers(values, light, opacity).read(name, part, picture)
 
 
 def gain_for(brightest: float) -> int:

@@ -78,9 +78,8 @@ def _choose(source: Input, request: Request) -> tuple[Bundle, Trial | None]:
     reason = "That is too little to train on"
     if trial.hidden.any() and _teaches(kind, seen):
         own = _train(source, request, seen)
-        ours, theirs = (
-            trial_error(one, _method(one, request), trial, request.seed) for one in (own, shipped)
-        )
+        ours = trial_error(own, _method(own, request), trial, request.seed)
+        theirs = trial_error(shipped, _method(shipped, request), trial, request.seed)
         if ours < theirs:
             print(
                 f"Training on the input beat the shipped bundle {name} in a test, by {rounded(ours)} to "
@@ -99,9 +98,8 @@ def _teaches(kind: Kind, values: np.ndarray) -> bool:
     """Whether there are items enough to train on, and for faces, several that show each point."""
     known = kind.observed(values).reshape(len(values), -1)
     usable = known[known.sum(axis=1) >= MIN_POINTS]
-    return len(usable) >= kind.defaults.fewest_items and (
-        kind.name == IMAGES or usable.sum(axis=0).min() >= KEPT
-    )
+    enough = len(usable) >= kind.defaults.fewest_items
+    return enough and (kind.name == IMAGES or usable.sum(axis=0).min() >= KEPT)
 
 
 def _lost_much(source: Input, trial: Trial) -> bool:

@@ -88,11 +88,8 @@ class _Gaps:
         self.always = ~self.known.any(axis=0)
         self.varying = fillable & ~self.always
         self.blocks = _blocks(self.varying)
-        self.together = (
-            _correlated(self.varying)
-            if kind.name == TABLE
-            else _clumped(fillable.reshape(-1, *kind.mask_shape))
-        )
+        shaped = fillable.reshape(-1, *kind.mask_shape)
+        self.together = _correlated(self.varying) if kind.name == TABLE else _clumped(shaped)
         self.sizes = np.zeros(_stratum(len(values)) + 1)  # the real gaps in each stratum
         self.sizes[[RANDOM, MOVED]] = 1, fillable[:, self.always].sum()
         for start, stop, _ in self.blocks:
@@ -182,9 +179,8 @@ class _Gaps:
             return np.isin(np.arange(self.always.size), chosen)
         shifts = rng.integers(-np.array(shape) // 2, np.array(shape) // 2 + 1, (TRIES // 10, len(shape)))
         shifts = shifts[np.argsort(np.square(shifts).sum(axis=1))]
-        moved = (
-            np.array([np.roll(self.always.reshape(shape), by, axes).ravel() for by in shifts]) & ~self.always
-        )
+        moved = np.array([np.roll(self.always.reshape(shape), by, axes).ravel() for by in shifts])
+        moved &= ~self.always
         best = moved[np.argmax(moved.sum(axis=1) >= 0.9 * moved.sum(axis=1).max())]
         return best & (best.cumsum() <= room / 2)
 

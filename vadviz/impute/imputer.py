@@ -78,15 +78,14 @@ class VADImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         """`X` with its gaps filled. A DataFrame keeps its index, names and dtypes."""
-        table, values = self._read(X)
-        rows = np.isnan(values).any(axis=1)
+        table, values, rows = self._read(X)
         values[rows] = self.bundle_.inpaint(values[rows], None, METHOD, self._seed, std=False).filled
         return self._filled(table, values)
 
     def spread(self, X: Any) -> Any:
         """The standard deviation of each filled value: 0 where observed, NaN where nothing is known."""
-        table, values = self._read(X)
-        std, rows = np.zeros(values.shape), np.isnan(values).any(axis=1)
+        table, values, rows = self._read(X)
+        std = np.zeros(values.shape)
         std[rows] = self.bundle_.inpaint(values[rows], None, METHOD, self._seed).std
         if not isinstance(table, pd.DataFrame):
             return std
@@ -96,14 +95,12 @@ class VADImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def sample(self, X: Any, count: int = 5) -> list[Any]:
         """Several plausible completions of `X`, for multiple imputation."""
-        table, values = self._read(X)
-        rows = np.isnan(values).any(axis=1)
+        table, values, rows = self._read(X)
         count = check_count("count", count, 1, MAX_IMPUTATIONS)
         completions = []
         for draw in self.bundle_.sample(count, self._seed, method=METHOD, x=values[rows]):
-            filled = values.copy()
-            filled[rows] = draw
-            completions.append(self._filled(table, filled))
+            values[rows] = draw
+            completions.append(self._filled(table, values))
         return completions
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
@@ -119,10 +116,8 @@ class VADImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         saved = bundle.about.get("imputer", {})
         imputer = cls(device=device)
         imputer.random_state = imputer._seed = bundle.about["training"]["settings"]["seed"]
-        imputer.bundle_, imputer.modelled_ = (
-            bundle,
-            np.array(saved.get("modelled", [True] * bundle.kind.size)),
-        )
+        imputer.bundle_ = bundle
+        imputer.modelled_ = np.array(saved.get("modelled", [True] * bundle.kind.size))
         imputer.n_features_in_ = len(imputer.modelled_)
         if names := saved.get("names", bundle.kind.columns):
             imputer.feature_names_in_ = np.array(names, dtype=object)
@@ -147,24 +142,25 @@ class VADImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             ensure_min_samples=Table(1).defaults.fewest_items if reset else 0,
         )  # fmt: skip
 
-    def _read(self, X: Any) -> tuple[Any, np.ndarray]:
+    def _read(self, X: Any) -> tuple[Any, np.ndarray, np.ndarray]:
+        """The table, its modelled columns, and the rows that have a gap in those."""
         check_is_fitted(self, "bundle_")
         table = self._checked(X, reset=False)
-        return table, _numbers(table, self.modelled_)
+        values = _numbers(table, self.modelled_)
+        return table, values, np.isnan(values).any(axis=1)
 
     def _filled(self, table: Any, values: np.ndarray) -> Any:
+        filled = table.copy()
         if not isinstance(table, pd.DataFrame):
-            table = table.copy()
-            table[:, self.modelled_] = values
-            return table
-        table = table.copy()
+            filled[:, self.modelled_] = values
+            return filled
         for at, fills in zip(np.flatnonzero(self.modelled_).tolist(), values.T, strict=True):
             column = table.iloc[:, at]
             if (gaps := column.isna().to_numpy()).any():  # the rest never passes through a float
                 column = column.copy()
                 column[gaps] = _as_stored(fills[gaps], column.dtype)
-                table.isetitem(at, column)
-        return table
+                filled.isetitem(at, column)
+        return filled
 
 
 def _is_numeric(column: pd.Series) -> bool:
@@ -194,9 +190,8 @@ def _numbers(table: Any, modelled: np.ndarray) -> np.ndarray:
 
 
 def _as_stored(fills: np.ndarray, dtype: Any) -> np.ndarray:
-    plain = np.dtype(
-        getattr(dtype, "numpy_dtype", getattr(dtype, "subtype", dtype if dtype.kind != "O" else float))
-    )
+    inner = getattr(dtype, "subtype", dtype if dtype.kind != "O" else float)
+    plain = np.dtype(getattr(dtype, "numpy_dtype", inner))
     if plain.kind == "b":
         return fills > 0.5
     if plain.kind in "iu":
@@ -209,11 +204,9 @@ def _seed(state: Any) -> int:
     """None takes the system's entropy, where scikit-learn would draw from NumPy's global generator."""
     if isinstance(state, np.random.RandomState):
         return int(state.randint(2**31 - 1))
-    return (
-        int(np.random.default_rng().integers(2**31))
-        if state is None
-        else check_count("random_state", state, 0)
-    )
+    if state is None:
+        return int(np.random.default_rng().integers(2**31))
+    return check_count("random_state", state, 0)
 
 
 def _listed(names: np.ndarray) -> str:

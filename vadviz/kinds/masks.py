@@ -50,9 +50,8 @@ def random_mask(kind: str, shape: Sequence[int], rate: float = 0.5, seed: int = 
 
 def mixed_masks(count: int, shape: tuple[int, ...], rng: Generator) -> np.ndarray:
     """`observed` for images: scattered pixels and shapes at all rates, some joined or turned inside out."""
-    shapes = np.zeros(
-        (count // 8 + 8, *shape), bool
-    )  # strokes are slow to draw, so each serves several times
+    # Strokes are slow to draw, so each serves several times.
+    shapes = np.zeros((count // 8 + 8, *shape), bool)
     for hidden in shapes:
         kind = rng.choice(["block", "half", "stripes", "strokes"], p=[0.33, 0.33, 0.07, 0.27])
         IMAGE_MASKS[kind](hidden, rng.uniform(0.05, 0.75), rng)

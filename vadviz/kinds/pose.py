@@ -5,7 +5,6 @@ A pose is inferred under a Gaussian model of face shape. That model knows which 
 few points place a face better than fitting them to the mean face would.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -66,25 +65,19 @@ def _mirror(faces: np.ndarray, mirrored: np.ndarray | bool) -> np.ndarray:
     return np.where(mirrored, -faces.conj(), faces)
 
 
-def _orders(points: int, swapped: tuple[int, ...] | None) -> Iterator[np.ndarray]:
+def _orders(points: int, swapped: tuple[int, ...] | None) -> np.ndarray:
     """A mirrored face may arrive with or without its left and right points swapped."""
-    yield np.arange(points)
-    if swapped:
-        yield np.array(swapped)
+    return np.array([range(points), swapped] if swapped else [range(points)])
 
 
 def place(faces: np.ndarray, model: ShapeModel, swapped: tuple[int, ...] | None) -> Pose:
     """The most probable pose of each face. Each needs MIN_POINTS distinct points."""
-    chunks = [
-        _place(faces[first : first + _CHUNK], model, swapped) for first in range(0, len(faces) or 1, _CHUNK)
-    ]
+    chunks = []
+    for chunk in np.split(faces, range(_CHUNK, len(faces), _CHUNK)):
+        poses, evidence = _readings(chunk, model, swapped)
+        best = evidence.argmax(axis=0), np.arange(len(chunk))
+        chunks.append([np.stack(field)[best] for field in zip(*poses, strict=True)])
     return Pose(*map(np.concatenate, zip(*chunks, strict=True)))
-
-
-def _place(faces: np.ndarray, model: ShapeModel, swapped: tuple[int, ...] | None) -> Pose:
-    poses, evidence = _readings(faces, model, swapped)
-    best = np.argmax(evidence, axis=0)
-    return Pose(*(np.stack(field)[best, np.arange(len(faces))] for field in zip(*poses, strict=True)))
 
 
 def rivals(
@@ -130,15 +123,9 @@ def _readings(
             )
             turn, shift, misfit, log_density = _solve((white.mT @ white).numpy(), 2 * known.sum(axis=1) - 4)
             turn = turn / radius
-            poses.append(
-                Pose(
-                    np.tile(order, (len(faces), 1)),
-                    np.full(turn.shape, mirrored),
-                    turn,
-                    shift - turn * _mirror(centre, mirrored),
-                    misfit,
-                )
-            )
+            shift = shift - turn * _mirror(centre, mirrored)
+            orders, flips = np.tile(order, (len(faces), 1)), np.full(turn.shape, mirrored)
+            poses.append(Pose(orders, flips, turn, shift, misfit))
             evidence.append(log_density - log_volume)
     return poses, np.stack(evidence)
 
@@ -180,13 +167,8 @@ def fit(faces: np.ndarray, swapped: tuple[int, ...] | None) -> ShapeModel:
 
 def _procrustes(faces: np.ndarray, swapped: tuple[int, ...] | None) -> np.ndarray:
     """A first placement: fit every face to their mean by least squares, and repeat."""
-    views = np.stack(
-        [
-            _mirror(faces[:, order], flip)
-            for order in _orders(faces.shape[1], swapped)
-            for flip in (False, True)
-        ]
-    )
+    orders = _orders(faces.shape[1], swapped)
+    views = np.stack([_mirror(faces[:, order], flip) for order in orders for flip in (False, True)])
     mean = faces[np.isnan(faces).sum(axis=1).argmin()]
     for _ in range(15):
         shared = ~np.isnan(views + mean)  # [views, N, P]
@@ -202,9 +184,8 @@ def _procrustes(faces: np.ndarray, swapped: tuple[int, ...] | None) -> np.ndarra
         usable = likeness[best][:, 0] > 0
         turn = (np.exp(1j * np.angle(product[best])) * norms[1][best])[usable] / norms[0][best][usable]
         placed = turn * (views - own)[best][usable] + wanted[best][usable]
-        upright = np.exp(
-            -1j * np.angle((turn / np.abs(turn)).sum())
-        )  # so that the typical face needs no turn
+        # So that the typical face needs no turn.
+        upright = np.exp(-1j * np.angle((turn / np.abs(turn)).sum()))
         mean = np.ma.masked_invalid(placed).mean(axis=0).filled(np.nan)
         centre = np.nanmean(mean)
         scale = upright / longer_side((upright * mean)[None])[0]

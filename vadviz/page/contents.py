@@ -10,21 +10,19 @@ from torch import nn
 from vadviz.bundle import Bundle
 from vadviz.explorer.controls import MASK_LABELS
 from vadviz.explorer.gallery import Gallery
-from vadviz.explorer.lineup import PAIRS
 from vadviz.explorer.player import SPEEDS
 from vadviz.explorer.scene import display_of
 from vadviz.kinds import pose
 from vadviz.kinds.kind import Data, Display, Kind
 from vadviz.kinds.landmarks import Landmarks
 from vadviz.kinds.layouts import MIN_POINTS
-from vadviz.methods import VAD, VAE
+from vadviz.methods import PAIRS, VAD, VAE
 from vadviz.methods.inference import Options
 
 FORMAT = "vadviz-page"
 VERSION = 1
 MAX_WEIGHTS = 10_000_000  # about 27 MB of the page
 MAX_SAMPLES = 500
-INSTEAD = "`vadviz serve` and `vadviz.explore` have no such limit."
 
 
 def paper_pair(bundle: Bundle) -> dict[str, Any]:
@@ -41,7 +39,7 @@ def paper_pair(bundle: Bundle) -> dict[str, Any]:
 
 def contents(bundle: Bundle) -> dict[str, Any]:
     kind, display = bundle.kind, display_of(bundle, "A page")
-    if bundle.wrapped:
+    if any(isinstance(method, VAD) and method.unstorable for method in bundle.models.values()):
         raise ValueError(
             "A wrapped module lives in memory only, so a page cannot hold it. Use vadviz.explore."
         )
@@ -55,7 +53,7 @@ def contents(bundle: Bundle) -> dict[str, Any]:
     if (count := sum(part.numel() for network in networks for part in network.parameters())) > MAX_WEIGHTS:
         raise ValueError(
             f"This bundle's VAD and VAE have {count:,} weights, and a page's limit is {MAX_WEIGHTS:,}. "
-            f"Train it with a smaller --width. {INSTEAD}"
+            "Train it with a smaller --width. `vadviz serve` and `vadviz.explore` have no such limit."
         )
     options = vad.resolve(Options())
     settings = {name: getattr(options, name) for name in ("learning_rate", "max_steps", "tolerance")}
@@ -127,12 +125,11 @@ def _samples(kind: Kind, display: Display, data: Data) -> dict[str, Any]:
 
 
 def _masks(kind: Kind, display: Display) -> dict[str, Any]:
-    faces = isinstance(kind, Landmarks)
     whole = np.zeros((1, *kind.item_shape))
     return {
         "opening": _stored(display.opening_mask, "uint8"),
         "kinds": [(name, MASK_LABELS.get(name, name.capitalize())) for name in kind.mask_kinds],
         "parts": {part: np.flatnonzero(~kind.draw_mask(part, whole, 0, 0)).tolist() for part in kind.parts},
-        "spared": MIN_POINTS if faces else 0,
+        "spared": MIN_POINTS if isinstance(kind, Landmarks) else 0,
         "unit": kind.unit,
     }

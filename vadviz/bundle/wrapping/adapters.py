@@ -33,10 +33,8 @@ class WrappedDecoder(nn.Module):
         _check_repeatable(decode.name, lambda rows: self.raw(latent[rows]))
         with torch.enable_grad():
             output = self.raw(latent.requires_grad_())
-            if (
-                not output.requires_grad
-                or torch.autograd.grad(output.sum(), latent, allow_unused=True)[0] is None
-            ):
+            slope = output.requires_grad and torch.autograd.grad(output.sum(), latent, allow_unused=True)[0]
+            if not isinstance(slope, Tensor):
                 raise ValueError(
                     "No gradient leads from the decoder's output to its latent, and the VAD optimises by it. "
                     "Remove any `torch.no_grad()`, `.detach()` or NumPy from its forward pass."
@@ -113,14 +111,14 @@ def _channels_first(kind: Kind, shape: Layout) -> bool:
     return len(shape) == 3 and shape != kind.grid
 
 
-def adapted(name: str, original: Any, adapt: Callable[[Frozen], T]) -> T:
+def adapted(adapter: Callable[..., T], name: str, original: Any, *arguments: Any) -> T:
     """Half precision is widened, unless the module's own code insists on it."""
     try:
-        return adapt(Frozen(name, original, widen=True))
+        return adapter(Frozen(name, original, widen=True), *arguments)
     except ValueError as error:
         if not isinstance(error.__cause__, RuntimeError):
             raise
-    return adapt(Frozen(name, original, widen=False))
+    return adapter(Frozen(name, original, widen=False), *arguments)
 
 
 @torch.no_grad()

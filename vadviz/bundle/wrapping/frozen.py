@@ -30,10 +30,9 @@ class Frozen:
                 self._call = _copy(original, copies)
                 modules = [module for module in copies.values() if isinstance(module, nn.Module)]
                 for module in modules:  # a function that it holds may name the original
-                    held = vars(module)
-                    held |= {
-                        key: _copy(held[key], copies) for key in held if isinstance(held[key], FunctionType)
-                    }
+                    for key, value in vars(module).items():
+                        if isinstance(value, FunctionType):
+                            vars(module)[key] = _copy(value, copies)
         except Exception as error:
             raise ValueError(
                 f"The {name} cannot be copied ({type(error).__name__}: {error}). Pass only the part that "
@@ -50,13 +49,12 @@ class Frozen:
 
     def __call__(self, *arguments: Tensor) -> Any:
         """The arguments are copied too, in case it works in place."""
+        copies = [
+            value.to(self._device, self._dtype if value.is_floating_point() else None, copy=True)
+            for value in arguments
+        ]
         with _ONE_AT_A_TIME:
-            return self._call(
-                *(
-                    value.to(self._device, self._dtype if value.is_floating_point() else None, copy=True)
-                    for value in arguments
-                )
-            )
+            return self._call(*copies)
 
 
 def _weights(modules: list[nn.Module]) -> Iterator[Tensor]:
@@ -97,9 +95,8 @@ def _has_module(value: Any) -> bool:
     """Whether it is a module, a method of one, or a plain holder of one."""
     if isinstance(value, partial):
         value = [value.func, *value.args, *value.keywords.values()]
-    parts = (
-        value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else [value]
-    )
+    value = list(value.values()) if isinstance(value, dict) else value
+    parts = value if isinstance(value, list | tuple) else [value]
     return any(isinstance(getattr(part, "__self__", part), nn.Module) for part in parts)
 
 
