@@ -45,12 +45,12 @@ def score_tables(bundle: Contents, scores: Mapping[str, Any]) -> str:
         ]
         for name in columns[0]:
             cells = [_cell(column[name], column.values()) for column in columns]
-            lines.append(_row([f"`{name}`", _missing(bundle.models[name]), *cells]))
+            lines.append(_row([f"`{name}`", training_gaps(bundle.models[name]), *cells]))
         parts += [f"{caption}, on {scores['items']}, under one draw of the masks:", "\n".join(lines)]
     return "\n\n".join(parts)
 
 
-def _missing(method: Method) -> str:
+def training_gaps(method: Method) -> str:
     return f"{method.missing_rate:.0%}" + (method.training_masks and f", then {method.training_masks}")
 
 

@@ -33,9 +33,6 @@ class VAD(Model, paper.VAD):
             return ""
         return "Save your module's `state_dict()`, and call `vadviz.wrap` again when you have loaded it."
 
-    @unstorable.setter  # TEMP
-    def unstorable(self, _: str) -> None: ...  # TEMP
-
     def config(self) -> dict[str, Any]:
         return {"architecture": asdict(self.architecture), "objective": asdict(self.objective)}
 

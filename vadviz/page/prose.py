@@ -8,6 +8,7 @@ from html import escape
 import numpy as np
 
 from vadviz.bundle import Bundle
+from vadviz.bundle.card import training_gaps
 
 Errors = dict[str, float]  # of each method, under one mask
 
@@ -76,7 +77,7 @@ def _row(bundle: Bundle, name: str, masks: Collection[Errors], here: bool) -> st
     cells = "".join(f"<td>{_cell(errors, name)}</td>" for errors in masks)
     return (
         f'<tr class="{"vp-here" if here else ""}"><th scope="row">{escape(method.label)}</th>'
-        f"<td>{method.missing_rate:.0%}</td>{cells}</tr>"
+        f"<td>{training_gaps(method)}</td>{cells}</tr>"
     )
 
 
