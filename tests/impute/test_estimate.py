@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import vadviz
-from vadviz.kinds import kind_of
 from vadviz.impute import filling
 from vadviz.impute.estimate import _rmse
 from vadviz.impute.holdout import hold_out
+from vadviz.kinds import kind_of
 
 
 @pytest.fixture(scope="module")

@@ -97,6 +97,3 @@ def _samples(bundle: Bundle) -> Data:
     if bundle.samples is None:
         raise ValueError("This bundle has no sample items. Pass some: explore(bundle, data=items).")
     return DATASETS[name].with_home(bundle.samples) if restricted else bundle.samples
-
-
-check_pictured = display_of  # TEMP

@@ -32,7 +32,7 @@ class Presenter:
         self._next_frame = self._work_from = 0.0
         self._page: tuple = ()
         self._charted: int | str = 0
-        self._assessed: Uncertainty | None = None
+        self._uncertainty_sent: Uncertainty | None = None
 
     def receive(self, message: Any, buffers: list[Any]) -> None:
         if not isinstance(message, dict):
@@ -125,8 +125,8 @@ class Presenter:
         player = self.player
         self._uncertainty.want(player.run if player.view == "uncertainty" else None)
         known = self._uncertainty.of(player.run)
-        if known and known is not self._assessed:
-            self._assessed = known
+        if known and known is not self._uncertainty_sent:
+            self._uncertainty_sent = known
             self.stage.uncertainty = frames.uncertainty(known, player.runs)
             if known.error:
                 self._on_error(known.error)

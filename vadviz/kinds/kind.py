@@ -140,11 +140,6 @@ class Kind(ABC):
     def display(self) -> Display | None:
         return None
 
-    def opening_mask(self) -> Any:  # TEMP
-        return self.display and self.display.opening_mask  # TEMP
-
-    tools = property(lambda self: [self.display.edit_tool])  # TEMP
-
     def read(self, x: Any, observed: Any = None) -> Items:
         """Check a caller's item or batch, and drop its hidden values."""
         x = as_array("x", x)

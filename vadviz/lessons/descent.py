@@ -7,6 +7,7 @@ import numpy as np
 from vadviz.checks import check_count, check_number
 from vadviz.explorer.gallery import Gallery
 from vadviz.explorer.history import History
+from vadviz.explorer.scene import display_of
 from vadviz.lessons.landscape import Landscape
 
 MARGIN = 1.0  # of loss above the grid's lowest, beyond which the VAD has stopped somewhere else
@@ -30,7 +31,7 @@ class Descent:
         self.landscape, self.kind = landscape, landscape.bundle.kind
         self.gallery = Gallery(self.kind, landscape.bundle.samples, own=False)
         self.index, self.destination = 9, 2
-        self.history = History(self.kind.opening_mask())
+        self.history = History(display_of(landscape.bundle).opening_mask)
         self.start: np.ndarray | str = "zero"
         self.seed = self.revision = 0
         self._path: tuple[int, Path] | None = None

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from vadviz.bundle import Result
-from vadviz.explorer import amortisation, spread
+from vadviz.explorer import amortisation, uncertainty
 from vadviz.explorer.lineup import AMORTISATION, PAIRS
 from vadviz.explorer.run import Run
 from vadviz.kinds.kind import mean_of_known
@@ -47,7 +47,7 @@ class Contender:
     def held(self) -> float:
         alone = copy(self.run)
         alone.entries = [self.entry]
-        return spread.measure(alone, 0).held
+        return uncertainty.measure(alone, 0).held
 
     @property
     def errors(self) -> Errors:

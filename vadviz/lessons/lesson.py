@@ -90,7 +90,7 @@ class Lesson:
         if isinstance(options := scene.get("options", {}), dict):
             scene["options"] = vars(Options()) | options
         reached = self.explorer.preview(scene)
-        if step.until == "drag" and "Drag" not in reached.kind.tools:
+        if step.until == "drag" and "Drag" not in reached.tools:
             raise ValueError(f"`until` waits for a drag, but {reached.kind.name} cannot be dragged.")
         if isinstance(step.until, dict):
             reached = self.explorer.preview(scene | {"options": {}} | step.until)

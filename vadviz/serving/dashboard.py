@@ -14,8 +14,9 @@ from voila.utils import get_query_string
 
 from vadviz.bundle import Bundle, load, locate, shipped_names
 from vadviz.datasets.named import DATASETS
-from vadviz.explorer.catalog import Catalog, check_pictured
+from vadviz.explorer.catalog import Catalog
 from vadviz.explorer.explorer import Explorer
+from vadviz.explorer.scene import display_of
 from vadviz.lessons import Classroom
 
 
@@ -40,7 +41,7 @@ class Dashboard:
 def rehearse() -> None:
     """Open everything that a visitor could, so that a fault shows before anyone arrives."""
     for name, bundle in _bundles().items():
-        check_pictured(bundle)
+        display_of(bundle)
         if bundle.samples is None:
             raise ValueError(
                 f"The bundle {name!r} has no sample items, so visitors would have nothing to paint on."

@@ -60,7 +60,7 @@ def kernel_environment(room: Room) -> dict[str, str]:
         "CUDA_VISIBLE_DEVICES": "",  # each visitor would hold a context on the card
         "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # four lines of warning from each kernel
         "VADVIZ_DASHBOARD": json.dumps(offer),
-        # The real faces may not be passed on, so a server that others can use shows the stand-ins.
+        # The real faces may not be passed on, so a server that others can use shows synthetic ones.
         **({} if room.local and room.token is None else {"VADVIZ_DATA": ""}),
     }
 

@@ -1,4 +1,4 @@
-/** VAD inference for one item, step for step as in models/inference.py. */
+/** VAD inference for one item, step for step as in methods/inference.py. */
 
 /** @import { Network } from "./network.js" */
 /** @import { Settings, Step } from "./types" */

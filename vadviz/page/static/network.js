@@ -1,4 +1,4 @@
-/** A ReLU perceptron, forwards and back, as in models/networks.py and models/gradients.py. */
+/** A ReLU perceptron, forwards and back, as in paper/model.py and methods/gradients.py. */
 
 /** @import { StoredLayer } from "./types" */
 import { dot, read } from "./arrays.js";

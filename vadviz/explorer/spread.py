@@ -1,1 +1,0 @@
-from vadviz.explorer.uncertainty import measure as measure  # TEMP
