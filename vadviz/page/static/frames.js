@@ -1,4 +1,4 @@
-/** The page's state in the form that the widget's modules draw, as ui/frames.py gives it to them. */
+/** The page's state in the form that the widget's modules draw, as explorer/frames.py gives it. */
 
 /** @import { Frame, GalleryPage, Packed } from "../../explorer/static/types" */
 /** @import { Player } from "./player.js" */

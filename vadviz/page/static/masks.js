@@ -1,4 +1,4 @@
-/** Random masks, of the kinds in data/masks.py. Each gives the sites to hide. */
+/** Random masks, of the kinds in kinds/masks.py. Each gives the sites to hide. */
 
 /** @import { Random } from "./random.js" */
 

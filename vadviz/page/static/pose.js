@@ -1,4 +1,4 @@
-/** A face's place, size, tilt and direction, from its observed points alone, as in data/pose.py. */
+/** A face's place, size, tilt and direction, from its observed points alone, as in kinds/pose.py. */
 
 /** @import { Point } from "../../explorer/static/types" */
 /** @import { ShapeModel } from "./types" */
