@@ -94,8 +94,12 @@ def test_a_sound_frame_of_the_legacy_protocol_is_answered(visitor, frame):
     pupil.load()
     pupil.connect(protocol=None)
     pupil.socket.send(frame)
-    while (reply := json.loads(pupil.socket.recv(PATIENCE)))["channel"] != "shell":
-        pass
+    frames = iter(lambda: pupil.socket.recv(PATIENCE), None)
+    # A widget's update may come first, and with its buffers that is a binary frame.
+    messages = (
+        json.loads(one) if isinstance(one, str) else deserialize_binary_message(one) for one in frames
+    )
+    reply = next(message for message in messages if message["channel"] == "shell")
     assert (reply["msg_type"], reply["parent_header"]["msg_id"]) == ("kernel_info_reply", "mine")
 
 
