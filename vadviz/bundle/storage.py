@@ -16,7 +16,7 @@ from vadviz.checks import check_choice
 from vadviz.files import read_limited
 from vadviz.kinds import kind_named
 from vadviz.kinds.kind import Data, Kind
-from vadviz.methods import TYPES, Method
+from vadviz.methods import TYPES, VAD, Method
 from vadviz.writing import check_writable, latest, occupied, replace_files
 
 FORMAT = "vadviz-bundle"
@@ -34,7 +34,11 @@ class Contents:
     about: dict[str, Any] = field(default_factory=dict)  # title, data, terms, training and scores
     samples: Data | None = None
     sample_latents: dict[str, Tensor] = field(default_factory=dict)  # for each VAD's latent map
-    wrapped: bool = False  # whether its VAD and VAE run the user's own module
+
+    @property
+    def wrapped(self) -> bool:
+        """Whether its VAD or VAE runs the user's own module."""
+        return any(isinstance(method, VAD) and method.unstorable for method in self.models.values())
 
 
 def check_target(folder: Path, overwrite: bool) -> dict[str, Any]:

@@ -31,7 +31,8 @@ class Descent:
         self.landscape, self.kind = landscape, landscape.bundle.kind
         self.gallery = Gallery(self.kind, landscape.bundle.samples, own=False)
         self.index, self.destination = 9, 2
-        self.history = History(display_of(landscape.bundle).opening_mask)
+        self.display = display_of(landscape.bundle)
+        self.history = History(self.display.opening_mask)
         self.start: np.ndarray | str = "zero"
         self.seed = self.revision = 0
         self._path: tuple[int, Path] | None = None

@@ -166,13 +166,13 @@ def _world(landscape: Landscape) -> dict[str, Any]:
 
 def _entry(descent: Descent, index: int) -> dict[str, Any]:
     item = descent.gallery.items[index]
-    name, window = descent.gallery.name(index), display_of(descent.landscape.bundle).window(item)
+    name, window = descent.gallery.name(index), descent.display.window(item)
     return {"index": index, "name": name, "item": pack(item), "window": window}
 
 
 def _gallery_page(descent: Descent) -> dict[str, Any]:
     return {
-        "kind": display_of(descent.landscape.bundle).description,
+        "kind": descent.display.description,
         "items": [_entry(descent, index) for index in descent.gallery.visible.tolist()],
         "selected": descent.index,
         "note": descent.gallery.note,

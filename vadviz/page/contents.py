@@ -39,7 +39,7 @@ def paper_pair(bundle: Bundle) -> dict[str, Any]:
 
 def contents(bundle: Bundle) -> dict[str, Any]:
     kind, display = bundle.kind, display_of(bundle, "A page")
-    if any(isinstance(method, VAD) and method.unstorable for method in bundle.models.values()):
+    if bundle.wrapped:
         raise ValueError(
             "A wrapped module lives in memory only, so a page cannot hold it. Use vadviz.explore."
         )

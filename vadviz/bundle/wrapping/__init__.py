@@ -85,7 +85,7 @@ def wrap(
         validation = (drawn if few else samples.items)[:TUNING]
         simple = _fitted(kind, rest, validation, "the decoder's draws" if few else "your data")
     maps = dict.fromkeys(latent, places)
-    return Bundle(kind, {**latent, **simple}, {"title": "Wrapped model"}, samples, maps, wrapped=True)
+    return Bundle(kind, {**latent, **simple}, {"title": "Wrapped model"}, samples, maps)
 
 
 def _kind(item_shape: Any) -> tuple[tuple[int, ...], Kind]:
