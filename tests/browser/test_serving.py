@@ -97,9 +97,13 @@ def test_a_lost_connection_is_shown_and_a_reload_brings_the_scene_back(server, b
         expect(banner).to_have_count(0, timeout=harness.PATIENCE)
         gap = paint(screen)
 
+        network["up"] = False  # so that only the server can say that the kernel is gone
+        for end in sockets[-1]:
+            end.close(code=4000)
         for kernel in harness.kernels(process):
             kernel.kill()
         expect(banner).to_contain_text("This session has ended")
+        network["up"] = True
         page.keyboard.press("Tab")
         with page.expect_navigation():
             page.keyboard.press("Enter")

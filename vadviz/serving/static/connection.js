@@ -46,6 +46,15 @@ function draw() {
   banner.focus(); // not the button, which a key meant for the explorer would press
 }
 
+/**
+ * A websocket cannot tell a dead network from a kernel that is gone, and would try again for minutes.
+ * @param {any} kernel
+ */
+async function askServer({ id, serverSettings }) {
+  const reply = await fetch(`${serverSettings.baseUrl}api/kernels/${id}`).catch(() => null);
+  if (reply?.status === 404 || reply?.status === 403) show("ended");
+}
+
 /** @param {any} kernel A KernelConnection of JupyterLab's. */
 function watch(kernel) {
   let heard = 0;
@@ -64,6 +73,7 @@ function watch(kernel) {
   kernel.connectionStatusChanged.connect(check);
   kernel.disposed.connect(() => show("ended"));
   setInterval(() => {
+    if (state === "lost") askServer(kernel);
     if (kernel.connectionStatus !== "connected") return check();
     const before = heard;
     kernel.requestKernelInfo().catch(() => {});
