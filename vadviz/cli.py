@@ -55,7 +55,7 @@ def _lab(args: argparse.Namespace) -> None:
 def _export(args: argparse.Namespace) -> None:
     from vadviz.page import export
 
-    page = export(args.bundle, args.out, overwrite=args.overwrite)
+    page = export(args.bundle, args.out, overwrite=args.overwrite, methods=args.methods)
     print(f"Wrote {args.out}, {page.stat().st_size / 1e6:.1f} MB. Open it in a browser: it needs no server.")
 
 
@@ -185,6 +185,7 @@ def _parser() -> argparse.ArgumentParser:
     export = command("export", _export, "write a page that runs with no server", "fashion-mnist -o page.html")
     export("bundle", metavar="NAME", help="a shipped bundle's name, or a bundle's folder")
     export("-o", "--out", type=Path, required=True, help="the HTML file to write")
+    export("--methods", nargs="+", metavar="NAME", help="what the page carries; default: all that it can run")
     export("--overwrite", action="store_true", help="replace a file that is already there")
 
     impute = command("impute", _impute, "fill the gaps in your own files", "survey.csv -o filled.csv")

@@ -6,12 +6,6 @@ from typing import Any
 
 Figure = dict[str, Any]
 
-NEUTRAL = "#8a8f98"
-# Classes are named on the map itself, so their colours only need to differ from their neighbours'.
-CLASS_COLOURS = (
-    "#cc6677", "#999933", "#8877cc", "#44aa99", "#ddaa33",
-    "#aa4499", "#88aa66", "#bb8866", "#889099", "#ee8899",
-)  # fmt: skip
 GRID = "rgba(128,128,128,0.2)"
 LEGEND = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
 

@@ -15,7 +15,7 @@ class Screen:
         self.surface = self.root.get_by_label("Paint the mask")
         self.status = self.root.get_by_role("status")
         self.alert = self.root.get_by_role("alert")
-        self.gap = self.root.locator(".vv-input figcaption span")
+        self.gap = self.root.locator(".vv-input figcaption > span")
         expect(self.status).to_contain_text("step", timeout=PATIENCE)
 
     def button(self, name):

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from vadviz.explorer.player import Player
 
 from tests.data.test_formats import FACE, GAPPED, HEADER, dlib, ljson, npy, pts, row
 from vadviz import read_landmarks
 from vadviz.explorer import exchange
 from vadviz.explorer.catalog import Catalog
-from vadviz.explorer.player import Player
 from vadviz.formats.delimited import Grid
 from vadviz.impute.face_or_table import names_landmarks
 from vadviz.impute.inputs import read_source

@@ -5,13 +5,13 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 from PIL import Image
+from vadviz.explorer.plots import paper_figures
 
 import vadviz
 from vadviz.cli import main
 from vadviz.experiments import results, sweep, tables
 from vadviz.experiments.plans import PLANS, QUICK
 from vadviz.experiments.trial import Trial, observed_for, perform
-from vadviz.explorer.plots import paper_figures
 
 pytestmark = pytest.mark.usefixtures("small_plan")
 

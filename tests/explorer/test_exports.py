@@ -4,10 +4,10 @@ import io
 import numpy as np
 import pytest
 from PIL import Image
+from vadviz.explorer.player import Player
 
 from vadviz.explorer import exports
 from vadviz.explorer.catalog import Catalog
-from vadviz.explorer.player import Player
 
 
 def started(*arguments):

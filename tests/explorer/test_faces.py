@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from vadviz.explorer.player import Player
 
 import vadviz
 from vadviz.explorer import exchange, frames
 from vadviz.explorer.catalog import Catalog
-from vadviz.explorer.player import Player
 from vadviz.formats.landmarks import LandmarkSet, parse_landmarks
 
 

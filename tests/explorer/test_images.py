@@ -4,12 +4,12 @@ import json
 import numpy as np
 import pytest
 from PIL import Image
+from vadviz.explorer.player import Player
 
 import vadviz
 from tests.explorer.widgets import control, open_view, send, settle, stage, uncertainty
 from vadviz.explorer import exchange, exports, images, links, snapshot
 from vadviz.explorer.catalog import Catalog
-from vadviz.explorer.player import Player
 from vadviz.formats.pictures import mask_png, picture_png, read_picture
 
 

@@ -5,12 +5,12 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 import torch
+from vadviz.explorer.player import Player
 
 import vadviz
 from tests.explorer.widgets import control, settle
 from vadviz.explorer import amortisation, plots
 from vadviz.explorer.catalog import Catalog
-from vadviz.explorer.player import Player
 from vadviz.explorer.projection import latent_map_of
 from vadviz.methods.inference import Options
 

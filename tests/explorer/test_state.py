@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import plotly.graph_objects as go
 import pytest
+from vadviz.explorer.player import Player
 
 from vadviz.explorer import frames, plots
 from vadviz.explorer.catalog import Catalog
-from vadviz.explorer.player import Player
 
 
 @pytest.fixture

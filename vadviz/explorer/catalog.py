@@ -1,7 +1,6 @@
-"""The data sets that one explorer can switch between. Each opens on first use and keeps its scene."""
+"""The data sets that one explorer can switch between. Each opens on first use."""
 
 import logging
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from copy import deepcopy
@@ -37,30 +36,21 @@ class Catalog:
         if isinstance(bundle, Mapping):
             if not bundle:
                 raise ValueError("No bundle is offered. Pass at least one.")
-            self.name, self.sources = next(iter(bundle)), dict(bundle)
+            self.first, self.sources = next(iter(bundle)), dict(bundle)
         elif isinstance(bundle, str) and bundle in shipped:
-            self.name, self.sources = bundle, {name: name for name in shipped}
+            self.first, self.sources = bundle, {name: name for name in shipped}
         else:  # beside the user's own bundle, the shipped ones would only be mistaken for it
-            self.name, self.sources = OWN, {OWN: bundle}
-        self._scenes = {self.name: _scene(self.sources[self.name], data, self._device)}
+            self.first, self.sources = OWN, {OWN: bundle}
+        self._scenes = {self.first: _scene(self.first, self.sources[self.first], data, self._device)}
         self.titles = {name: shipped.get(name, name) for name in self.sources}
-        if self.name == OWN:
-            self.titles[OWN] = self.scene.bundle.title
+        if self.first == OWN:
+            self.titles[OWN] = self._scenes[OWN].bundle.title
 
-    @property
-    def scene(self) -> Scene:
-        return self._scenes[self.name]
-
-    @property
-    def stem(self) -> str:
-        """How the name of an exported file begins."""
-        return "vadviz-" + re.sub(r"[^\w-]+", "_", self.name)
-
-    def peek(self, name: str) -> Scene:
-        """A data set's scene, without switching to it. A name is only ever a key here, never a path."""
+    def opening(self, name: str) -> Scene:
+        """A data set's first scene. A name is only ever a key here, never a path."""
         if check_choice("data set", name, self.titles) not in self._scenes:
             try:
-                self._scenes[name] = _scene(self.sources[name], None, self._device)
+                self._scenes[name] = _scene(name, self.sources[name], None, self._device)
             except (ValueError, OSError) as error:
                 if not self.served:
                     raise
@@ -68,24 +58,23 @@ class Catalog:
                 raise ValueError(f"The bundle {name!r} cannot be opened. Tell whoever serves it.") from error
         return self._scenes[name]
 
-    def open(self, name: str) -> None:
-        self.put(name, self.peek(name))
-
-    def put(self, name: str, scene: Scene) -> None:
-        self.name, self._scenes[name] = name, scene
-
 
 @torch_defaults()
-def _scene(source: BundleOrName, data: Any, device: torch.device) -> Scene:
+def _scene(name: str, source: BundleOrName, data: Any, device: torch.device) -> Scene:
     bundle = source if isinstance(source, Bundle) else load(source, device="cpu")
     display_of(bundle)
     if not bundle.wrapped and any(method.device != device for method in bundle.models.values()):
         models = {name: deepcopy(method).to(device) for name, method in bundle.models.items()}
         bundle = replace(bundle, models=models)
     if data is None:
-        return Scene(bundle, _samples(bundle))
-    data = read_data_for(bundle.kind, data, MAX_PICTURES)
-    return Scene(bundle, replace(data, note=data.note or "Your items"), own=True)
+        scene = Scene(name, bundle, _samples(bundle))
+    else:
+        data = read_data_for(bundle.kind, data, MAX_PICTURES)
+        scene = Scene(name, bundle, replace(data, note=data.note or "Your items"), own=True)
+    # A method's first answer includes work that is done once, which is no part of the cost on show.
+    for method in scene.lineup.offered:
+        bundle.inpaint(scene.item, method=method, std=False, warn=False, max_steps=1)
+    return scene
 
 
 def _samples(bundle: Bundle) -> Data:

@@ -1,113 +1,115 @@
-"""`vadviz.explore`: the widget, and its face to Python."""
+"""`vadviz.explore`: the widget's face to Python."""
 
-import logging
-from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import ipywidgets as w
 import traitlets
 
 from vadviz.bundle import Bundle, Result
-from vadviz.explorer import assets, links, snapshot
+from vadviz.checks import check_count
+from vadviz.device import torch_defaults
+from vadviz.explorer import links, picture, snapshot
 from vadviz.explorer.catalog import Catalog
-from vadviz.explorer.controls import Controls, box, close_tree
-from vadviz.explorer.player import Player
-from vadviz.explorer.presenter import Presenter, explain
-from vadviz.explorer.run import Run, Trajectory
+from vadviz.explorer.host import RECORDING, Host
+from vadviz.explorer.run import Trajectory
 from vadviz.explorer.scene import Scene
-from vadviz.explorer.stage import Stage
-from vadviz.explorer.uncertainty import UncertaintyWorker
-from vadviz.explorer.worker import Worker
+from vadviz.explorer.snapshot import Draft
+from vadviz.explorer.widget import View
+from vadviz.explorer.wire import explain
 
 
 class _Live(traitlets.Any):
-    """A trait that mirrors the player. Assigning to it runs `command` on the worker, and waits."""
+    """A trait that mirrors the host. Assigning to it calls `assign`."""
 
-    def __init__(self, command: Callable[[Player, Any], object]) -> None:
+    def __init__(self, assign: Callable[[Host, Any], object]) -> None:
         super().__init__(None, allow_none=True)
-        self._command = command
+        self._assign = assign
 
     def __get__(self, explorer: Any, cls: Any = None) -> Any:
         return self if explorer is None else explorer._values.get(self.name)
 
     def __set__(self, explorer: Any, value: Any) -> None:
-        explorer._change(lambda player: self._command(player, value))
+        with explorer._held() as host:
+            self._assign(host, value)
 
 
-class _WholeScene(traitlets.Any):
+class _WholeScene(_Live):
     """Read afresh each time, so that it has the step on show and is the reader's own to change."""
 
     def __get__(self, explorer: Any, cls: Any = None) -> Any:
-        return self if explorer is None else explorer._call(snapshot.capture)
+        if explorer is None:
+            return self
+        with explorer._held() as host:
+            return snapshot.capture(host.scene, host.step)
 
-    def __set__(self, explorer: Any, value: Any) -> None:
-        explorer._change(lambda player: explorer._presenter.tell(snapshot.restore(player, value)))
+
+def _edit(change: Callable[[Scene, Any], None]) -> Callable[[Host, Any], None]:
+    def assign(host: Host, value: Any) -> None:
+        change(scene := host.scene.copy(), value)
+        scene.warm_start = None
+        host.assign(Draft(scene))
+
+    return assign
 
 
-class Explorer(w.Box):
-    """Read, assign and `observe` the traits below. Observers run on the explorer's own thread."""
+def _present(host: Host, presenter: bool) -> None:
+    host.presenter = bool(presenter)
+    host.assigned(host.notice)
 
-    dataset = _Live(lambda player, value: player.catalog.open(value))
-    item = _Live(lambda player, value: player.scene.set_item(value))
-    index = _Live(lambda player, value: player.scene.select(value))  # None for an item that was assigned
-    observed = _Live(lambda player, value: player.scene.set_mask(value))
-    pair = _Live(lambda player, value: player.scene.set_pair(value))  # a name in lineup.PAIRS
-    step = _Live(Player.seek)  # the play position; assigning pauses there
-    scene = _WholeScene()  # all of the above and more, ready for JSON; assigning changes the keys given
-    presenter = traitlets.Bool(False)  # larger pictures and no settings
+
+class Explorer(View):
+    """Read, assign and `observe` the traits below."""
+
+    dataset = _Live(lambda host, name: host.assign(host.draft({"dataset": name})))
+    item = _Live(_edit(Scene.set_item))
+    index = _Live(_edit(Scene.select))  # None for an item of the user's own
+    observed = _Live(_edit(Scene.set_mask))
+    pair = _Live(_edit(lambda scene, pair: scene.lineup.set_pair(pair)))  # a name in lineup.PAIRS
+    # The play position. Assigning pauses there.
+    step = _Live(lambda host, step: host.assign(Draft(host.scene, check_count("step", step, 0))))
+    # All of the above and more, ready for JSON. Assigning changes the keys given.
+    scene = _WholeScene(lambda host, saved: host.assign(host.draft(saved)))
+    presenter = _Live(_present)  # larger pictures and no settings
 
     def __init__(self, catalog: Catalog) -> None:
-        self.failures: deque[Exception] = deque(maxlen=20)  # the latest that the widget has shown
-        self._worker = Worker(self._tick, self._fail)
-        stage = Stage(plotly=assets.plotly_js()).add_class("vv-stage")
-        self._uncertainty = UncertaintyWorker(lambda: self._worker.post(lambda: None))
-        self._presenter = Presenter(Player(catalog), stage, self._uncertainty, self._fail)
-        self._controls = Controls(stage, self._post)
-        self._mirrored: tuple[Scene, int, str] | None = None
+        host = Host(catalog)
+        self.failures = host.failures
         self._values: dict[str, Any] = {}  # of the `_Live` traits
         self._described: dict[str, Any] = {}  # the scene that observers last heard of
-        self._address: links.Address | None = None
-        stage.on_msg(
-            lambda _, message, buffers: self._worker.post(lambda: self._presenter.receive(message, buffers))
-        )
-        super().__init__([box("grid", stage, *self._controls.boxes)])
-        self.add_class("vv-explorer")
-        self._presenting = traitlets.link((self, "presenter"), (stage, "presenter"))
-        self._worker.call(self._tick)  # so that the first view has a frame to draw
+        super().__init__(host, watched=not catalog.served)
+        host.watchers.append(self._mirror)
+        host.on_told = self._mirror
+        self._mirror()
+
+    @property
+    def host(self) -> Host:
+        """For what builds on the explorer, as the tour does."""
+        if not isinstance(host := self._parts.get(Host.name), Host):
+            raise RuntimeError("This explorer is closed. Open another with vadviz.explore().")
+        return host
 
     @property
     def bundle(self) -> Bundle:
-        return self._call(lambda player: player.scene.bundle)
+        return self.host.scene.bundle
 
     @property
     def results(self) -> dict[str, Result]:
         """The final answer of each method on show, by name."""
-        run = self._call(_run)
+        with self._held() as host:
+            run = host.run(host.scene)
         return {entry.name: run.result(entry) for entry in run.entries}
 
     @property
     def trajectory(self) -> Trajectory:
         """The first method's whole run, wherever the play position is."""
-        return self.finished_run().trajectory()
-
-    def finished_run(self) -> Run:
-        """For widgets that build on the explorer: the numbers behind its panels."""
-
-        def finish(player: Player) -> Run:
-            (run := _run(player)).finish()
-            return run
-
-        return self._call(finish)
-
-    def preview(self, scene: Mapping[str, Any]) -> Scene:
-        """What assigning this scene would set up, or raise. Nothing changes."""
-        return self._call(lambda player: snapshot.draft(player, scene).scene)
+        with self._held() as host:
+            return host.run(host.scene).finish().trajectory()
 
     def link(self, dashboard: str = "http://127.0.0.1:8866/") -> str:
-        """The address of this scene on a dashboard that offers its bundle."""
+        """The address of this scene on a dashboard that offers its bundle, or on its exported page."""
         return f"{dashboard}{'&' if '?' in dashboard else '?'}{links.to_query(self.scene)}"
 
     def open_link(self, link: str) -> None:
@@ -115,109 +117,66 @@ class Explorer(w.Box):
 
         From then on, the address of a Voila page follows the scene.
         """
-
-        def follow(player: Player) -> None:
-            stage = self._presenter.stage
+        with self._held() as host:
+            host.linked = True
             try:
                 if (saved := links.from_query(link)) is not None:
-                    self._presenter.tell(snapshot.restore(player, saved))
+                    host.assign(host.draft(saved))
             except ValueError as error:
-                instead = ", so this is the default scene" if player.runs <= 1 else ""
-                self._presenter.tell(f"The link cannot be opened{instead}. {explain(error)}")
-            self._address = links.Address(player, lambda query: setattr(stage, "query", query))
-            stage.linked = True
+                instead = "" if host.revision else ", so this is the default scene"
+                host.assigned(f"The link cannot be opened{instead}. {explain(error)}")
 
-        self._change(follow)
+    def picture(self) -> bytes | None:
+        with self._held() as host, suppress(Exception):  # the view says why there is no run
+            return picture.comparison(host.scene, host.run(host.scene).finish(RECORDING))
+        return None
 
     def close(self) -> None:
-        """Stop the explorer's threads and close every widget in it."""
         if self.comm is not None:
-            self._worker.close()
-            self._uncertainty.close()
-            self._controls.close()
-            self._presenting.unlink()
-            close_tree(self.children[0])
-            self.layout.close()
+            self.host.close()
             self.unobserve_all()
-            # A notebook's output history keeps the explorer itself, so let go of all that is large.
-            del (
-                self._presenter,
-                self._uncertainty,
-                self._controls,
-                self._mirrored,
-                self._address,
-                self._presenting,
-            )
-            super().close()
-            self.set_trait("children", ())  # after closing, so that no browser is told
+        super().close()
 
     def __repr__(self) -> str:
-        return "<vadviz explorer: it shows in JupyterLab, Notebook or Voila>"
+        return "<vadviz explorer: it shows in a notebook or in Voila>"
 
-    def _post(self, command: Callable[[Player], object]) -> None:
-        self._worker.post(lambda: self._presenter.apply(command))
-
-    def _call(self, command: Callable[[Player], Any]) -> Any:
-        return self._worker.call(lambda: command(self._presenter.player))
-
-    def _change(self, command: Callable[[Player], object]) -> None:
-        def change() -> None:
-            self._presenter.apply(command)
-            self._mirror()
-
-        self._worker.call(change)
-
-    def _tick(self) -> float | None:
-        delay = self._presenter.tick()  # first, so that nothing below delays a frame
-        self._mirror()
-        delays = (delay, self._address.tick() if self._address else None)
-        return min((seconds for seconds in delays if seconds is not None), default=None)
+    @contextmanager
+    def _held(self) -> Iterator[Host]:
+        with self.host.lock, torch_defaults():
+            yield self.host
 
     def _mirror(self) -> None:
-        player = self._presenter.player
-        scene, changes = player.scene, {}
-        described = self._described
-        if self._mirrored != (scene, scene.revision, player.view):
-            self._mirrored = (scene, scene.revision, player.view)
-            self._controls.show(player)
-            self._described = snapshot.capture(player)
-            for name, array in {"item": scene.item, "observed": scene.observed}.items():
-                shown = getattr(self, name)
-                if shown is None or shown.tobytes() != array.tobytes():
-                    changes[name] = array.copy()
-                    changes[name].flags.writeable = False  # an edit in place would go unnoticed
+        host, changes = self.host, {}
+        scene, described = host.scene, self._described
+        for name, array in {"item": scene.item, "observed": scene.observed}.items():
+            shown = getattr(self, name)
+            if shown is None or shown.tobytes() != array.tobytes():
+                changes[name] = array.copy()
+                changes[name].flags.writeable = False  # an edit in place would go unnoticed
         values = {
             **changes,
-            "dataset": player.catalog.name,
+            "dataset": scene.dataset,
             "index": scene.index,
             "pair": scene.lineup.pair,
-            "step": 0 if player.stale else player.position,
+            "step": host.step,
+            "presenter": host.presenter,
         }
         before = {name: getattr(self, name) for name in values}
         # All are set before any observer runs, so that each sees one consistent scene.
         self._values.update(values)
-        latest = self._described
+        self._described = latest = snapshot.capture(scene, host.step)
         for name, value in values.items():
             if name in changes or value != before[name]:
                 self._notify(name, before[name], value)
-        if latest is not described and latest | {"step": 0} != described | {"step": 0}:
+        if latest | {"step": 0} != described | {"step": 0}:
             self._notify("scene", described, latest)
 
     def _notify(self, name: str, old: Any, new: Any) -> None:
         try:
             self.notify_change(traitlets.Bunch(name=name, old=old, new=new, owner=self, type="change"))
         except Exception as error:  # in the user's observer
-            self._fail(error)
-
-    def _fail(self, error: Exception) -> None:
-        logging.getLogger("vadviz").debug("The explorer showed a failure", exc_info=error)
-        self.failures.append(error)
-        self._presenter.report(error)
-
-
-def _run(player: Player) -> Run:
-    player.sync()
-    return player.run or Run(player.scene)  # after a failure, this raises it again for the caller
+            self.host.fail(error)
+            self.host.notice = explain(error)
 
 
 def explore(
@@ -238,7 +197,8 @@ def explore(
             scene = links.from_file(str(scene), file.read(links.MAX_FILE_BYTES + 1))
     explorer = Explorer(Catalog(bundle, data, device))
     try:
-        explorer.presenter = presenter
+        if presenter:
+            explorer.presenter = True
         if scene is not None:
             explorer.scene = scene
     except Exception:

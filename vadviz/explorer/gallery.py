@@ -1,31 +1,20 @@
-"""The items on offer: filtered by class, shuffled, and shown a page at a time."""
+"""The items on offer. The view filters, shuffles and pages them."""
 
 import numpy as np
 
-from vadviz.checks import check_count
 from vadviz.kinds.kind import Data, Kind
 
-PAGE = 12
+PAGE = 12  # as in web/state/shelf.js
 
 
 class Gallery:
     def __init__(self, kind: Kind, data: Data, own: bool) -> None:
+        """`own` says that the data is the user's, and not a sample."""
         self.own = own
         self.items = kind.read(data.items).values
         if not len(self.items):
             raise ValueError("data has no items. Pass at least one.")
-        self.labels, self.note, self.names = data.labels, data.note, data.names
-        present = [] if data.labels is None else np.unique(data.labels).tolist()
-        self.classes = {label: data.classes[label] for label in present}
-        self.label: int | None = None
-        self._order = np.arange(len(self.items))
-        self._page = 0
-        self._rng = np.random.default_rng(0)
-
-    @property
-    def visible(self) -> np.ndarray:
-        """Indices of the items on the current page."""
-        return self._order[self._page * PAGE : (self._page + 1) * PAGE]
+        self.labels, self.classes, self.note, self.names = data.labels, data.classes, data.note, data.names
 
     def name(self, index: int) -> str:
         if self.names:
@@ -36,21 +25,7 @@ class Gallery:
         same = index < len(self.items) and self.items.dtype == item.dtype
         return same and np.array_equal(self.items[index], item, equal_nan=True)
 
-    def find(self, index: int) -> None:
-        """Turn to an item's page, among all classes if the one on show is not its own."""
-        if index not in self._order:
-            self.filter(None)
-        self._page = int(np.argmax(self._order == index)) // PAGE
-
-    def filter(self, label: int | None) -> None:
-        if label is not None and label not in self.classes:
-            raise ValueError(f"No item has the class {label!r}. Choose one of {list(self.classes)}.")
-        order = np.arange(len(self.items))
-        self._order = order if label is None else order[self.labels == label]
-        self.label, self._page = label, 0
-
-    def shuffle(self) -> None:
-        self._order, self._page = self._rng.permutation(self._order), 0
-
-    def turn(self, pages: int) -> None:
-        self._page = (self._page + check_count("pages", pages, -1, 1)) % -(-len(self._order) // PAGE)
+    def page(self, index: int) -> list[int]:
+        """The indices on show with this one, in a view that has neither filtered nor shuffled."""
+        first = index - index % PAGE
+        return list(range(first, min(first + PAGE, len(self.items))))

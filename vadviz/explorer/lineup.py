@@ -36,11 +36,7 @@ class Lineup:
         paired = {name for pair in self.pairs for name in self._pairs[pair]}
         self.baselines = [name for name in BASELINES if name in bundle.methods and name not in paired]
         self.offered = [*paired, *self.baselines]
-        if not self.pairs or not self.baselines:
-            raise ValueError(
-                f"The explorer needs a VAD, its VAE and a baseline; got {', '.join(bundle.methods)}."
-            )
-        self.pair, self.baseline = self.pairs[0], self.baselines[0]
+        self.pair, self.baseline = next(iter(self.pairs), ""), next(iter(self.baselines), "")
         self._tuned: dict[str, Options] = {}  # what suits one sort of method would spoil another
 
     @property
@@ -61,15 +57,19 @@ class Lineup:
 
     @property
     def entries(self) -> list[Entry]:
+        return [*self.paired, self.entry(self.baseline, Options(self.options.seed))]
+
+    @property
+    def paired(self) -> list[Entry]:
         first, second = self._pairs[self.pair]
-        lead = self._entry(first, self.options)
+        lead = self.entry(first, self.options)
         if self.pair == AMORTISATION:
             lead = Entry(
                 f"{first}-optimised", f"Optimised {lead.label}", OPTIMISED_COLOUR, first, lead.options
             )
-        return [lead, *(self._entry(name, Options(lead.options.seed)) for name in (second, self.baseline))]
+        return [lead, self.entry(second, Options(lead.options.seed))]
 
-    def _entry(self, name: str, options: Options) -> Entry:
+    def entry(self, name: str, options: Options) -> Entry:
         method = self.bundle.model(name)
         return Entry(name, method.label, method.colour, name, options)
 

@@ -1,7 +1,10 @@
 """One scene's answers: the first method's steps as they are computed, and the other methods beside them."""
 
+import math
+import threading
 import time
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -47,10 +50,12 @@ class Run:
         self.answers: list[Answer] = []  # the first entry's, one per step
         self.others: list[Answer] = []  # one for each later entry
         self.finished = False
+        self.failure: BaseException | None = None  # of a step, which ended the run early
+        self._lock = threading.Lock()  # the tour may finish a run on another thread
         self.batch = batch = scene.kind.encode(self.shown[None])
         if batch.refused:
             raise Unfillable(f"{scene.name} {batch.refused[0]}. Reveal some, or undo.")
-        self.doubt = f"{scene.name} {batch.doubts[0]}." if batch.doubts and scene.edit.moved is None else ""
+        self.doubt = f"{scene.name} {batch.doubts[0]}." if batch.doubts and scene.moved is None else ""
         self._borrowed = 0.0  # seconds of work that another method leaves for the first
         for entry in self.entries[1:]:
             started, cached = time.perf_counter(), len(batch.cache)
@@ -66,19 +71,39 @@ class Run:
         """The optimiser's."""
         return self.entries[0].options
 
+    @property
+    def converged(self) -> bool:
+        return self.steps[-1].converged
+
     def advance(self) -> None:
         """Compute one more step. A step that fails ends the run, and the steps before it stay."""
-        started = time.perf_counter()
-        self.finished = True
-        step = next(self._source)
-        earlier = self.answers[-1].seconds if self.answers else self._borrowed
-        self.answers.append(self._answer(step.decoded, earlier + time.perf_counter() - started))
-        self.steps.append(step)
-        self.finished = step.last
+        with self._lock:
+            if self.finished:
+                return
+            started = time.perf_counter()
+            try:
+                step = next(self._source)
+            except (Exception, KeyboardInterrupt) as error:
+                self.finished, self.failure = True, error
+                raise
+            earlier = self.answers[-1].seconds if self.answers else self._borrowed
+            self.answers.append(self._answer(step.decoded, earlier + time.perf_counter() - started))
+            self.steps.append(step)
+            self.finished = step.last
 
-    def finish(self) -> None:
-        while not self.finished:
+    def reach(self, step: int) -> int:
+        """That step, or the last of a run that is shorter."""
+        while not self.finished and len(self.steps) <= step:
             self.advance()
+        return min(step, len(self.steps) - 1)
+
+    def finish(self, seconds: float = math.inf) -> Self:
+        deadline = time.perf_counter() + seconds
+        while not self.finished and time.perf_counter() < deadline:
+            self.advance()
+        if self.failure:
+            raise self.failure
+        return self
 
     def result(self, entry: Entry) -> Result:
         """The library's own final answer, with its spread."""

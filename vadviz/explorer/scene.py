@@ -1,83 +1,52 @@
-"""What the user has set up: the item, its mask and their history, the methods and the optimiser."""
+"""What the user has set up: the item, its mask, the methods and the optimiser."""
 
 import copy
 import zlib
-from typing import Any, NamedTuple, Self
+from collections.abc import Hashable
+from typing import Any, Self
 
 import numpy as np
 
 from vadviz.bundle import Bundle
 from vadviz.checks import check_count
 from vadviz.explorer.gallery import Gallery
-from vadviz.explorer.history import History
 from vadviz.explorer.lineup import Lineup
 from vadviz.kinds.kind import Data, Display
 
-
-class Drawn(NamedTuple):
-    item: np.ndarray
-    name: str
-
-
-class Edit(NamedTuple):
-    mask: np.ndarray
-    moved: np.ndarray | None = None  # the item, once a point of it has been dragged
-    drawn: Drawn | None = None  # an image of the user's making, in the chosen one's place
+VIEWS = ("filled", "decoded", "error", "uncertainty")
 
 
 class Scene:
-    """Arrays here are replaced, never changed in place. `revision` rises whenever the answer may change."""
+    """One that is in use never changes: a change is made to a `copy`, which then takes its place."""
 
-    def __init__(self, bundle: Bundle, data: Data, own: bool = False) -> None:
-        """`own` says that the data is the user's, and not a sample."""
-        self.bundle, self.kind = bundle, bundle.kind
+    def __init__(self, dataset: str, bundle: Bundle, data: Data, own: bool = False) -> None:
+        self.dataset, self.bundle, self.kind = dataset, bundle, bundle.kind
         self.display = display_of(bundle)
-        self.tools = (*self.display.description["tools"], self.display.edit_tool)
-        self.description = self.display.description | {"tools": self.tools}
+        self.gallery = Gallery(self.kind, data, own)
         self.lineup = Lineup(bundle)
-        self.revision = 0
-        self.dragged_at = -1  # the revision that the latest drag made
-        self._warm: tuple[int, np.ndarray | None] = (-1, None)
-        self.home = self.gallery = Gallery(self.kind, data, own)
+        if not self.lineup.pairs or not self.lineup.baselines:
+            raise ValueError(
+                f"The explorer needs a VAD, its VAE and a baseline; got {', '.join(bundle.methods)}."
+            )
         # A saved scene names these two, and must notice if it is opened with others.
-        self.checksums = {"bundle": checksum(bundle), "gallery": _checksum(self.home.items[:100].tobytes())}
+        self.checksums = checksums(bundle, self.gallery)
         has_gaps = own and np.isnan(self.gallery.items).any()  # then those are what the user came to fill
-        self.history = History(Edit(self.display.opening_mask | has_gaps))
-        self._index: int | None = 0
-        self.select(0)
-        # A method's first answer includes work that is done once, which is no part of the cost on show.
-        for name in self.lineup.offered:
-            bundle.inpaint(self.item, method=name, std=False, warn=False, max_steps=1)
+        self.mask = self.display.opening_mask | has_gaps
+        self.index: int | None = 0  # of the item in the gallery, if it is one of those
+        self.original = self.gallery.items[0]
+        self.moved: np.ndarray | None = None  # the item, once a point of it has been dragged
+        self.warm_start: np.ndarray | None = None  # a latent to begin from, in place of the options' start
+        self.view = VIEWS[0]
 
     def copy(self) -> Self:
-        """One to change on trial. The bundle and the galleries are shared."""
         other = copy.copy(self)
         other.lineup = copy.copy(self.lineup)
-        other.history = self.history.copy()
         return other
-
-    @property
-    def edit(self) -> Edit:
-        return self.history.now
-
-    @property
-    def mask(self) -> np.ndarray:
-        return self.edit.mask
-
-    @property
-    def index(self) -> int | None:
-        """Of the item in the gallery, if it is one of those."""
-        return None if self.edit.drawn else self._index
-
-    @property
-    def original(self) -> np.ndarray:
-        """The item before any drag."""
-        return self.edit.drawn.item if self.edit.drawn else self._chosen
 
     @property
     def item(self) -> np.ndarray:
         """NaN in its own gaps."""
-        return self.original if self.edit.moved is None else self.edit.moved
+        return self.original if self.moved is None else self.moved
 
     @property
     def observed(self) -> np.ndarray:
@@ -87,25 +56,23 @@ class Scene:
     @property
     def truth(self) -> np.ndarray:
         """A dragged face is nobody's, so its hidden points have no truth."""
-        return self.item if self.edit.moved is None else self.kind.hide(self.item, self.observed)
+        return self.item if self.moved is None else self.kind.hide(self.item, self.observed)
 
     @property
     def name(self) -> str:
-        if self.edit.drawn:
-            return self.edit.drawn.name
-        return "Your item" if self.index is None else self.gallery.name(self.index)
+        return "This item" if self.index is None else self.gallery.name(self.index)
 
     @property
-    def warm_start(self) -> np.ndarray | None:
-        """The latent that was given to `start_from`, until the next change."""
-        return self._warm[1] if self._warm[0] == self.revision else None
-
-    def start_from(self, latent: np.ndarray | None) -> None:
-        self._warm = (self.revision, latent)
+    def question(self) -> Hashable:
+        """All that a run depends on."""
+        arrays = (self.truth, self.observed, self.warm_start)
+        contents = (array if array is None else array.tobytes() for array in arrays)
+        return self.dataset, self.name, *self.lineup.entries, *contents
 
     def select(self, index: int) -> None:
-        self._index = check_count("index", index, 0, len(self.gallery.items) - 1)
-        self._show(self.gallery.items[self._index])
+        """The mask carries over to another item, and the drags do not."""
+        self.index = check_count("index", index, 0, len(self.gallery.items) - 1)
+        self.original, self.moved = self.gallery.items[self.index], None
 
     def set_item(self, item: Any) -> None:
         values = self.kind.read(item).values
@@ -113,108 +80,15 @@ class Scene:
             raise ValueError(
                 f"item must be one item; got {len(values)}. Pass a batch as `explore(data=...)`."
             )
-        self._index = None
-        self._show(values[0])
+        self.index, self.original, self.moved = None, values[0], None
 
-    def set_gallery(self, gallery: Gallery) -> None:
-        self.gallery = gallery
-        self.select(int(gallery.visible[0]))
+    def set_mask(self, observed: Any) -> None:
+        self.mask = self.kind.read_mask(observed, 1)[0].copy()
 
-    def filter(self, label: int | None) -> None:
-        self.gallery.filter(label)
-        self.set_gallery(self.gallery)
-
-    def shuffle(self) -> None:
-        self.gallery.shuffle()
-        self.set_gallery(self.gallery)
-
-    def set_mask(self, observed: Any, gesture: object = None) -> None:
-        mask = self.kind.read_mask(observed, 1)[0].copy()
-        if not np.array_equal(mask, self.mask):
-            self._record(self.edit._replace(mask=mask), gesture)
-
-    def paint(self, observed: np.ndarray, gesture: object) -> None:
-        """The browser paints over the item's own gaps too. They must not join the mask, which outlives it."""
-        self.set_mask(np.where(self.kind.observed(self.item[None])[0], observed, self.mask), gesture)
-
-    def draw(self, image: np.ndarray, gesture: object, name: str = "") -> None:
-        name = name or (self.name if self.edit.drawn else f"{self.name}, edited")
-        self._record(self.edit._replace(drawn=Drawn(self.kind.read(image).values[0], name)), gesture)
-
-    def canvas(self, gesture: object) -> np.ndarray:
-        """The image as it was when this gesture began."""
-        if gesture != self.history.gesture or not self.edit.drawn:
-            return self.item
-        return before.item if (before := self.history.past[-1].drawn) else self._chosen
-
-    def drag(self, site: int, place: Any, gesture: object = None) -> None:
-        moved = self.item.copy()
-        if (
-            not self.observed.flat[check_count("point", site, 0, self.mask.size - 1)]
-            or np.shape(place) != moved.shape[1:]
-        ):
-            raise ValueError("Only an observed point can be dragged, to an x and a y.")
-        moved[site] = place
-        self.set_moved(moved, gesture)
-        self.dragged_at = self.revision
-
-    def set_moved(self, moved: np.ndarray | None, gesture: object = None) -> None:
+    def set_moved(self, moved: np.ndarray | None) -> None:
         """None puts every point back."""
-        if moved is not None:
-            moved = self.kind.read(moved, self.kind.observed(self.original[None])).values[0]
-        if moved is not self.edit.moved:
-            self._record(self.edit._replace(moved=moved), gesture)
-
-    def reveal(self, site: int) -> None:
-        """Show the methods the truth at one pixel or point."""
-        check_count(self.kind.unit, site, 0, self.mask.size - 1)
-        if not self.kind.observed(self.truth[None]).flat[site]:
-            raise ValueError(f"That {self.kind.unit} has no known truth to reveal.")
-        mask = self.mask.copy()
-        mask.flat[site] = True
-        self.set_mask(mask)
-
-    def clear(self) -> None:
-        self.set_mask(np.ones_like(self.mask))
-
-    def invert(self) -> None:
-        self.set_mask(~self.mask)
-
-    def draw_mask(self, kind: str, rate: float = 0, seed: int = 0) -> None:
-        self.set_mask(self.kind.draw_mask(kind, self.item[None], rate, seed))
-
-    def undo(self) -> None:
-        self.revision += self.history.undo()
-
-    def redo(self) -> None:
-        self.revision += self.history.redo()
-
-    def set_pair(self, pair: str) -> None:
-        self.lineup.set_pair(pair)
-        self.revision += 1
-
-    def set_baseline(self, baseline: str) -> None:
-        self.lineup.set_baseline(baseline)
-        self.revision += 1
-
-    def set_options(self, **options: Any) -> None:
-        self.lineup.set_options(**options)
-        self.revision += 1
-
-    def reseed(self) -> None:
-        self.set_options(seed=self.lineup.options.seed + 1)
-
-    def _show(self, item: np.ndarray) -> None:
-        """The masks carry over to another item, and the drags do not. Undo brings a drawing back."""
-        self._chosen, self.window = item, self.display.window(item)
-        if self.edit.drawn:
-            self._record(Edit(self.mask), None)
-        self.history = self.history.copy(lambda edit: edit._replace(moved=None))
-        self.revision += 1
-
-    def _record(self, edit: Edit, gesture: object) -> None:
-        self.history.record(edit, gesture)
-        self.revision += 1
+        known = self.kind.observed(self.original[None])
+        self.moved = None if moved is None else self.kind.read(moved, known).values[0]
 
 
 def display_of(bundle: Bundle, where: str = "The explorer") -> Display:
@@ -224,6 +98,10 @@ def display_of(bundle: Bundle, where: str = "The explorer") -> Display:
             "Fill gaps with it by `vadviz impute` or `bundle.inpaint`."
         )
     return display
+
+
+def checksums(bundle: Bundle, gallery: Gallery) -> dict[str, str]:
+    return {"bundle": checksum(bundle), "gallery": _checksum(gallery.items[:100].tobytes())}
 
 
 def checksum(bundle: Bundle) -> str:

@@ -1,16 +1,16 @@
 """The whole scene as a JSON-ready dict, and back. docs/sharing.md has the format."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from vadviz.checks import check_choice, check_count, check_number
-from vadviz.explorer.catalog import Catalog
-from vadviz.explorer.player import VIEWS, Player
-from vadviz.explorer.scene import Scene
+from vadviz.explorer.scene import VIEWS, Scene
 from vadviz.formats.pictures import to_8_bits
+from vadviz.kinds.kind import Kind
 
 FORMAT, VERSION = "vadviz-scene", 1
 QUESTION = ("index", "item", "dragged", "mask", "pair", "options")  # what the first method's run depends on
@@ -19,67 +19,52 @@ OBSERVED, HIDDEN = ".", "#"
 MAX_LATENT = 1e6
 
 
-def capture(player: Player) -> dict[str, Any]:
-    scene, start = player.scene, player.warm_start
-    rows = [row.tobytes().decode() for row in np.atleast_2d(np.where(scene.mask, b".", b"#"))]
+def capture(scene: Scene, step: int) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "version": VERSION,
-        "dataset": player.catalog.name,
+        "dataset": scene.dataset,
         "index": scene.index,
         # Whoever opens the scene has the samples, but not the user's own items.
         "item": _stored(scene.original) if scene.index is None or scene.gallery.own else None,
         "dragged": _drags(scene),
-        "mask": rows if scene.mask.ndim == 2 else rows[0],
+        "mask": mask_rows(scene.mask),
         "pair": scene.lineup.pair,
         "baseline": scene.lineup.baseline,
-        "view": player.view,
+        "view": scene.view,
         "options": dict(vars(scene.lineup.options)),
-        "warm_start": None if start is None else _numbers(start),
-        "step": 0 if player.stale else player.position,
+        "warm_start": None if scene.warm_start is None else _numbers(scene.warm_start),
+        "step": step,
         "checksums": dict(scene.checksums),
     }
 
 
+def mask_rows(observed: np.ndarray) -> list[str] | str:
+    rows = [row.tobytes().decode() for row in np.atleast_2d(np.where(observed, b".", b"#"))]
+    return rows if observed.ndim == 2 else rows[0]
+
+
 class Draft(NamedTuple):
-    dataset: str
     scene: Scene
-    view: str
-    step: int | None
-    notice: str
+    step: int | None = None
+    notice: str = ""
 
 
-def draft(player: Player, saved: Any) -> Draft:
-    """What `saved` would make of the scene. Nothing changes yet, and every value is checked."""
+def draft(saved: Any, base: Scene, datasets: Collection[str], scene_of: Callable[[str], Scene]) -> Draft:
+    """What `saved` would make of `base`, or of another data set's scene. Every value is checked."""
     try:
         _check_format(saved)
-        name = _dataset(player.catalog, saved)
-        scene = player.catalog.peek(name).copy()
+        name = _dataset(saved, base, datasets)
+        scene = (base if name == base.dataset else scene_of(name)).copy()
         _apply(scene, saved)
-        start = saved.get("warm_start")
-        if "warm_start" not in saved and name == player.catalog.name and saved.keys().isdisjoint(QUESTION):
-            start = player.warm_start
-        scene.start_from(None if start is None else _latent(scene, start))
-        view = check_choice("view", saved.get("view", player.view), VIEWS)
+        if "warm_start" in saved or not saved.keys().isdisjoint(QUESTION):
+            start = saved.get("warm_start")
+            scene.warm_start = None if start is None else _latent(scene, start)
+        scene.view = check_choice("view", saved.get("view", base.view), VIEWS)
         step = None if saved.get("step") is None else check_count("step", saved["step"], 0)
-        return Draft(name, scene, view, step, _differences(scene, saved))
+        return Draft(scene, step, _differences(scene, saved))
     except (TypeError, OverflowError, RecursionError) as error:
         raise ValueError(f"The scene has a value of the wrong sort ({error}). Save it again.") from error
-
-
-def restore(player: Player, saved: Any) -> str:
-    """Change what `saved` names, or nothing if any of it is bad. Returns what the user should know."""
-    name, scene, view, step, notice = draft(player, saved)
-    if scene.index is not None:
-        scene.gallery.find(scene.index)
-    player.catalog.put(name, scene)
-    player.view = view
-    try:
-        if step is not None:
-            player.seek(step)
-    except FloatingPointError as error:  # it is the scene that was saved, even so
-        return str(error)
-    return notice
 
 
 def _check_format(saved: Any) -> None:
@@ -98,33 +83,30 @@ def _check_format(saved: Any) -> None:
             raise ValueError(f"{key} must be a dict; got {saved[key]!r:.40}.")
 
 
-def _dataset(catalog: Catalog, saved: Mapping[str, Any]) -> str:
+def _dataset(saved: Mapping[str, Any], base: Scene, datasets: Collection[str]) -> str:
     """One bundle can go by two names: `own` in a notebook, and its folder's on a dashboard."""
-    name = saved.get("dataset", catalog.name)
-    same = saved.get("checksums", {}).get("bundle") == catalog.scene.checksums["bundle"]
-    return (
-        catalog.name
-        if same and name not in catalog.titles
-        else check_choice("data set", name, catalog.titles)
-    )
+    name = saved.get("dataset", base.dataset)
+    same = saved.get("checksums", {}).get("bundle") == base.checksums["bundle"]
+    return base.dataset if same and name not in datasets else check_choice("data set", name, datasets)
 
 
 def _apply(scene: Scene, saved: Mapping[str, Any]) -> None:
-    index, together = saved.get("index"), object()
+    index, options = saved.get("index"), dict(saved.get("options", {}))
     if saved.get("item") is not None:
         scene.set_item(_item(saved["item"]))
         if index is not None and scene.gallery.holds(check_count("index", index, 0), scene.item):
             scene.select(index)
     elif index is not None:
-        scene.gallery = scene.home
         scene.select(index)
     if "mask" in saved:
-        scene.set_mask(_mask(scene, saved["mask"]), together)
+        scene.set_mask(read_mask(scene.kind, scene.item, saved["mask"]))
     if "dragged" in saved:
-        scene.set_moved(_dragged(scene, saved["dragged"]), together)
-    scene.set_pair(saved.get("pair", scene.lineup.pair))
-    scene.set_baseline(saved.get("baseline", scene.lineup.baseline))
-    scene.set_options(**saved.get("options", {}))
+        scene.set_moved(_dragged(scene, saved["dragged"]))
+    if isinstance(seed := options.get("seed"), str) and seed.isdecimal():  # as the view sends it
+        options["seed"] = int(seed)
+    scene.lineup.set_pair(saved.get("pair", scene.lineup.pair))
+    scene.lineup.set_baseline(saved.get("baseline", scene.lineup.baseline))
+    scene.lineup.set_options(**options)
 
 
 def _differences(scene: Scene, saved: Mapping[str, Any]) -> str:
@@ -180,8 +162,7 @@ def _latent(scene: Scene, values: Any) -> np.ndarray:
     return latent
 
 
-def _mask(scene: Scene, mask: Any) -> Any:
-    kind = scene.kind
+def read_mask(kind: Kind, item: np.ndarray, mask: Any) -> Any:
     if isinstance(mask, str) and not set(mask) <= {OBSERVED, HIDDEN}:
         mask = {"kind": mask}
     if isinstance(mask, Mapping):
@@ -190,21 +171,22 @@ def _mask(scene: Scene, mask: Any) -> Any:
         name = check_choice("mask", mask.get("kind"), ("none", *kind.mask_kinds, *kind.parts))
         if name == "none":
             return np.ones(kind.mask_shape, bool)
-        return kind.draw_mask(name, scene.item[None], mask.get("rate", 0.5), mask.get("seed", 0))
+        return kind.draw_mask(name, item[None], mask.get("rate", 0.5), mask.get("seed", 0))
     rows = [mask] if isinstance(mask, str) else mask
     if not isinstance(rows, list) or not all(isinstance(row, str) for row in rows):
         return mask  # booleans
     text, width = "".join(rows), kind.mask_shape[-1]
-    if len(text) != scene.mask.size or {*map(len, rows)} != {width} or not set(text) <= {OBSERVED, HIDDEN}:
+    size = math.prod(kind.mask_shape)
+    if len(text) != size or {*map(len, rows)} != {width} or not set(text) <= {OBSERVED, HIDDEN}:
         raise ValueError(
-            f"mask must be {scene.mask.size // width} row(s) of {width} marks, {OBSERVED!r} for observed "
+            f"mask must be {size // width} row(s) of {width} marks, {OBSERVED!r} for observed "
             f"and {HIDDEN!r} for hidden; got {len(rows)} row(s) with {len(text)} in all."
         )
     return (np.array(list(text)) == OBSERVED).reshape(kind.mask_shape)
 
 
 def _drags(scene: Scene) -> list[list[float]] | None:
-    if scene.edit.moved is None:
+    if scene.moved is None:
         return None
     sites = np.flatnonzero((np.abs(scene.item - scene.original) > 0).any(axis=1))
     return [[site, *scene.item[site].tolist()] for site in sites.tolist()]
@@ -213,7 +195,7 @@ def _drags(scene: Scene) -> list[list[float]] | None:
 def _dragged(scene: Scene, drags: Any) -> np.ndarray | None:
     if drags is None:
         return None
-    if "Drag" not in scene.tools:
+    if scene.display.edit_tool != "Drag":
         raise ValueError(f"{scene.kind.name.capitalize()} cannot be dragged. Leave `dragged` out.")
     moved = scene.original.copy()
     if not isinstance(drags, list) or not all(isinstance(drag, list) and len(drag) == 3 for drag in drags):

@@ -16,7 +16,6 @@ from vadviz.bundle import Bundle
 from vadviz.explorer import assets
 from vadviz.explorer.training_view import TrainingView
 from vadviz.methods import STAGES
-from vadviz.plotting import Figure
 from vadviz.training.build import Progress, train
 
 REDRAW_SECONDS = 1.0  # drawing costs an inference, so quick epochs share one
@@ -24,14 +23,14 @@ FINISHED_BEFORE = "Finished in an earlier run. To train afresh, delete its check
 
 
 class TrainingPanel(anywidget.AnyWidget):
-    _esm = assets.widget("training.js")
-    _css = assets.text("explorer.css")
+    _esm = assets.text("built/training.js")
+    _css = assets.text("built/widget.css")
 
     status = traitlets.Dict().tag(sync=True)
     waiting = traitlets.Bool(False).tag(sync=True)  # whether a cell is held up in `result`
     pictures = traitlets.Dict().tag(sync=True)
-    figures: traitlets.List[Figure] = traitlets.List().tag(sync=True)
-    plotly = traitlets.Bytes().tag(sync=True)
+    charts = traitlets.Dict().tag(sync=True)
+    plotly = traitlets.Dict().tag(sync=True)
 
     def __init__(self, data: Any, options: dict[str, Any]) -> None:
         self._stopping, self._finished = threading.Event(), threading.Event()
@@ -41,7 +40,7 @@ class TrainingPanel(anywidget.AnyWidget):
         self._drawn = 0.0
         self._done = 0.0
         self._trained = False  # whether any epoch ran, and was not just read from a checkpoint
-        super().__init__(plotly=assets.plotly_js())
+        super().__init__(plotly=assets.plotly())
         self._say("Loading the data, then the first epoch")
         self.on_msg(lambda *_: self.stop())  # the button is the only message
         threading.Thread(
@@ -118,7 +117,7 @@ class TrainingPanel(anywidget.AnyWidget):
     def _show(self, progress: Progress, last: bool) -> None:
         if progress.stage is STAGES[0]:
             view = self._view = self._view or TrainingView(progress)
-            self.pictures, self.figures = view.pictures(progress), view.figures(progress)
+            self.pictures, self.charts = view.pictures(progress), view.charts(progress)
         self._drawn, self._done = time.monotonic(), progress.epoch / progress.epochs
         text = f"{progress.stage.title} {progress.epoch} of {progress.epochs}"
         if last:

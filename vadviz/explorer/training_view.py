@@ -5,26 +5,15 @@ from typing import Any
 import numpy as np
 import torch
 
-from vadviz.explorer import plots
-from vadviz.explorer.frames import pack
+from vadviz.explorer import replies
 from vadviz.explorer.projection import components, plane
+from vadviz.explorer.wire import pack
 from vadviz.methods.inference import Options
 from vadviz.plotting import Figure, layout, log_axis, numbers
 from vadviz.training.build import Progress
 
 EXAMPLES = 8
 MAPPED = 600  # training items on the latent map
-# It hangs below the axis's numbers, with a pair of models to a row at any width.
-LEGEND = {
-    "orientation": "h",
-    "x": 0,
-    "y": -0.14,
-    "yanchor": "top",
-    "entrywidthmode": "fraction",
-    "entrywidth": 0.49,
-    "traceorder": "normal",
-}
-LEGEND_ROW = 20  # pixels
 
 
 class TrainingView:
@@ -49,20 +38,17 @@ class TrainingView:
             row = {"label": method.label, "trained": method.trained_on, "colour": method.colour}
             rows.append(row | {"decoded": [pack(item) for item in decoded]})
         examples = [
-            {"item": pack(item), "observed": pack(observed), "window": display.window(item)}
+            {"item": pack(item), "observed": pack(observed, "uint8"), "window": display.window(item)}
             for item, observed in zip(self.items, self.observed, strict=True)
         ]
         return {"kind": display.description, "examples": examples, "rows": rows}
 
-    def figures(self, progress: Progress) -> list[Figure]:
+    def charts(self, progress: Progress) -> dict[str, Any]:
         table = progress.trainers["vad"].table
         assert table is not None
         latents: torch.Tensor = table.values[:MAPPED].chunk(2, dim=1)[0].cpu()
         points = latents.numpy() @ plane(latents, self.components)
-        return [
-            _curves(progress),
-            plots.latent_map("The VAD's training latents", points, self.labels, self.classes, []),
-        ]
+        return {"curves": _curves(progress), "map": replies.scatter(points, self.labels, self.classes)}
 
 
 def _curves(progress: Progress) -> Figure:
@@ -91,8 +77,5 @@ def _curves(progress: Progress) -> Figure:
             },
         ]
     y_axis = log_axis(value for trace in traces for value in trace["y"])
-    margin = {"l": 32, "r": 8, "t": 30, "b": 32 + LEGEND_ROW * len(progress.data.views)}
     title, x_axis = "Loss by epoch: lines train, dots validate", {"range": [0, progress.epochs * 1.02]}
-    chart = layout(title, x_axis, y_axis, legend=LEGEND, margin=margin)
-    chart["title"] |= {"xref": "container", "pad": {"t": 8, "l": 8}}  # in line with the map's
-    return {"data": traces, "layout": chart}
+    return {"data": traces, "layout": layout(title, x_axis, y_axis)}

@@ -4,6 +4,7 @@ import io
 import math
 import warnings
 from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
@@ -12,6 +13,7 @@ from vadviz.formats.mask_readings import MaskLayers, MaskReading
 
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM")  # Pillow's others can start programs
 SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pbm", ".pgm", ".ppm")
+UNREAD = (".svg", ".heic", ".heif", ".avif", ".jxl", ".pdf", ".psd")
 MAX_BYTES = 200_000_000  # of one file
 MAX_PIXELS = 80_000_000
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
@@ -94,17 +96,6 @@ def shared_gain(files: Iterable[tuple[str, bytes]]) -> int:
     return gain_for(brightest)
 
 
-def picture_png(picture: np.ndarray) -> bytes:
-    file = io.BytesIO()
-    Image.fromarray(to_8_bits(picture).astype(np.uint8)).save(file, "PNG")
-    return file.getvalue()
-
-
-def mask_png(observed: np.ndarray) -> bytes:
-    """White is the gap."""
-    return picture_png(np.where(observed, 0, 1))
-
-
 def _grey(picture: np.ndarray) -> np.ndarray:
     planes = np.atleast_3d(picture)
     return planes @ LUMA if planes.shape[2] == 3 else planes[..., 0]
@@ -124,6 +115,10 @@ def _open(content: bytes, name: str, side: int | None = None) -> Image.Image:
     except Image.DecompressionBombError as error:
         raise ValueError(f"{name} has too many pixels, {too_large}") from error
     except Image.UnidentifiedImageError as error:
+        if (suffix := PurePath(name).suffix.lower()) in UNREAD:
+            raise ValueError(
+                f"{name} is in the {suffix[1:].upper()} format, which vadviz does not read. Save it as a PNG."
+            ) from error
         raise ValueError(
             f"{name} is damaged, or is no PNG, JPEG, GIF, BMP, TIFF, WebP or PPM picture. Save it as a PNG."
         ) from error

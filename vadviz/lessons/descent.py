@@ -1,103 +1,89 @@
-"""What the user has set up in the playground, and the VAD's way down the landscape that follows from it."""
+"""The playground's side in the kernel: what the user has set up, and the VAD's way down from there."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from vadviz.checks import check_count, check_number
-from vadviz.explorer.gallery import Gallery
-from vadviz.explorer.history import History
-from vadviz.explorer.scene import display_of
-from vadviz.lessons.landscape import Landscape
-
-MARGIN = 1.0  # of loss above the grid's lowest, beyond which the VAD has stopped somewhere else
+from vadviz.checks import check_count, check_number, check_seed
+from vadviz.explorer import replies, snapshot
+from vadviz.explorer.part import Part
+from vadviz.explorer.wire import Reply
+from vadviz.lessons.landscape import shipped_landscape
 
 
-class Path(NamedTuple):
-    grid: np.ndarray  # the landscape's heights
-    latents: np.ndarray  # [steps, 2]
-    losses: np.ndarray  # the height under each
+class Setup(NamedTuple):
+    item: int  # its place in the gallery
+    observed: np.ndarray
+    start: list[float] | str  # a latent, "zero" or "prior"
+    seed: int
+    destination: int  # the item at the other end of the walk
+
+
+class Descent(Part):
+    name = "playground"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.landscape = shipped_landscape()
+        self.setup = Setup(9, self.landscape.display.opening_mask, "zero", 0, 2)
+
+    def change(self, **changes: Any) -> None:
+        with self.lock:
+            setup = self._checked(self.setup._replace(**changes))
+            if setup.item == setup.destination:  # a walk needs two ends
+                setup = setup._replace(destination=self.setup.item)
+            self.setup = setup
+            self.assigned()
+
+    def run(self, setup: Setup) -> tuple[np.ndarray, np.ndarray]:
+        return self.landscape.descend(*setup[:4])
+
+    def state(self) -> Reply:
+        item, observed, start, seed, destination = self.setup
+        mask = snapshot.mask_rows(observed)
+        return {"index": item, "mask": mask, "start": start, "seed": seed, "destination": destination}
+
+    def adopt(self, state: Reply) -> None:
+        self.setup = self._read(state)
+
+    def recording(self) -> Reply:
+        setup, gallery = self.setup, self.landscape.gallery
+        return {
+            "sync": {"revision": 0, "state": self.state(), "notice": ""},
+            "open": self.landscape.world(),
+            "items": self._items([*gallery.page(setup.item), setup.destination]),
+            "descend": self._descend(self.state()),
+        }
 
     @property
-    def stuck(self) -> bool:
-        return bool(self.losses[-1] > self.grid.min() + MARGIN)
+    def requests(self) -> dict[str, Callable[..., Any]]:
+        return {"open": self.landscape.world, "items": self._items, "descend": self._descend}
 
+    def _items(self, indices: list[int]) -> list[Reply]:
+        return replies.items(self.landscape.display, self.landscape.gallery, indices)
 
-class Descent:
-    """`revision` rises whenever the path may change."""
+    def _descend(self, state: Reply) -> Reply:
+        return {"path": self.run(self._read(state))[0].tolist()}
 
-    def __init__(self, landscape: Landscape) -> None:
-        assert landscape.bundle.samples is not None
-        self.landscape, self.kind = landscape, landscape.bundle.kind
-        self.gallery = Gallery(self.kind, landscape.bundle.samples, own=False)
-        self.index, self.destination = 9, 2
-        self.display = display_of(landscape.bundle)
-        self.history = History(self.display.opening_mask)
-        self.start: np.ndarray | str = "zero"
-        self.seed = self.revision = 0
-        self._path: tuple[int, Path] | None = None
-        self._homes: dict[int, np.ndarray] = {}
+    def _read(self, state: Reply) -> Setup:
+        observed = snapshot.read_mask(
+            self.landscape.bundle.kind, self.landscape.gallery.items[0], state["mask"]
+        )
+        return self._checked(
+            Setup(state["index"], observed, state["start"], state["seed"], state["destination"])
+        )
 
-    @property
-    def observed(self) -> np.ndarray:
-        return self.history.now
-
-    @property
-    def item(self) -> np.ndarray:
-        return self.gallery.items[self.index]
-
-    @property
-    def path(self) -> Path:
-        if self._path is None or self._path[0] != self.revision:
-            run = self.landscape.descend(self.item, self.observed, self.start, self.seed)
-            self._path = (self.revision, Path(self.landscape.grid(self.item, self.observed), *run))
-        return self._path[1]
-
-    def home(self, index: int) -> np.ndarray:
-        if index not in self._homes:
-            self._homes[index] = self.landscape.home(self.gallery.items[index])
-        return self._homes[index]
-
-    def select(self, index: Any) -> None:
-        index = self._check(index)
-        if index == self.destination:  # a walk needs two ends
-            self.destination = self.index
-        self.index = index
-        self.revision += 1
-
-    def walk_to(self, index: Any) -> None:
-        self.destination = self._check(index)
-
-    def start_at(self, latent: Any) -> None:
-        """None is the paper's start, near zero."""
-        reach = self.landscape.reach
-        if latent is None:
-            self.start = "zero"
-        elif isinstance(latent, list | tuple | np.ndarray) and len(latent) == 2:
-            self.start = np.array(
-                [check_number("Each part of start", part, -reach, reach) for part in latent]
-            )
-        else:
-            raise ValueError(f"start must be two numbers, or None for near zero; got {latent!r:.80}.")
-        self.revision += 1
-
-    def reseed(self) -> None:
-        """Start from another draw of the prior."""
-        self.seed += 1
-        self.start = "prior"
-        self.revision += 1
-
-    def set_mask(self, observed: Any, gesture: object = None) -> None:
-        mask = self.kind.read_mask(observed, 1)[0].copy()
-        if not np.array_equal(mask, self.observed):
-            self.history.record(mask, gesture)
-            self.revision += 1
-
-    def undo(self) -> None:
-        self.revision += self.history.undo()
-
-    def redo(self) -> None:
-        self.revision += self.history.redo()
-
-    def _check(self, index: Any) -> int:
-        return check_count("index", index, 0, len(self.gallery.items) - 1)
+    def _checked(self, setup: Setup) -> Setup:
+        last, reach, start = len(self.landscape.gallery.items) - 1, self.landscape.reach, setup.start
+        if isinstance(start, list | tuple | np.ndarray) and len(start) == 2:
+            start = [check_number("Each part of start", part, -reach, reach) for part in start]
+        elif not isinstance(start, str) or start not in ("zero", "prior"):
+            raise ValueError(f"start must be two numbers, or None for near zero; got {start!r:.80}.")
+        return Setup(
+            check_count("index", setup.item, 0, last),
+            self.landscape.bundle.kind.read_mask(setup.observed, 1)[0].copy(),
+            start,
+            check_seed(setup.seed),
+            check_count("index", setup.destination, 0, last),
+        )

@@ -1,4 +1,4 @@
-"""The loss of a VAD with a latent of two dimensions, at every point of a grid."""
+"""The playground's VAD, whose latent has two dimensions. The view draws its loss as a landscape."""
 
 import math
 from functools import cache
@@ -6,56 +6,50 @@ from pathlib import Path
 from typing import cast
 
 import numpy as np
-import torch
 
 from vadviz.bundle import Bundle, load
+from vadviz.explorer import replies
+from vadviz.explorer.gallery import Gallery
+from vadviz.explorer.scene import display_of
+from vadviz.explorer.wire import Reply, layers
 from vadviz.methods import VAD
 
 MODEL = Path(__file__).parent / "model"  # not under pretrained/, where it would pass for a data set
-GRID = 71  # points along each axis
 
 
 class Landscape:
     """The loss is that of a posterior's mean: the observed values' misfit, and the prior's pull."""
 
     def __init__(self, bundle: Bundle) -> None:
-        model = cast(VAD, bundle.model("vad"))
-        self.bundle, self.model = bundle, model
+        assert bundle.samples is not None
+        self.bundle, self.model = bundle, cast(VAD, bundle.model("vad"))
+        self.display, self.gallery = display_of(bundle), Gallery(bundle.kind, bundle.samples, own=False)
         self.reach = math.ceil(2.2 * float(bundle.sample_latents["vad"].abs().quantile(0.995))) / 2
-        axis = np.linspace(-self.reach, self.reach, GRID, dtype=np.float32)
-        self.latents = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)  # the first varies fastest
-        # (d - x)² is d² - 2dx + x², so with d² and d at hand any item and mask is one matrix product.
-        self._terms = np.empty((GRID**2, 2, bundle.kind.size), np.float32)
-        for row, latents in zip(np.split(self._terms, GRID), np.split(self.latents, GRID), strict=True):
-            row[:, 1] = model.decoder(torch.from_numpy(latents)).numpy()
-            row[:, 0] = np.square(row[:, 1])
-
-    def grid(self, item: np.ndarray, observed: np.ndarray) -> np.ndarray:
-        """[GRID, GRID], indexed by the second dimension and then the first."""
-        x = np.where(observed, item, 0).ravel().astype(np.float32)
-        weights = np.concatenate([observed.ravel(), -2 * x], dtype=np.float32)
-        squares = self._terms.reshape(GRID**2, -1) @ weights + x @ x
-        return self._loss(squares.clip(0), self.latents).reshape(GRID, GRID)
-
-    def lowest(self, grid: np.ndarray) -> np.ndarray:
-        return self.latents[grid.argmin()]
 
     def descend(
-        self, item: np.ndarray, observed: np.ndarray, start: np.ndarray | str, seed: int = 0
+        self, index: int, observed: np.ndarray, start: list[float] | str, seed: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """The VAD's own run: its latents [steps, 2], and the landscape's height under each."""
+        item, objective = self.gallery.items[index], self.model.objective
         steps = list(self.bundle.steps(item, observed, seed=seed, start=start))
         latents, decoded = np.stack([s.latent for s in steps]), np.stack([s.decoded for s in steps])
-        return latents, self._loss(np.square(decoded - item)[:, observed].sum(axis=1), latents)
+        misfit = np.square(decoded - item)[:, observed].sum(axis=1) / (2 * objective.noise**2)
+        return latents, misfit + objective.kl_weight * np.square(latents).sum(axis=1) / 2
 
-    def home(self, item: np.ndarray) -> np.ndarray:
-        """Where a whole item lies: the bottom of its deepest valley."""
-        whole = np.ones(item.shape, bool)
-        return self.descend(item, whole, self.lowest(self.grid(item, whole)))[0][-1]
-
-    def _loss(self, squares: np.ndarray, latents: np.ndarray) -> np.ndarray:
-        objective = self.model.objective
-        return squares / (2 * objective.noise**2) + objective.kl_weight * np.square(latents).sum(axis=1) / 2
+    def world(self) -> Reply:
+        """What never changes: the decoder, and where each class lies."""
+        latents, gallery = self.bundle.sample_latents["vad"].numpy(), self.gallery
+        return replies.shelf(self.bundle, gallery) | {
+            "reach": self.reach,
+            "colour": self.model.colour,
+            "trained": self.model.trained_on,
+            "objective": vars(self.model.objective),
+            "layers": layers(self.model.decoder),
+            "classes": [
+                {"name": name, "latent": np.median(latents[gallery.labels == label], axis=0).tolist()}
+                for label, name in enumerate(gallery.classes)
+            ],
+        }
 
 
 @cache

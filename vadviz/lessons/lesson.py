@@ -1,103 +1,72 @@
-"""A tour in progress on one explorer: which step is open, whether its action is done, and what to say."""
+"""A tour's steps on one explorer: each one's scene, whether its action is done, and what to say."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
+from vadviz.explorer import snapshot
 from vadviz.explorer.catalog import OWN
-from vadviz.explorer.explorer import Explorer
-from vadviz.explorer.presenter import explain
-from vadviz.explorer.run import Unfillable
+from vadviz.explorer.host import Host
+from vadviz.explorer.run import Run
+from vadviz.explorer.scene import Scene
 from vadviz.lessons.facts import Facts, check_available
-from vadviz.lessons.script import CHANGES, PLAYED, Script, Step, blame
+from vadviz.lessons.script import CHANGES, PLAYED, Step
 from vadviz.methods.inference import Options
 
 NO_GAP = "The numbers need a gap, and something left around it. Paint one, or undo."
 ASTRAY = "This step is about another data set or pair. Reset brings its scene back."
 
 
+class Verdict(NamedTuple):
+    answer: str = ""  # empty until the action is done
+    problem: str = ""
+
+
 class Lesson:
-    """Every step's scene is tried at once, so that a mistake shows before a class does."""
+    """One step. Its scene is tried at once, so that a mistake shows before a class does."""
 
-    def __init__(self, script: Script, explorer: Explorer) -> None:
-        self.script, self.explorer = script, explorer
-        self.at: int | None = None
-        self.done: set[int] = set()
-        self.answer = self.problem = ""
-        self._opening: dict[str, Any] = {}  # the scene as the open step set it
-        self._acted = False
-        self._explained: object = None
+    def __init__(self, step: Step, host: Host) -> None:
+        self.step = step
         # What a step leaves out is as in a new explorer, whatever the step before it or the user did.
-        fresh = {"dataset": explorer.dataset, "index": 0, "mask": "none", "view": "filled"}
-        self._scenes = []
-        for number, step in enumerate(script.steps, 1):
-            with blame(script.source, number, step.title):
-                self._scenes.append(self._rehearse(step, fresh | step.scene))
-
-    @property
-    def step(self) -> Step | None:
-        return None if self.at is None else self.script.steps[self.at]
-
-    def open(self, at: int | None) -> None:
-        if at is not None:
-            self.explorer.scene = self._scenes[at]
-            self._opening = self.explorer.scene
-        self.at, self._acted, self._explained = at, False, None
-        self.answer = self.problem = ""
-
-    def review(self) -> None:
-        """Look at the explorer. Once the action is done, the explanation follows the scene."""
-        if (step := self.step) is None or self.at is None:
-            return
-        scene, target = self.explorer.scene, step.until if isinstance(step.until, dict) else {}
-        answer = problem = ""
-        pairs = (self._opening["pair"], target.get("pair"))
-        if scene["dataset"] != self._opening["dataset"] or scene["pair"] not in pairs:
-            problem = ASTRAY
-        else:
-            try:
-                if self._is_done(step, scene):
-                    self.done.add(self.at)
-                    answer, problem = self._explain(step)
-            except (Unfillable, FloatingPointError) as error:
-                problem = explain(error)
-        self.answer, self.problem = answer, problem
-
-    def _is_done(self, step: Step, scene: dict[str, Any]) -> bool:
-        if isinstance(step.until, dict):
-            return all(scene[key] == value for key, value in step.until.items())
-        if step.until == PLAYED:
-            self._acted = self._acted or scene["step"] >= len(self.explorer.finished_run().steps) - 1
-            return self._acted
-        return any(scene[key] != self._opening[key] for key in CHANGES[step.until])
-
-    def _explain(self, step: Step) -> tuple[str, str]:
-        run = self.explorer.finished_run()
-        if run is self._explained and self.answer:
-            return self.answer, ""
-        self._explained, facts = run, Facts(run)
-        values = [facts[name] for name in step.names]
-        if any(isinstance(value, float) and math.isnan(value) for value in values):
-            return "", NO_GAP
-        return step.explanation(facts), ""
-
-    def _rehearse(self, step: Step, scene: dict[str, Any]) -> dict[str, Any]:
-        if self.explorer.dataset == OWN and scene["dataset"] == self.explorer.bundle.about.get("data"):
-            scene = scene | {"dataset": OWN}  # a bundle that was passed in, trained on the data set named
-        lineup = self.explorer.preview({"dataset": scene["dataset"]}).lineup
+        scene = {"dataset": host.scene.dataset, "index": 0, "mask": "none", "view": "filled"} | step.scene
+        if host.scene.dataset == OWN and scene["dataset"] == host.scene.bundle.about.get("data"):
+            scene["dataset"] = OWN  # a bundle that was passed in, trained on the data set named
+        lineup = host.draft({"dataset": scene["dataset"]}).scene.lineup
         scene = {"pair": lineup.pairs[0], "baseline": lineup.baselines[0]} | scene
         if step.until == PLAYED:
             scene = {"step": 0} | scene  # paused, so that it is the user who plays it
         if isinstance(options := scene.get("options", {}), dict):
             scene["options"] = vars(Options()) | options
-        reached = self.explorer.preview(scene)
-        if step.until == "drag" and "Drag" not in reached.tools:
+        self.scene: dict[str, Any] = scene
+        self._opening = snapshot.capture(host.draft(scene).scene, 0)
+        self._rehearse(host)
+
+    def strays(self, scene: Scene) -> bool:
+        target = self.step.until if isinstance(self.step.until, dict) else {}
+        pairs = (self._opening["pair"], target.get("pair"))
+        return scene.dataset != self._opening["dataset"] or scene.lineup.pair not in pairs
+
+    def is_done(self, scene: Scene, played: bool) -> bool:
+        until, saved = self.step.until, snapshot.capture(scene, 0)
+        if isinstance(until, dict):
+            return all(saved[key] == value for key, value in until.items())
+        return played if until == PLAYED else any(saved[key] != self._opening[key] for key in CHANGES[until])
+
+    def explain(self, run: Run) -> Verdict:
+        facts = Facts(run.finish())
+        values = [facts[name] for name in self.step.names]
+        if any(isinstance(value, float) and math.isnan(value) for value in values):
+            return Verdict(problem=NO_GAP)
+        return Verdict(self.step.explanation(facts))
+
+    def _rehearse(self, host: Host) -> None:
+        until, reached = self.step.until, host.draft(self.scene).scene
+        if until == "drag" and reached.display.edit_tool != "Drag":
             raise ValueError(f"`until` waits for a drag, but {reached.kind.name} cannot be dragged.")
-        if isinstance(step.until, dict):
-            reached = self.explorer.preview(scene | {"options": {}} | step.until)
-            if all(scene[key] == value for key, value in step.until.items()):
+        if isinstance(until, dict):
+            reached = host.draft(self.scene | {"options": {}} | until).scene
+            if all(self.scene[key] == value for key, value in until.items()):
                 raise ValueError(
                     "`until` holds as soon as the step opens. Start its scene from other values."
                 )
-        for name in step.names:
+        for name in self.step.names:
             check_available(name, reached.bundle.methods, reached.lineup.pair)
-        return scene

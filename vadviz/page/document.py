@@ -1,6 +1,8 @@
 """A page's one file: the markup, styles, scripts and contents together."""
 
 import json
+import warnings
+from collections.abc import Sequence
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -10,26 +12,33 @@ from vadviz import __version__
 from vadviz.bundle import Bundle, load
 from vadviz.device import torch_defaults
 from vadviz.explorer import assets
-from vadviz.page import prose
-from vadviz.page.contents import contents, paper_pair
+from vadviz.explorer.scene import display_of
+from vadviz.lessons.landscape import shipped_landscape
+from vadviz.page import models, prose
+from vadviz.page.contents import contents
 from vadviz.writing import check_writable, replace_file
-
-STATIC = Path(__file__).parent / "static"
 
 
 def export(
-    bundle: Bundle | str | PathLike[str], out: str | PathLike[str], *, overwrite: bool = False
+    bundle: Bundle | str | PathLike[str],
+    out: str | PathLike[str],
+    *,
+    overwrite: bool = False,
+    methods: Sequence[str] | None = None,
 ) -> Path:
-    """Write a page on which the bundle's VAD and VAE fill gaps, in any browser and with no server.
+    """Write the explorer and the playground as a page that runs in any browser, with no server.
 
-    `bundle` is a shipped name, a folder or a `Bundle`. Whoever has the page has those two methods' weights
-    and the bundle's sample items. Returns the page's path.
+    `bundle` is a shipped name, a folder or a `Bundle`. `methods` chooses what the page carries, from the
+    paper's pairs and the baselines. Whoever has the page has their weights and the bundle's sample items.
+    Returns the page's path.
     """
     if not isinstance(out, str | PathLike):
         raise ValueError(f"out must be a file's path, such as 'page.html'; got {type(out).__name__}.")
+    if isinstance(methods, str) or not isinstance(methods, Sequence | None):
+        raise ValueError(f"methods must be a list of names, such as ['vad', 'vae']; got {methods!r:.60}.")
     file = Path(out).expanduser()
     _check_target(file, overwrite)
-    page = render(bundle if isinstance(bundle, Bundle) else load(bundle, device="cpu"))
+    page = render(bundle if isinstance(bundle, Bundle) else load(bundle, device="cpu"), methods)
     _check_target(file, overwrite)  # a file may have appeared meanwhile
     file.parent.mkdir(parents=True, exist_ok=True)
     replace_file(file, page.encode(errors="replace"))
@@ -37,22 +46,31 @@ def export(
 
 
 @torch_defaults()
-def render(bundle: Bundle) -> str:
-    given, pair = contents(bundle), paper_pair(bundle)
-    samples = given["samples"]
-    return Template(assets.text("page.html", STATIC)).substitute(
+def render(bundle: Bundle, methods: Sequence[str] | None = None) -> str:
+    display_of(bundle, "A page")
+    carried = models.choose(bundle, methods)
+    given = contents(bundle, carried)
+    if left := [name for name in methods or () if name not in carried]:
+        warnings.warn(f"A page cannot run {', '.join(left)}, so it has only the rest.", stacklevel=4)
+    gallery, playground = given["world"]["gallery"], shipped_landscape().bundle
+    return Template(assets.text("page.html")).substitute(
         version=__version__,
         title=escape(bundle.title),
-        verdict=prose.verdict(bundle, pair),
-        scores=prose.scores(bundle, pair),
-        samples=escape(f"{samples['note'] or 'Sample items'}: {len(samples['names'])} are in this page."),
-        terms=prose.terms(bundle),
-        style=assets.text("explorer.css") + assets.text("page.css", STATIC),
-        # With no "<" in it, no class name can end the script element.
-        contents=json.dumps(given, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c"),
-        worker=assets.address("worker.js", STATIC),
-        script=assets.address("page.js", STATIC),
+        absent=prose.absent(bundle, carried),
+        verdict=prose.verdict(bundle, carried),
+        scores=prose.scores(bundle, carried),
+        samples=escape(f"{gallery['note'] or 'Sample items'}: {gallery['count']} are in this page."),
+        terms=prose.terms(bundle, playground),
+        style=assets.text("built/widget.css") + assets.text("built/page.css"),
+        contents=_inert(given),
+        scripts=_inert({"worker": assets.text("built/worker.js"), "plotly": assets.plotly()}),
+        script=assets.text("built/page.js"),
     )
+
+
+def _inert(value: object) -> str:
+    """With no "<" in it, no class name can end the script element."""
+    return json.dumps(value, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
 def _check_target(file: Path, overwrite: bool) -> None:

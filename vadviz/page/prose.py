@@ -13,40 +13,43 @@ from vadviz.bundle.card import training_gaps
 Errors = dict[str, float]  # of each method, under one mask
 
 
-def verdict(bundle: Bundle, pair: Collection[str]) -> str:
-    """Which other sorts of method beat the two on show, so that those do not pass for the best."""
+def absent(bundle: Bundle, carried: Collection[str]) -> str:
+    left = [name for name in bundle.methods if name not in carried]
+    methods = f"the method{'s' * (len(left) > 1)} {', '.join(left)}, " if left else ""
+    return escape(f"This page leaves out {methods}the Uncertainty view, mask files and the tour.")
+
+
+def verdict(bundle: Bundle, carried: Collection[str]) -> str:
+    """Which methods beat all those on show, so that these do not pass for the best."""
     _, masks = _scored(bundle)
     if not masks:
         return (
             "<p>This bundle has not been scored. On the data sets that come with vadviz, its VAD+ and "
-            "Robust VAE fill better than either, and a plain Gaussian often does.</p>"
+            "Robust VAE fill better than any method here.</p>"
         )
-    sorts = {type(bundle.models[name]) for name in pair}
     wins = {
-        method.label: sum(
-            all(errors.get(name, math.inf) < errors.get(shown, 0) for shown in pair)
+        name: sum(
+            all(errors.get(name, math.inf) < errors.get(shown, 0) for shown in carried)
             for errors in masks.values()
         )
-        for name, method in bundle.models.items()
-        if type(method) not in sorts
+        for name in bundle.methods
     }
     rivals = "".join(
-        f"<li>{escape(label)}, on {count} of {len(masks)} test masks</li>"
-        for label, count in sorted(wins.items(), key=lambda win: -win[1])
+        f"<li>{escape(f'{bundle.models[name].label} ({name})')}, on {count} of {len(masks)} test masks</li>"
+        for name, count in sorted(wins.items(), key=lambda win: -win[1])
         if count
     )
-    better = f"<p>The vadviz library has better fills. Both lose to:</p><ul>{rivals}</ul>" if rivals else ""
-    return f'{better}<p><a href="#scores">See all the scores</a></p>'
+    return f"<p>The vadviz library has better fills. All here lose to:</p><ul>{rivals}</ul>" if rivals else ""
 
 
-def scores(bundle: Bundle, pair: Collection[str]) -> str:
+def scores(bundle: Bundle, carried: Collection[str]) -> str:
     """The model card's table of held-out errors."""
     caption, masks = _scored(bundle)
     if not masks:
         return ""
     titles = ["method", "training values missing", *map(_mask_name, masks)]
     heads = "".join(f'<th scope="col">{escape(title)}</th>' for title in titles)
-    rows = "".join(_row(bundle, name, masks.values(), name in pair) for name in bundle.methods)
+    rows = "".join(_row(bundle, name, masks.values(), name in carried) for name in bundle.methods)
     return (
         f'<h2 id="scores">Held-out errors</h2><p>{escape(caption)} The lowest is bold, and the shaded '
         'methods run in this page.</p><div class="vp-scores" tabindex="0" role="group" '
@@ -88,8 +91,10 @@ def _cell(errors: Errors, name: str) -> str:
     return f"<strong>{text}</strong>" if errors[name] == min(errors.values()) else text
 
 
-def terms(bundle: Bundle) -> str:
+def terms(bundle: Bundle, playground: Bundle) -> str:
     """Paragraphs, without the quotation marks of the model card's Markdown."""
     text = str(bundle.about.get("terms", "Trained on its author's own data, whose terms apply."))
+    if text != playground.about["terms"]:
+        text += f"\n\nThe playground's model and pictures are from {playground.about['terms']}"
     paragraphs = re.split(r"\n\s*\n", re.sub(r"^> ?", "", text, flags=re.MULTILINE))
     return "\n".join(f"<p>{escape(paragraph)}</p>" for paragraph in paragraphs)

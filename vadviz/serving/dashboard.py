@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import comm
-import ipywidgets as w
 from voila.utils import get_query_string
 
 from vadviz.bundle import Bundle, load, locate, shipped_names
 from vadviz.datasets.named import DATASETS
+from vadviz.explorer import assets
 from vadviz.explorer.catalog import Catalog
 from vadviz.explorer.explorer import Explorer
 from vadviz.explorer.scene import display_of
@@ -24,11 +24,11 @@ class Dashboard:
     """Built while the kernel waits in the pool. `$VADVIZ_DASHBOARD` may name its `bundles` and its `tour`."""
 
     def __init__(self) -> None:
-        self.explorer = Explorer(Catalog(_bundles()))
+        self.explorer = Explorer(_catalog())
         tour = _setting("tour")
         self.classroom = Classroom(self.explorer, tour and _path(tour))
 
-    def welcome(self) -> w.Widget:
+    def welcome(self) -> Classroom:
         """Wait for a visitor, open their link, and return what they see."""
         if "VOILA_KERNEL_ID" in os.environ:
             comm.get_comm_manager().targets.pop("jupyter.widget", None)  # a visitor may not make widgets
@@ -49,9 +49,9 @@ def rehearse() -> None:
     dashboard = Dashboard()
     for name in _bundles():
         dashboard.explorer.dataset = name
-        dashboard.explorer.trajectory  # noqa: B018
+        dashboard.explorer.host.recording()  # which works out all that a view will ask for
+    assets.plotly()
     dashboard.classroom.close()
-    w.Widget.close_all()
 
 
 def _query() -> str:
@@ -66,6 +66,12 @@ def _setting(name: str) -> Any:
 
 def _path(name: str) -> Path:
     return Path(_setting("folder") or ".") / Path(name).expanduser()
+
+
+@cache
+def _catalog() -> Catalog:
+    """Opened once, before the kernels are forked."""
+    return Catalog(_bundles())
 
 
 @cache

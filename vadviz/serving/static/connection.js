@@ -4,7 +4,7 @@ const BEAT = 5000; // ms between questions to the kernel
 const PATIENCE = 10000; // ms without a word from it. A browser can take minutes to notice a dead network.
 const FLICKER = 1000; // ms: a reload, or a drop that mends at once, needs no notice
 const NOTICES = {
-  lost: ["The connection is lost.", "Trying again. A reload also brings your scene back."],
+  lost: ["The connection is lost.", "Trying again. What you do meanwhile is kept."],
   ended: ["This session has ended.", "Reload to bring your scene back."],
 };
 
@@ -18,8 +18,6 @@ banner.append(text, reload);
 /** @type {State} */
 let state = null;
 let timer = 0;
-/** @type {Element | null} */
-let focused = null;
 
 /** @param {State} next */
 function show(next) {
@@ -30,20 +28,12 @@ function show(next) {
   else if (banner.isConnected) draw();
 }
 
+/** The page stays in use: it plays by itself, and asks again for what was lost. */
 function draw() {
-  if (state && !banner.isConnected) focused = document.activeElement;
-  // What was done now would go nowhere.
-  /** @type {HTMLElement} */ (document.getElementById("rendered_cells")).inert = Boolean(state);
-  if (!state) {
-    banner.remove();
-    if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
-    return;
-  }
+  if (!state) return banner.remove();
   headline.textContent = NOTICES[state][0];
   text.replaceChildren(headline, ` ${NOTICES[state][1]}`);
   document.body.prepend(banner);
-  banner.tabIndex = -1;
-  banner.focus(); // not the button, which a key meant for the explorer would press
 }
 
 /**

@@ -1,0 +1,177 @@
+"""The explorer's side in the kernel: it holds the scene for Python, and computes what the view asks for."""
+
+import time
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from vadviz.checks import check_choice, check_count
+from vadviz.explorer import links, replies, snapshot, source, uncertainty, uploads
+from vadviz.explorer.catalog import Catalog
+from vadviz.explorer.part import Part
+from vadviz.explorer.run import Run, Unfillable
+from vadviz.explorer.scene import Scene
+from vadviz.explorer.snapshot import Draft
+from vadviz.explorer.wire import Reply, explain
+from vadviz.methods.inference import MAX_STEPS
+
+SLICE = 0.02  # seconds of optimising for one reply, and so the longest that a stroke waits
+RECORDING = 3  # seconds after which a slow model's run is recorded as far as it has come
+RUNS = 3  # that are kept
+
+
+class Host(Part):
+    name = "explorer"
+
+    def __init__(self, catalog: Catalog) -> None:
+        super().__init__()
+        self.catalog = catalog
+        self.scene = catalog.opening(catalog.first)
+        self.step, self.playing = 0, True
+        self.presenter = False
+        self.linked = False  # whether the page's address opens a scene
+        self.on_told: Callable[[], None] = lambda: None  # called when a view has changed something
+        self._kept: dict[str, Scene] = {}  # of the other data sets
+        self._runs: dict[Hashable, Run] = {}
+
+    def draft(self, saved: Any, base: Scene | None = None) -> Draft:
+        """What `saved` would make of the scene. Nothing changes."""
+        return snapshot.draft(saved, base or self.scene, self.catalog.titles, self._scene_of)
+
+    def assign(self, draft: Draft) -> None:
+        """A change from Python. It pauses at the draft's step, or else plays from the start."""
+        self._show(draft.scene)
+        self.step, self.playing, notice = 0, draft.step is None, draft.notice
+        if draft.step:
+            try:
+                self.step = self.run(self.scene).reach(draft.step)
+            except (Unfillable, FloatingPointError) as error:  # it is the scene that was asked for, even so
+                notice = explain(error)
+        self.assigned(notice)
+
+    def run(self, scene: Scene) -> Run:
+        question = scene.question
+        run = self._runs.pop(question, None)
+        if run is None or isinstance(run.failure, KeyboardInterrupt):
+            run = Run(scene)
+        self._runs[question] = run
+        if len(self._runs) > RUNS:
+            del self._runs[next(iter(self._runs))]
+        return run
+
+    def opening(self) -> Reply:
+        can = ["datasets", "uncertainty", "python", "open mask"]
+        return {"datasets": [*self.catalog.titles.items()], "can": can, "linked": self.linked}
+
+    def state(self) -> Reply:
+        return replies.scene(self.scene, self.step, self.playing) | {"presenter": self.presenter}
+
+    def adopt(self, state: Reply) -> None:
+        self._show(self.draft(state["saved"]).scene)
+        self.presenter = bool(state["presenter"])
+
+    def recording(self) -> Reply:
+        scene = self.scene
+        run = self._steps(scene, 0, RECORDING)
+        last = max(0, len(run["steps"]) - 1)
+        state = replies.scene(scene, last, playing=False) | {"presenter": self.presenter}
+        return {
+            "sync": {"revision": 0, "state": state, "notice": ""},
+            "open": self._open(scene.dataset),
+            "items": self._items(scene.dataset, scene.gallery.page(scene.index or 0)),
+            "run": run | {"ending": run["ending"] or "stopped"},
+            "map": replies.latent_map(scene.bundle, scene.lineup.entries[0].method)
+            if run["ending"]
+            else None,
+        }
+
+    def close(self) -> None:
+        super().close()
+        self.on_told = lambda: None
+
+    @property
+    def requests(self) -> dict[str, Callable[..., Any]]:
+        return {
+            "sync": self._sync,
+            "open": self._open,
+            "items": self._items,
+            "draft": self._draft,
+            "run": self._run,
+            "map": self._map,
+            "spread": self._spread,
+            "draws": self._draws,
+            "paper": lambda title: replies.paper()[check_choice("chart", title, replies.paper())],
+            "read": lambda dataset, files, content=b"": uploads.read(self._scene_of(dataset), files, content),
+            "read mask": lambda saved, name, content=b"": uploads.mask(self._asked(saved), name, content),
+            "fill": self._fill,
+            "python": lambda saved: source.python(self.catalog, self.draft(saved)),
+        }
+
+    def _sync(self, view: str, base: int, state: Reply | None = None, position: Any = None) -> Reply:
+        """The play position is no change to agree on: two views may each play at their own pace."""
+        heard = self.hears(base)
+        reply = self.sync(view, base, state)
+        if heard and position is not None:
+            self.step, self.playing = check_count("step", position[0], 0, MAX_STEPS), bool(position[1])
+        self.on_told()
+        return reply | {"notice": self.notice}
+
+    def _show(self, scene: Scene) -> None:
+        self.scene = self._kept[scene.dataset] = scene
+
+    def _scene_of(self, dataset: str) -> Scene:
+        return self._kept.get(dataset) or self.catalog.opening(dataset)
+
+    def _asked(self, saved: Any) -> Scene:
+        return self.draft(saved).scene
+
+    def _open(self, dataset: str) -> Reply:
+        scene = self._scene_of(dataset)
+        return replies.world(dataset, scene.bundle, scene.gallery)
+
+    def _items(self, dataset: str, indices: list[int]) -> list[Reply]:
+        scene = self._scene_of(dataset)
+        return replies.items(scene.display, scene.gallery, indices)
+
+    def _draft(self, over: Any, saved: Any = None, name: str = "", content: bytes = b"") -> Reply:
+        """A partial scene, or a scene's file, laid `over` the view's own."""
+        draft = self.draft(links.from_file(str(name), content) if saved is None else saved, self._asked(over))
+        return replies.scene(draft.scene, draft.step or 0, draft.step is None) | {"notice": draft.notice}
+
+    def _run(self, saved: Any, first: int, least: int = 0) -> Reply:
+        """The steps from `first`, up to `least` if no further. A run's first reply waits for no more."""
+        return self._steps(self._asked(saved), first, SLICE if first else 0, least)
+
+    def _steps(self, scene: Scene, first: int, seconds: float, least: int = 0) -> Reply:
+        least = max(check_count("first", first, 0, MAX_STEPS), check_count("least", least, 0, MAX_STEPS))
+        deadline, run = time.perf_counter() + seconds, None
+        try:
+            run = self.run(scene)
+            while not run.finished and (len(run.steps) <= least or time.perf_counter() < deadline):
+                run.advance()
+        except Exception as error:
+            if not isinstance(error, Unfillable):
+                self.fail(error)
+            if run is None:
+                return {"steps": [], "others": [], "ending": "stopped", "message": explain(error)}
+        return replies.steps(run, first)
+
+    def _map(self, dataset: str, method: str) -> Reply:
+        bundle = self._scene_of(dataset).bundle
+        check_choice("method", method, bundle.methods)
+        return self.later("map", (dataset, method), lambda: replies.latent_map(bundle, method))
+
+    def _spread(self, saved: Any, panel: int) -> Reply:
+        run = self.run(self._asked(saved))
+        check_count("panel", panel, 0, len(run.entries) - 1)
+        return self.later(
+            "spread", (run, panel), lambda: replies.spread(run, uncertainty.measure(run, panel))
+        )
+
+    def _draws(self, saved: Any) -> Reply:
+        run = self.run(self._asked(saved))
+        return self.later("spread", run, lambda: replies.draws(uncertainty.draws(run)))
+
+    def _fill(self, saved: Any, items: list[Reply]) -> Reply:
+        scene = self._asked(saved)
+        check_count("The number of items", len(items), 1, replies.MAX_ITEMS)
+        return self.later("fill", (scene.question, repr(items)), lambda: uploads.fills(scene, items))

@@ -1,0 +1,111 @@
+/** VAD inference for one item, step for step as in methods/inference.py. */
+
+/** @import { Network } from "../kit/network.js" */
+/** @import { Objective, Options } from "../types" */
+/** @import { Posterior } from "./types" */
+import { dot } from "../kit/arrays.js";
+
+/** @type {Record<string, number>} The spread of the first mean. */
+const STARTS = { zero: 0.01, prior: 1 };
+export const START_LOG_STD = -2;
+const MOMENTUM = 0.85;
+const SECOND_MOMENT = 0.99;
+// Every WINDOW steps, a loss that has stalled halves the learning rate. After HALVINGS of these, the run ends.
+const WINDOW = 10;
+const HALVINGS = 5;
+
+/** The negative log likelihood, in which a hidden value has no term. @type {(decoder: Network, objective: Objective, x: Float64Array, latent: Float64Array) => {misfit: number, gradient: () => Float64Array}} */
+function likelihood(decoder, { noise }, x, latent) {
+  const { output, back } = decoder.run(latent);
+  const residual = output.map((value, index) => (Number.isNaN(x[index]) ? 0 : value - x[index]));
+  const slope = residual.map((value) => value / noise ** 2);
+  return { misfit: dot(slope, residual) / 2, gradient: () => back(slope) };
+}
+
+/**
+ * The negative bound, from one draw.
+ * @param {Network} decoder
+ * @param {Objective} objective
+ * @param {Float64Array} x
+ * @param {Posterior} posterior
+ * @param {Float64Array} noise
+ */
+export function bound(decoder, objective, x, { mean, logStd }, noise) {
+  const std = logStd.map(Math.exp);
+  const shift = noise.map((value, index) => std[index] * value);
+  const latent = mean.map((value, index) => value + shift[index]);
+  const { misfit, gradient } = likelihood(decoder, objective, x, latent);
+  const kl = (dot(mean, mean) + dot(std, std) - mean.length) / 2 - logStd.reduce((sum, value) => sum + value);
+  return { loss: misfit + objective.kl_weight * kl, gradient, std, shift };
+}
+
+/**
+ * Yields the start and then each step.
+ * @param {Network} decoder
+ * @param {Objective & Options} settings
+ * @param {Float64Array} x NaN where hidden.
+ * @param {string | number[] | Posterior} start
+ * @param {() => number} normal
+ * @returns {Generator<{latent: Float64Array, loss: number, ending: "" | "converged" | "limit"}, void>}
+ */
+export function* optimise(decoder, settings, x, start, normal) {
+  const { learning_rate, max_steps, tolerance, kl_weight, log_variance, sampling_noise } = settings;
+  const draw = () => Float64Array.from({ length: decoder.inputs }, normal);
+  const { mean, logStd } = first(start, draw());
+  let settled = x.every(Number.isNaN);
+  if (settled) for (const part of [mean, logStd]) part.fill(0); // with nothing observed, the posterior is the prior
+  if (log_variance !== null) logStd.fill(log_variance / 2);
+  const [moveMean, moveLogStd] = [adam(mean), adam(logStd)];
+  let [noise, scale, previous] = [mean, 1, Infinity];
+
+  for (let step = 0; ; step++) {
+    // Each draw is followed by its negative, which cancels most of the gradient's noise.
+    noise = step % 2 ? noise.map((value) => -value) : draw().map((value) => sampling_noise * value);
+    const { loss, gradient, std, shift } = bound(decoder, settings, x, { mean, logStd }, noise);
+
+    if (step % WINDOW === 0 && tolerance) {
+      // Progress is judged at the posterior mean, where the loss has no sampling noise.
+      const steady = likelihood(decoder, settings, x, mean).misfit + (kl_weight * dot(mean, mean)) / 2;
+      if (!(steady < previous * (1 - tolerance))) scale /= 2;
+      previous = steady;
+      settled ||= scale <= 0.5 ** HALVINGS;
+    }
+    const ending = settled ? "converged" : step === max_steps ? "limit" : "";
+    yield { latent: mean.slice(), loss, ending };
+    if (ending) return;
+
+    // A run that is cut short by the limit must also end on small steps.
+    const rate = learning_rate * Math.min(scale, 2 * (1 - step / max_steps));
+    const slope = gradient();
+    moveMean((index) => slope[index] + kl_weight * mean[index], rate);
+    if (log_variance === null)
+      moveLogStd((index) => slope[index] * shift[index] + kl_weight * (std[index] ** 2 - 1), rate);
+  }
+}
+
+/** @type {(start: string | number[] | Posterior, noise: Float64Array) => Posterior} */
+function first(start, noise) {
+  if (typeof start !== "string" && "mean" in start) return start;
+  const mean =
+    typeof start === "string" ? noise.map((value) => STARTS[start] * value) : Float64Array.from(start);
+  return { mean, logStd: mean.map(() => START_LOG_STD) };
+}
+
+/**
+ * @param {Float64Array} values
+ * @returns {(gradient: (index: number) => number, rate: number) => void} Moves them one step, in place.
+ */
+function adam(values) {
+  const [first, second] = [new Float64Array(values.length), new Float64Array(values.length)];
+  let count = 0;
+  return (gradient, rate) => {
+    count++;
+    const [firstShare, secondShare] = [1 - MOMENTUM ** count, 1 - SECOND_MOMENT ** count];
+    for (let index = 0; index < values.length; index++) {
+      const slope = gradient(index);
+      first[index] += (1 - MOMENTUM) * (slope - first[index]);
+      second[index] += (1 - SECOND_MOMENT) * (slope * slope - second[index]);
+      values[index] -= (rate * first[index]) / firstShare / (Math.sqrt(second[index] / secondShare) + 1e-8);
+    }
+  };
+}

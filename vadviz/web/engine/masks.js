@@ -1,0 +1,69 @@
+/** Random masks, of the kinds in kinds/masks.py. Each gives the sites to hide. */
+
+/** @import { Random } from "../kit/random.js" */
+
+/** @typedef {{height: number, width: number, known: number[], spared: number}} Sites */
+
+/** @type {(sites: Sites, hides: (row: number, column: number) => boolean) => number[]} */
+const where = ({ height, width }, hides) =>
+  [...Array(height * width).keys()].filter((site) => hides(Math.floor(site / width), site % width));
+
+/**
+ * Hides the rows or the columns that rank lowest.
+ * @type {(sites: Sites, rate: number, random: Random, rank: (share: number) => number) => number[]}
+ */
+function lines(sites, rate, random, rank) {
+  const across = random.below(2);
+  const count = across ? sites.height : sites.width;
+  const order = [...Array(count).keys()].sort((a, b) => rank(a / count) - rank(b / count));
+  const hidden = new Set(order.slice(0, Math.round(rate * count)));
+  return where(sites, (row, column) => hidden.has(across ? row : column));
+}
+
+/** @type {Record<string, (sites: Sites, rate: number, random: Random) => number[]>} */
+export const randomMasks = {
+  random: ({ known, spared }, rate, random) =>
+    random
+      .shuffled(known)
+      .slice(0, Math.max(0, Math.min(Math.round(rate * known.length), known.length - spared))),
+
+  block(sites, rate, random) {
+    const [rows, columns] = [sites.height, sites.width].map((side) => {
+      const length = Math.round(side * Math.sqrt(rate));
+      const first = random.below(side - length + 1);
+      return (/** @type {number} */ line) => line >= first && line < first + length;
+    });
+    return where(sites, (row, column) => rows(row) && columns(column));
+  },
+
+  half(sites, rate, random) {
+    const direction = random.below(2) ? 1 : -1;
+    return lines(sites, rate, random, (share) => direction * share);
+  },
+
+  stripes(sites, rate, random) {
+    const [period, phase] = [0.15 + 0.2 * random.uniform(), random.uniform()];
+    return lines(sites, rate, random, (share) => (share / period + phase) % 1);
+  },
+
+  strokes(sites, rate, random) {
+    const { height, width } = sites;
+    const [side, wanted] = [Math.min(height, width), Math.round(rate * height * width)];
+    /** @type {Set<number>} */
+    const hidden = new Set();
+    while (hidden.size < wanted) {
+      // Starting on an unpainted pixel means that every stroke makes progress.
+      const free = where(sites, (row, column) => !hidden.has(row * width + column));
+      const start = free[random.below(free.length)];
+      const radius = Math.max(0.75, (0.04 + 0.05 * random.uniform()) * side);
+      let [y, x, heading] = [Math.floor(start / width), start % width, 2 * Math.PI * random.uniform()];
+      for (let left = side * (0.5 + random.uniform() / 2); left > 0 && hidden.size < wanted; left--) {
+        for (const site of where(sites, (row, column) => (row - y) ** 2 + (column - x) ** 2 <= radius ** 2))
+          hidden.add(site);
+        heading += 0.3 * random.normal();
+        [y, x] = [y + Math.sin(heading), x + Math.cos(heading)];
+      }
+    }
+    return [...hidden];
+  },
+};

@@ -1,0 +1,109 @@
+/** The methods that a page carries. Each is given an item with NaN in its gap, and so no hidden value. */
+
+/** @import { Options, Values } from "../types" */
+/** @import { Contents, Posterior, Weights } from "./types" */
+import { mean, range } from "../kit/arrays.js";
+import { Network } from "../kit/network.js";
+import { cholesky } from "./cholesky.js";
+import { START_LOG_STD, bound, optimise } from "./inference.js";
+import { place } from "./pose.js";
+
+const ENCODER_DRAWS = 64; // as in explorer/amortisation.py
+
+export class Method {
+  #weights;
+  #bounded;
+
+  /**
+   * @param {Weights} weights
+   * @param {boolean} bounded
+   */
+  constructor(weights, bounded) {
+    this.#weights = weights;
+    this.#bounded = bounded;
+    this.decoder = weights.decoder && new Network(weights.decoder, bounded);
+    this.encoder = weights.encoder && new Network(weights.encoder, false);
+    // A browser compiles code as it first runs, which is no part of the cost on show.
+    for (const network of [this.encoder, this.decoder]) {
+      const pass = network?.run(new Float64Array(network.inputs).fill(0.5));
+      pass?.back(pass.output);
+    }
+  }
+
+  /** In one pass, look-up or solve. @param {Float64Array} x */
+  answer(x) {
+    const { mean, precision } = this.#weights;
+    if (this.decoder) return this.decoder.run(this.#encode(x).mean).output;
+    if (!precision) return Float64Array.from(mean);
+    const filled = conditionalMean(mean, precision, x);
+    return this.#bounded ? filled.map((value) => Math.min(1, Math.max(0, value))) : filled;
+  }
+
+  /**
+   * @param {Float64Array} x
+   * @param {Options} options
+   * @param {number[] | null} warm A latent to begin from, in place of the options' start.
+   * @param {() => number} normal
+   */
+  *steps(x, options, warm, normal) {
+    const decoder = /** @type {Network} */ (this.decoder);
+    const start = this.encoder ? this.#encode(x) : (warm ?? options.start);
+    for (const step of optimise(decoder, { ...this.#weights.objective, ...options }, x, start, normal))
+      yield { ...step, decoded: decoder.run(step.latent).output };
+  }
+
+  /** The negative bound of the encoder's answer. @type {(x: Float64Array, options: Options, normal: () => number) => number} */
+  encoderLoss(x, options, normal) {
+    const [posterior, settings] = [this.#encode(x), { ...this.#weights.objective, ...options }];
+    const draws = range(ENCODER_DRAWS).map(() => posterior.mean.map(() => options.sampling_noise * normal()));
+    return mean(
+      draws.map((noise) => bound(/** @type {Network} */ (this.decoder), settings, x, posterior, noise).loss),
+    );
+  }
+
+  /** It reads the item with zeros in its gaps, and then a 1 for each gap. @type {(x: Float64Array) => Posterior} */
+  #encode(x) {
+    const size = Number(this.decoder?.inputs);
+    const input = Float64Array.from([
+      ...x.map((value) => value || 0),
+      ...x.map((value) => Number(Number.isNaN(value))),
+    ]);
+    const output = x.every(Number.isNaN) ? undefined : this.encoder?.run(input).output;
+    if (!output) return { mean: new Float64Array(size), logStd: new Float64Array(size) }; // the prior
+    const { log_variance: fixed } = this.#weights.objective;
+    const limited = (/** @type {number} */ value) => Math.min(3, Math.max(-12, value + START_LOG_STD));
+    return {
+      mean: output.slice(0, size),
+      logStd: output.slice(size).map((value) => (fixed === null ? limited(value) : fixed / 2)),
+    };
+  }
+}
+
+/** @type {(mean: Values, precision: Float64Array, x: Float64Array) => Float64Array} */
+function conditionalMean(mean, precision, x) {
+  /** @type {(row: number, column: number) => number} */
+  const entry = (row, column) =>
+    row < column ? entry(column, row) : precision[(row * (row + 1)) / 2 + column];
+  const hidden = range(x.length).filter((index) => Number.isNaN(x[index]));
+  const centred = x.map((value, index) => value - mean[index] || 0);
+  if (hidden.length === x.length) return Float64Array.from(mean);
+  const pull = hidden.map((row) =>
+    centred.reduce((sum, value, column) => sum + value * entry(row, column), 0),
+  );
+  const block = hidden.map((row, at) =>
+    Float64Array.from({ length: at + 1 }, (_, column) => entry(row, hidden[column])),
+  );
+  const [shift, filled] = [cholesky(block).solve(pull), x.slice()];
+  hidden.forEach((index, at) => (filled[index] = mean[index] - shift[at]));
+  return filled;
+}
+
+/**
+ * An item as the models see it, and the way back to its own units.
+ * @param {Values} shown
+ * @param {Contents["shape"]} shape
+ */
+export const encode = (shown, shape) =>
+  shape
+    ? place(shown, shape)
+    : { x: Float64Array.from(shown), doubt: "", restore: (/** @type {Float64Array} */ x) => x };

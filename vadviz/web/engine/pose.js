@@ -1,0 +1,135 @@
+/** A face's place, size, tilt and direction, from its observed points alone, as in kinds/pose.py. */
+
+/** @import { Point, Values } from "../types" */
+/** @import { ShapeModel } from "./types" */
+import { dot } from "../kit/arrays.js";
+import { cholesky } from "./cholesky.js";
+
+export const MIN_POINTS = 3;
+const POOR_FIT = 8; // a misfit beyond nearly all real faces
+const DOUBT = "fits the model badly: its points may follow another layout, or some may be misplaced";
+const TAILS = 8; // degrees of freedom of the Student distribution
+
+/** @type {(a: Point, b: Point) => Point} Points are complex numbers here. */
+const times = ([a, b], [c, d]) => [a * c - b * d, a * d + b * c];
+
+/** @param {Values} face */
+const distinctPoints = (face) =>
+  new Set(
+    Array.from(face, (x, at) => (at % 2 || Number.isNaN(x) ? "" : `${x} ${face[at + 1]}`)).filter(Boolean),
+  ).size;
+
+/**
+ * A face as the models see it, and the way back to its own pixels.
+ * @param {Values} face x0, y0, x1, ..., with NaN where hidden.
+ * @param {ShapeModel} model
+ */
+export function place(face, model) {
+  /** @type {Point[]} */
+  const points = Array.from({ length: face.length / 2 }, (_, site) => [face[2 * site], face[2 * site + 1]]);
+  const known = points.filter(([x]) => !Number.isNaN(x));
+  const distinct = distinctPoints(face);
+  if (distinct < MIN_POINTS)
+    throw new RangeError(
+      `This face has ${distinct} distinct observed points, and a face needs ${MIN_POINTS}. Reveal some, or undo.`,
+    );
+  const centre = [0, 1].map((axis) => known.reduce((sum, point) => sum + point[axis], 0) / known.length);
+  const radius = Math.max(...known.map(([x, y]) => Math.hypot(x - centre[0], y - centre[1])));
+  const unit = points.map(([x, y]) => [(x - centre[0]) / radius, (y - centre[1]) / radius]);
+
+  // A mirrored face may arrive with or without its left and right points swapped.
+  const orders = [[...points.keys()], ...(model.swapped ? [model.swapped] : [])];
+  const { order, side, turn, shift, misfit } = orders
+    .flatMap((order) => readings(unit, order, model))
+    .reduce((best, next) => (next.evidence > best.evidence ? next : best));
+  const { mean, spread } = model;
+  const size = turn[0] ** 2 + turn[1] ** 2;
+
+  const placed = order.flatMap((site) => times(turn, [side * unit[site][0], unit[site][1]]));
+  return {
+    x: mean.map((usual, index) => (placed[index] + shift[index % 2] - usual) / spread),
+    doubt: misfit > POOR_FIT ? DOUBT : "",
+    /** @param {Float64Array} decoded */
+    restore(decoded) {
+      const moved = mean.map((usual, index) => usual + spread * decoded[index] - shift[index % 2]);
+      return order.flatMap((site) => {
+        const [x, y] = times([turn[0] / size, -turn[1] / size], [moved[2 * site], moved[2 * site + 1]]);
+        return [centre[0] + radius * side * x, centre[1] + radius * y];
+      });
+    },
+  };
+}
+
+/**
+ * The best pose of a face as it is (`side` 1) and mirrored (-1), each with its log evidence.
+ * @param {number[][]} unit
+ * @param {number[]} order
+ * @param {ShapeModel} model
+ */
+function readings(unit, order, { mean, covariance }) {
+  const sites = [...order.keys()].filter((site) => !Number.isNaN(unit[order[site]][0]));
+  const kept = sites.flatMap((site) => [2 * site, 2 * site + 1]);
+  const marginal = cholesky(kept.map((row) => kept.map((column) => covariance[row * mean.length + column])));
+  return [1, -1].map((side) => {
+    const face = sites.map((site) => [side * unit[order[site]][0], unit[order[site]][1]]);
+    const terms = [
+      face.flat(),
+      face.flatMap(([x, y]) => [-y, x]),
+      face.flatMap(() => [1, 0]),
+      face.flatMap(() => [0, 1]),
+      kept.map((index) => mean[index]),
+    ];
+    const { pose, evidence, misfit } = solve(products(terms.map(marginal.whiten)), kept.length - 4);
+    const turn = /** @type {Point} */ (pose.slice(0, 2));
+    return { order, side, turn, misfit, shift: pose.slice(2), evidence: evidence - marginal.logVolume };
+  });
+}
+
+/**
+ * Maximises the density of the observed points, with the map's Jacobian and Student's heavy tails.
+ * @param {number[][]} gram The whitened products, 5 by 5, of the pose's terms and the mean face.
+ * @param {number} freedom
+ */
+function solve(gram, freedom) {
+  const axes = [0, 1, 2, 3];
+  /** @type {(matrix: number[][], vector: number[]) => number[]} */
+  const apply = (matrix, vector) =>
+    axes.map((row) => vector.reduce((sum, value, column) => sum + matrix[row][column] * value, 0));
+  const normal = cholesky(gram.slice(0, 4));
+  const inverse = products(axes.map((axis) => normal.whiten(axes.map((other) => Number(other === axis)))));
+  const target = gram[4].slice(0, 4);
+  const leastSquares = apply(inverse, target);
+  let [pose, distance, size] = [leastSquares, 0, 0]; // a pose is a turn, then a shift
+  for (let round = 0; round < 30; round++) {
+    const terms = apply(gram, pose).map((value, axis) => pose[axis] * (value - 2 * target[axis]));
+    distance = Math.max(0, gram[4][4] + terms.reduce((sum, value) => sum + value));
+    size = Math.max(pose[0] ** 2 + pose[1] ** 2, 1e-24);
+    const strength = (freedom * (TAILS + distance)) / (TAILS + freedom) / size;
+    const push = apply(inverse, [strength * pose[0], strength * pose[1]]);
+    pose = pose.map((value, axis) => (value + leastSquares[axis] + push[axis]) / 2);
+  }
+  const logDensity = (freedom * Math.log(size) - (TAILS + freedom) * Math.log1p(distance / TAILS)) / 2;
+  return { pose, misfit: distance / freedom, evidence: logDensity - normal.logVolume };
+}
+
+/** @param {Float64Array[]} vectors */
+const products = (vectors) => vectors.map((a) => vectors.map((b) => dot(a, b)));
+
+/** The box round a face's known points. @param {ArrayLike<number>} face */
+export function extent(face) {
+  const axes = [0, 1].map((axis) =>
+    Array.from(face).filter((value, at) => at % 2 === axis && !Number.isNaN(value)),
+  );
+  const corner = axes.map((values) => Math.min(...values));
+  return { corner, sides: axes.map((values, axis) => Math.max(...values) - corner[axis]) };
+}
+
+/** The square on show, which leaves room for the points that are missing. @type {(face: Values, model: ShapeModel) => number[]} */
+export function windowOf(face, model) {
+  const placeable = distinctPoints(face) >= MIN_POINTS;
+  const likely =
+    placeable && face.some(Number.isNaN) ? place(face, model).restore(model.mean.map(() => 0)) : face;
+  const { corner, sides } = extent(face.map((value, at) => (Number.isNaN(value) ? likely[at] : value)));
+  const side = 1.25 * Math.max(...sides);
+  return side > 0 ? [...corner.map((low, axis) => low + (sides[axis] - side) / 2), side] : [0, 0, 1];
+}

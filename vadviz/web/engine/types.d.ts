@@ -1,0 +1,54 @@
+// What Python puts in a page (page/contents.py), once its arrays are revived.
+
+import type {
+  Figure,
+  Ground,
+  LatentMap,
+  Layer,
+  Objective,
+  Options,
+  Saved,
+  Setup,
+  Values,
+  World,
+} from "../types";
+
+export interface Samples {
+  items: Values; // one after another
+  names: string[];
+  windows: number[][];
+}
+
+export interface Weights {
+  decoder?: Layer[];
+  encoder?: Layer[];
+  objective: Objective;
+  mean: Float32Array; // of a baseline
+  precision?: Float64Array; // the Gaussian's lower triangle, by rows
+}
+
+export interface ShapeModel {
+  mean: Float64Array;
+  covariance: Float64Array; // with its ridge
+  spread: number;
+  swapped: number[] | null;
+  eyes: number[] | null;
+}
+
+export interface Contents {
+  world: World;
+  mask: Saved["mask"]; // the opening one
+  parts: Record<string, number[]>;
+  samples: Samples;
+  bounded: boolean;
+  models: Record<string, Weights>;
+  shape: ShapeModel | null; // for items that have a pose
+  maps: Record<string, LatentMap>;
+  paper: Record<string, Figure[]>;
+  playground: { world: Ground; state: Setup; samples: Samples; options: Options };
+}
+
+export interface Posterior {
+  mean: Float64Array;
+  logStd: Float64Array;
+}

@@ -1,0 +1,112 @@
+/** Small pieces that every part of the view uses. */
+
+/**
+ * Strings among the children become text, never markup.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string>} attributes
+ * @param {(Node | string)[]} children
+ */
+export function element(tag, attributes = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+/**
+ * Leaves an unchanged node alone, which spares the browser a layout and a screen reader a repeat.
+ * @param {Node} node
+ * @param {string} text
+ */
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+/** @type {(name: string, ...children: (Node | string)[]) => HTMLDivElement} */
+export const box = (name, ...children) => element("div", { class: `vv-${name}` }, ...children);
+
+/**
+ * Marks a control that is of no use without a host that computes.
+ * @template {HTMLElement} Control
+ * @param {Control} control
+ */
+export function editing(control) {
+  control.dataset.vvEdits = "";
+  return control;
+}
+
+export const soft = (text = "") => element("span", { class: "vv-soft" }, text);
+
+/** @type {(count: number, noun: string) => string} */
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/**
+ * Draws at the next frame, once however often it is asked. `epoch` rises when every picture must be drawn
+ * again, after a change of size or of theme.
+ * @param {(now: number, epoch: number) => void} draw
+ * @param {Element[]} sized
+ * @param {AbortSignal} signal
+ */
+export function painter(draw, sized, signal) {
+  let [request, epoch] = [0, 0];
+  const schedule = () => {
+    request ||= requestAnimationFrame((now) => {
+      request = 0;
+      if (!signal.aborted) draw(now, epoch);
+    });
+  };
+  const redraw = () => {
+    epoch++;
+    schedule();
+  };
+  const [resize, theme] = [new ResizeObserver(redraw), new MutationObserver(redraw)];
+  for (const node of sized) resize.observe(node);
+  theme.observe(document.body, { attributeFilter: ["data-jp-theme-name", "data-theme"] });
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw, { signal });
+  signal.addEventListener("abort", () => [resize, theme].forEach((observer) => observer.disconnect()));
+  return schedule;
+}
+
+/** Tells whether what a picture is drawn from has changed since the last call. */
+export function watcher() {
+  /** @type {unknown[]} */
+  let last = [];
+  /** @param {unknown[]} parts */
+  return (...parts) => {
+    const changed = parts.length !== last.length || parts.some((part, index) => part !== last[index]);
+    last = parts;
+    return changed;
+  };
+}
+
+/**
+ * A cleared square canvas as sharp as the screen, with coordinates from 0 to 1.
+ * @param {HTMLCanvasElement} canvas
+ */
+export function blank(canvas) {
+  const side = Math.round((canvas.clientWidth || 64) * devicePixelRatio);
+  if (canvas.width !== side || canvas.height !== side) canvas.width = canvas.height = side;
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.setTransform(side, 0, 0, side, 0, 0);
+  context.clearRect(0, 0, 1, 1);
+  return context;
+}
+
+/** @type {(files: File[], limit: number, advice: string) => void} */
+export function checkSize(files, limit, advice) {
+  const size = files.reduce((total, file) => total + file.size, 0);
+  if (size <= limit) return;
+  const name = files.length > 1 ? `${files.length} files` : files[0].name;
+  throw new Error(`${name}: ${(size / 1e6).toFixed(1)} MB, and the limit is ${limit / 1e6} MB. ${advice}`);
+}
+
+/**
+ * @param {string} name
+ * @param {BlobPart} content
+ */
+export function save(name, content) {
+  const address = URL.createObjectURL(new Blob([content]));
+  element("a", { href: address, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(address), 10_000);
+}

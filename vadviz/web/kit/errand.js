@@ -1,0 +1,36 @@
+/** Work that waits for a host. */
+
+/** A request has had no reply within its time limit. */
+export class Silence extends Error {}
+
+/** Nobody needs the reply any more, or nobody is left to give it. There is nothing to show for it. */
+export class Dropped extends Error {}
+
+/** @type {(milliseconds: number) => Promise<void>} */
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/**
+ * A job that runs one at a time, so that a fast hand builds up no backlog. Calls that come while it runs lead
+ * to one more turn, and so does a host's silence. The job should read the latest state when it begins.
+ * @param {() => Promise<unknown>} job
+ * @param {(message: string) => void} report
+ */
+export function errand(job, report) {
+  /** @type {Promise<void> | null} */
+  let running = null;
+  let again = false;
+  async function work() {
+    do {
+      again = false;
+      await job().catch((error) => {
+        if (error instanceof Silence) again = true;
+        else if (!(error instanceof Dropped)) report(error.message);
+      });
+    } while (again);
+    running = null;
+  }
+  return () => {
+    again = true;
+    return (running ??= work());
+  };
+}

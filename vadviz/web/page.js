@@ -1,0 +1,31 @@
+/** The exported page's entry point. It shows the view on the engine, which runs in a Web Worker. */
+
+import { Line } from "./hosts/line.js";
+import { revive } from "./kit/arrays.js";
+import { Address } from "./state/address.js";
+import { App } from "./view/app.js";
+
+const NEVER = 600_000; // ms: a worker loses no message
+
+/** @param {string} id */
+const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+const scripts = JSON.parse(part("scripts").innerHTML);
+// A page that is opened from disk may start a worker only from a blob, and not as a module.
+const worker = new Worker(URL.createObjectURL(new Blob([scripts.worker], { type: "text/javascript" })));
+const line = new Line((message, content) => worker.postMessage({ ...message, content }));
+worker.addEventListener("message", ({ data }) => line.hear(data));
+worker.addEventListener("error", () => {
+  part("stage").textContent = "This browser could not start the page’s Web Worker. Try Chrome or Firefox.";
+});
+worker.postMessage(part("contents").textContent);
+
+/** @type {import("./types").Host} */
+const host = {
+  state: "live",
+  onChange() {},
+  ask: async (part, type, values, asking) =>
+    type === "plotly" ? revive(scripts.plotly) : line.ask(part, type, values, { ...asking, patience: NEVER }),
+};
+const hello = await host.ask("", "hello");
+part("stage").replaceChildren(new App(host, hello, new Address("hash")).root);

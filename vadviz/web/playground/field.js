@@ -1,0 +1,187 @@
+/** The playground on screen: the gap, the map of the loss, and the pictures of the VAD and of the probe. */
+
+/** @import { Latent, Subject } from "../types" */
+/** @import { Landscape } from "./landscape.js" */
+/** @import { Playground } from "./playground.js" */
+import { images } from "../draw/images.js";
+import { button, choice, offers } from "../kit/controls.js";
+import { box, editing, element, painter, setText, soft, watcher } from "../kit/dom.js";
+import { Gallery } from "../view/gallery.js";
+import { gapOf } from "../view/panels.js";
+import { Surface, undoKeys } from "../view/surface.js";
+import { Transport } from "../view/transport.js";
+import { LatentMap } from "./map.js";
+import { RAMP, atlas, relief } from "./relief.js";
+import { Walk } from "./walk.js";
+
+const BRUSH = 6;
+const FINEST = 720; // pixels along the landscape's side, beyond which a stroke would lag
+const MARGIN = 1; // of loss above the grid's lowest, beyond which the VAD has stopped somewhere else
+const ABOUT =
+  "This small VAD has a latent of just two numbers, so it can be drawn as a map. The ground is the loss: " +
+  "how badly each latent’s picture fits the pixels that are left, plus a pull towards zero. Valleys are pale. Paint, and they move.";
+
+/** @type {(area: string, title: string, note: Node, ...content: Node[]) => HTMLElement} */
+const figure = (area, title, note, ...content) =>
+  element(
+    "figure",
+    { class: area },
+    element("figcaption", {}, element("strong", {}, title), note),
+    ...content,
+  );
+
+/** @param {Latent} latent */
+const spell = (latent) =>
+  `(${latent.map((value) => (+value.toFixed(2)).toFixed(2).replace("-", "−")).join(", ")})`;
+
+/**
+ * A latent's picture, with its numbers under it.
+ * @param {string} title
+ * @param {Landscape} landscape
+ */
+function card(title, landscape) {
+  const [place, height, miss] = [soft(), element("div"), box("soft")];
+  const canvas = element("canvas", { role: "img", "aria-label": `${title} picture` });
+  return {
+    root: figure("vv-panel", title, place, canvas, height, miss),
+    /** @type {(latent: Latent, subject: Subject) => void} */
+    show(latent, subject) {
+      const { decoded, loss, error } = landscape.score(latent, subject);
+      images.answer(canvas, subject, decoded, "decoded", "");
+      setText(place, spell(latent));
+      setText(height, `loss ${loss.toFixed(1)}`);
+      setText(miss, error === null ? "nothing hidden" : `gap error ${error.toPrecision(3)}`);
+    },
+  };
+}
+
+/** @type {(playground: Playground, low: number) => string} */
+function verdict({ scene: { subject }, landscape, path, world }, low) {
+  if (!subject.observed.includes(1))
+    return "With every pixel hidden only the prior is left: a bowl round zero.";
+  const rest = path[path.length - 1];
+  const { loss } = landscape.score(rest, subject);
+  const [end, lowest] = [loss.toFixed(1), low.toFixed(1)];
+  if (rest.some((value) => Math.abs(value) > world.reach))
+    return `The VAD rolls off the edge of the map, and stops at a loss of ${end}. The cross lies at ${lowest}.`;
+  return loss > low + MARGIN
+    ? `The VAD stops at a loss of ${end}, but the cross lies lower, at ${lowest}. It feels only the slope under it. Start it somewhere else.`
+    : `The VAD ends at a loss of ${end}, about as low as the map goes. Can you find a start that traps it?`;
+}
+
+/**
+ * @param {Playground} playground
+ * @param {HTMLElement} root
+ * @param {AbortSignal} signal
+ * @returns A function that draws it again.
+ */
+export function field(playground, root, signal) {
+  const { act, world, scene, landscape, player, notice } = playground;
+  const chosen = { tool: "Brush", backdrop: "Loss", click: "Decodes" };
+  /** @type {Latent} */
+  let probe = [1, 1.3];
+  let walking = false;
+  /** @type {ReturnType<Landscape["ground"]> & {picture: HTMLCanvasElement}} */
+  let ground;
+  /** @type {HTMLCanvasElement | undefined} */
+  let tiles;
+
+  /** @type {(latent: Latent, onWalk: boolean) => void} */
+  const visit = (latent, onWalk) => {
+    [probe, walking] = [latent, onWalk];
+    schedule();
+  };
+  const startAt = (/** @type {Playground["start"]} */ start) => act(() => (playground.start = start));
+  const reseed = () => Object.assign(playground, { start: "prior", seed: playground.seed + 1 });
+  const gallery = new Gallery(act);
+  const tool = choice("Tool", (name) => act(() => (chosen.tool = name)));
+  const backdrop = choice("Map shows", (name) => act(() => (chosen.backdrop = name)));
+  const click = choice("A click on the map", (name) => act(() => (chosen.click = name)));
+  const surface = new Surface(act, () => ({ tool: chosen.tool, size: BRUSH }));
+  const map = new LatentMap(world, {
+    move: (latent) => visit(latent, false),
+    release: () => chosen.click !== "Decodes" && startAt(probe),
+    enter: () => startAt(probe),
+  });
+  const walk = new Walk(playground, (latent) => visit(latent, true));
+  const transport = new Transport(player, act, reseed);
+  const [ball, probed] = [card("VAD", landscape), card("Probe", landscape)];
+  ball.root.style.setProperty("--vv-method", world.colour);
+  probed.root.classList.add("vv-probe");
+  const [gap, low, high, ramp] = [soft(), soft(), soft(), element("i")];
+  ramp.style.background = `linear-gradient(to right, ${RAMP.map((colour) => `rgb(${colour})`)})`;
+  const scale = box("ramp", low, ramp, high);
+  const outcome = element("p", { class: "vv-outcome", "aria-live": "polite" });
+  const undo = button("Undo", () => act(() => scene.history.undo()));
+  const clear = button("Clear", () => act(() => scene.clear()));
+  const starts = [
+    button("Start at the probe", () => startAt(probe)),
+    button("Start near zero", () => startAt("zero")),
+  ];
+  const model = soft(
+    `The model was ${world.trained}. Two numbers hold little detail, so its pictures are blurred.`,
+  );
+  const tools = element(
+    "div",
+    {},
+    editing(tool.root),
+    editing(box("row", undo, clear)),
+    element("p", {}, ABOUT),
+    model,
+  );
+
+  playground.root.replaceChildren(notice.root, root);
+  root.append(
+    gallery.root,
+    box("easel", figure("", "Paint a gap", gap, editing(surface.canvas)), tools),
+    box(
+      "map",
+      figure("", "The latent space", scale, map.canvas),
+      box("line", backdrop.root, soft("A click"), click.root),
+    ),
+    box(
+      "results",
+      box("pair", ball.root, probed.root),
+      transport.root,
+      outcome,
+      editing(box("line", ...starts)),
+      walk.root,
+    ),
+  );
+  undoKeys(root, act);
+  const differs = { ground: watcher(), path: watcher() };
+  const schedule = painter(draw, [map.canvas], signal);
+  return schedule;
+
+  /** @type {(now: number, epoch: number) => void} */
+  function draw(now, epoch) {
+    player.tick(now);
+    const [{ path, stale }, { position, playing, atEnd }, { subject }] = [playground, player, scene];
+    if (differs.ground(scene.entry, scene.edit.mask, epoch)) {
+      const found = landscape.ground(subject);
+      const side = Math.min(FINEST, Math.round((map.canvas.clientWidth || 64) * devicePixelRatio));
+      ground = { ...found, picture: relief(found.grid, side) };
+      setText(low, `low ${found.low.toFixed(0)}`);
+      setText(high, `${found.high.toFixed(0)} high`);
+      setText(gap, gapOf(subject));
+      surface.show(scene);
+    }
+    gallery.show(scene, epoch);
+    tool.show(offers(world.kind.tools), chosen.tool);
+    backdrop.show(offers(["Loss", "Pictures"]), chosen.backdrop);
+    click.show(offers(["Decodes", "Starts the VAD"]), chosen.click);
+    undo.ariaDisabled = String(!scene.history.past.length);
+    walk.show(epoch);
+    if (walking) probe = walk.here;
+    probed.show(probe, subject);
+    playground.root.ariaBusy = String(stale);
+    if (!path.length) return;
+    if (!stale && differs.path(path)) setText(outcome, verdict(playground, ground.low));
+    scale.hidden = chosen.backdrop !== "Loss";
+    const background = scale.hidden ? (tiles ??= atlas(landscape, world)) : ground.picture;
+    map.show({ background, path, position, lowest: ground.lowest, probe, walk: walking ? walk.stops : [] });
+    ball.show(path[position], subject);
+    transport.show(`step ${position}, ${atEnd ? "at rest" : playing ? "rolling" : "paused"}`);
+    if (playing) schedule();
+  }
+}

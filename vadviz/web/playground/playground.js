@@ -1,0 +1,133 @@
+/** The playground's state: the scene, where the VAD starts, and its path as the host finds it. */
+
+/** @import { Change, Context, Entry, Ground, Latent, Setup } from "../types" */
+import { box, element, soft, watcher } from "../kit/dom.js";
+import { Dropped, errand } from "../kit/errand.js";
+import { Mirror } from "../state/mirror.js";
+import { Player } from "../state/player.js";
+import { fromToken, toRows } from "../state/saved.js";
+import { Scene } from "../state/scene.js";
+import { Notice } from "../view/notice.js";
+import { field } from "./field.js";
+import { Landscape } from "./landscape.js";
+
+const FORMAT = { format: "vadviz-playground", version: 1 };
+
+/** Its public fields are of use once it has adopted a state. */
+export class Playground {
+  root = element("div", { class: "vv-playground", "aria-busy": "true" }, soft("Drawing the landscape…"));
+  notice = new Notice(this.root);
+  player = new Player();
+  /** @type {Ground} */
+  world = /** @type {any} */ (null);
+  /** @type {Scene} */
+  scene = /** @type {any} */ (null);
+  /** @type {Landscape} */
+  landscape = /** @type {any} */ (null);
+  /** @type {Entry} The other end of the walk. */
+  destination = /** @type {any} */ (null);
+  /** @type {Setup["start"]} */
+  start = "zero";
+  seed = 0;
+  /** @type {Latent[]} */
+  path = [];
+  stale = true; // whether the path is that of an earlier scene
+  #differs = watcher();
+  #redraw = () => {};
+  #context;
+  #descend;
+  #ready;
+  #follow;
+
+  /** @param {Context} context */
+  constructor(context) {
+    const { ask, watched, address } = (this.#context = context);
+    const report = (/** @type {string} */ message) => this.notice.show(message);
+    this.#descend = errand(() => this.#find(), report);
+    this.#follow = address?.follow("playground", () =>
+      this.root.hidden ? null : { ...FORMAT, ...this.#state() },
+    );
+    this.mirror = new Mirror(
+      ask,
+      { state: () => this.#state(), adopt: (state) => this.#adopt(state) },
+      report,
+      watched,
+    );
+    this.#ready = this.mirror.sync().then(() => this.#openLink(address?.read("playground")));
+  }
+
+  /** @type {Change} */
+  act = async (action) => {
+    const { entry } = this.scene;
+    this.notice.show("");
+    try {
+      const outcome = action(this);
+      if (outcome instanceof Promise) await outcome;
+    } catch (error) {
+      if (!(error instanceof Dropped)) this.notice.show(/** @type {Error} */ (error).message);
+    }
+    if (this.scene.entry === this.destination && entry !== this.destination) this.destination = entry; // a walk needs two ends
+    this.#changed();
+    this.mirror.tell();
+    this.follow();
+  };
+
+  /** The address has the playground's scene for as long as that is on show. */
+  follow() {
+    this.#ready.then(() => this.scene && this.#follow?.());
+  }
+
+  /** @returns {Setup} */
+  #state() {
+    const { scene, start, seed } = this;
+    const [index, destination] = [Number(scene.entry.index), Number(this.destination.index)];
+    return { index, mask: toRows(scene.edit.mask, scene.kind), start, seed, destination };
+  }
+
+  /** @param {Setup} state */
+  async #adopt({ index, mask, start, seed, destination }) {
+    const { ask, signal } = this.#context;
+    const fresh = !this.scene;
+    const world = (this.world ??= await ask("open"));
+    if (!this.landscape) await (this.landscape = new Landscape(world)).survey();
+    const scene = this.scene ?? new Scene(world, (indices) => ask("items", { indices }));
+    await scene.restore({ index, mask }, []);
+    Object.assign(this, { scene, start, seed, destination: (await scene.shelf.get([destination]))[0] });
+    if (fresh) this.#redraw = field(this, this.root.appendChild(box("ground")), signal);
+    this.#changed();
+  }
+
+  /** @param {string | null | undefined} token */
+  async #openLink(token) {
+    if (!token || !this.scene) return;
+    try {
+      const { format, version, ...state } = await fromToken(token);
+      if (format !== FORMAT.format || version !== FORMAT.version)
+        throw new Error("It is from another version of vadviz.");
+      await this.#context.ask("descend", { state }); // the host checks every value
+      await this.#adopt(state);
+    } catch (error) {
+      this.notice.show(
+        `The link cannot be opened, so this is the default scene. ${/** @type {Error} */ (error).message}`,
+      );
+    }
+  }
+
+  #changed() {
+    if (this.#differs(this.scene.entry, this.scene.edit.mask, `${this.start}`, this.seed)) {
+      this.stale = true;
+      this.#descend();
+    }
+    this.#redraw();
+  }
+
+  async #find() {
+    const state = this.#state();
+    ({ path: this.path } = await this.#context.ask("descend", { state }));
+    this.stale =
+      JSON.stringify({ ...this.#state(), destination: state.destination }) !== JSON.stringify(state);
+    const [last, still] = [this.path.length - 1, matchMedia("(prefers-reduced-motion: reduce)").matches];
+    this.player.start({ last, ending: "converged" }, still ? last : 0, !still);
+    this.#redraw();
+  }
+}

@@ -1,0 +1,255 @@
+/** The explorer's state: each data set's scene, and the run that the host is asked for after every change. */
+
+/** @import { Ask, Figure, LatentMap, Resolved, Saved, View, World } from "../types" */
+/** @import { Recipe } from "./scene.js" */
+import { watcher } from "../kit/dom.js";
+import { Dropped, Silence, errand, sleep } from "../kit/errand.js";
+import { Lineup } from "./lineup.js";
+import { Player } from "./player.js";
+import { Run } from "./run.js";
+import { fromRows, shortest } from "./saved.js";
+import { Scene } from "./scene.js";
+
+const DRAG_STEPS = 20; // taken before a dragged face is shown
+const QUIET = 80; // ms that a run must last before more of it is asked for, so that a moving hand never waits
+
+/** @typedef {{world: World, scene: Scene, lineup: Lineup, maps: Map<string, LatentMap>}} Desk */
+
+/** It is of use once it has adopted a state. */
+export class Session {
+  /** @type {Desk} */
+  desk = /** @type {any} */ (null);
+  /** @type {Run} Of the scene as it is. */
+  run = /** @type {any} */ (null);
+  /** @type {Run | undefined} The latest that has an answer. */
+  shown;
+  player = new Player();
+  /** @type {View} */
+  view = "filled";
+  presenter = false;
+  /** @type {{title: string, figures: Figure[]} | undefined} The paper's charts, in the place of the run's. */
+  paper;
+  /** @type {{recipe: Recipe, gesture?: object} | undefined} A random mask that is on its way. */
+  drawing;
+  /** @type {(() => void)[]} */
+  listeners = [];
+  /** @type {Map<string, Desk>} */
+  #desks = new Map();
+  #differs = watcher();
+  #begin;
+  #follow;
+  #drawMask;
+
+  /**
+   * @param {Ask} ask
+   * @param {(message: string) => void} report
+   */
+  constructor(ask, report) {
+    this.ask = ask;
+    this.report = report;
+    this.#begin = errand(() => this.#first(), report);
+    this.#follow = errand(() => this.#rest(), report);
+    this.#drawMask = errand(() => this.#randomize(), report);
+  }
+
+  get stale() {
+    return this.shown !== this.run;
+  }
+
+  /** The step on show, or the one that the run will open on. */
+  get position() {
+    const { run, player } = this;
+    if (this.stale) return run.opening;
+    return { step: run.ending ? player.position : Math.floor(player.place), playing: player.playing };
+  }
+
+  /** The step at which the user has stopped it, if they have. */
+  get paused() {
+    const { step, playing } = this.position;
+    return playing || (!this.stale && this.player.atEnd) ? null : step;
+  }
+
+  /** @returns {Saved} For a file or a link. */
+  save(step = /** @type {number | null} */ (this.position.step)) {
+    return { ...this.run.saved, ...this.desk.scene.save(true), view: this.view, step };
+  }
+
+  /** Do what the user asked, and show why if it fails. @param {(desk: Desk) => unknown} action */
+  act = async (action) => {
+    try {
+      const outcome = action(this.desk);
+      if (outcome instanceof Promise) await outcome;
+    } catch (error) {
+      if (!(error instanceof Dropped)) this.report(/** @type {Error} */ (error).message);
+    }
+    this.#changed();
+  };
+
+  /** @param {Resolved} state */
+  async adopt({ saved, window, playing, presenter = this.presenter }) {
+    const desk = this.#desks.get(saved.dataset) ?? (await this.#openDesk(saved.dataset));
+    await desk.scene.restore(saved, window);
+    desk.lineup.restore(saved);
+    this.#desks.set(saved.dataset, desk);
+    Object.assign(this, { desk, presenter, view: saved.view });
+    this.#pose(saved.warm_start);
+    this.run.opening = { step: saved.step ?? 0, playing };
+    if (!this.stale) this.player.start(this.run, saved.step ?? 0, playing);
+    this.#changed();
+  }
+
+  /**
+   * Lay a part of a scene, or a scene's file, over this one.
+   * @type {(given: {saved?: object, name?: string}, content?: ArrayBuffer) => Promise<void>}
+   */
+  async open(given, content) {
+    /** @type {Resolved} */
+    const state = await this.ask(
+      "draft",
+      { over: { ...this.run.saved, view: this.view }, ...given },
+      { content },
+    );
+    await this.adopt(state);
+    this.report(state.notice ?? "");
+  }
+
+  /** @param {string} dataset Each keeps its scene. */
+  async switchTo(dataset) {
+    if (this.#desks.has(dataset)) this.desk = this.#desks.get(dataset) ?? this.desk;
+    else await this.open({ saved: { dataset } });
+  }
+
+  /** @param {object | string} mask A recipe, or the name of a part. The host draws it, as a program would. */
+  async maskOf(mask) {
+    return fromRows((await this.ask("draft", { over: this.run.saved, saved: { mask } })).saved.mask);
+  }
+
+  /** @type {(change: Partial<Recipe>, gesture?: object) => void} */
+  randomize(change, gesture) {
+    this.drawing = { recipe: { ...(this.drawing ?? this.desk.scene.edit).recipe, ...change }, gesture };
+    this.#drawMask();
+  }
+
+  /** The run, once all of it has arrived. */
+  async finished() {
+    const { run } = this;
+    for (let [count, since] = [0, performance.now()]; !run.ending; await sleep(50)) {
+      if (run !== this.run) throw new Error("The scene changed meanwhile. Try again.");
+      if (count !== run.steps.length) [count, since] = [run.steps.length, performance.now()];
+      if (performance.now() - since > 30_000) throw new Silence("The run has not arrived. Try again.");
+    }
+    return run;
+  }
+
+  /** @param {string} dataset */
+  async #openDesk(dataset) {
+    /** @type {World} */
+    const world = await this.ask("open", { dataset });
+    const scene = new Scene(world, (indices) => this.ask("items", { dataset, indices }));
+    return { world, scene, lineup: new Lineup(world), maps: new Map() };
+  }
+
+  #changed() {
+    this.#pose();
+    this.#follow();
+    this.#notify();
+  }
+
+  #notify() {
+    for (const listener of this.listeners) listener();
+  }
+
+  /** Start another run if the scene has changed. @param {number[] | null} [start] */
+  #pose(start) {
+    const { desk, shown } = this;
+    const { entry, edit, dragged } = desk.scene;
+    const differs = this.#differs(
+      desk,
+      entry,
+      edit.mask,
+      edit.moved,
+      edit.drawn,
+      JSON.stringify(desk.lineup.save()),
+    );
+    if (!differs && (start === undefined || `${start}` === `${this.run.saved.warm_start}`)) return;
+    // A dragged face must follow the hand, not fall back to the mean face at every move.
+    const follows = start === undefined && edit === dragged && shown?.pair === desk.lineup.pair;
+    const latent = follows ? shown.steps.at(-1)?.latent : undefined;
+    desk.scene.dragged = undefined;
+    this.run = new Run(desk, latent ? Array.from(latent, shortest) : (start ?? null));
+    if (latent) this.run.opening.step = DRAG_STEPS;
+    this.#begin();
+  }
+
+  /** @type {(run: Run, least?: number) => Promise<void>} */
+  async #fetch(run, least = 0) {
+    const asked = this.ask("run", { saved: run.saved, first: run.steps.length, least });
+    run.add(
+      await asked.catch((error) => {
+        if (error instanceof Silence || error instanceof Dropped) throw error;
+        return { steps: [], others: [], ending: "stopped", message: error.message };
+      }),
+    );
+  }
+
+  async #first() {
+    const { run } = this;
+    if (!this.stale) return;
+    await this.#fetch(run, Math.min(run.opening.step, DRAG_STEPS));
+    this.shown = run;
+    this.player.start(run, run.opening.step, run.opening.playing);
+    this.#changed();
+  }
+
+  /** All else about a run, in the order that the user needs it, for as long as it is the latest. */
+  async #rest() {
+    const { run } = this;
+    if (this.stale) return;
+    if (!run.ending && run.steps.length <= DRAG_STEPS + 1) await sleep(QUIET);
+    const wanted = () => run === this.run;
+    for (let more = true; more && wanted(); this.#notify()) {
+      if (!run.ending) await this.#fetch(run);
+      else if (!run.steps.length) more = false;
+      else if (run.map === undefined) await this.#map(run);
+      else if (this.view === "uncertainty" && !run.draws) await this.#spread(run, wanted);
+      else more = false;
+    }
+  }
+
+  /** @param {Run} run */
+  async #map(run) {
+    const [{ maps, world }, { method }] = [run.desk, run.panels[0]];
+    run.map = maps.get(method) ?? (await this.#optional(this.ask("map", { dataset: world.dataset, method })));
+    if (run.map) maps.set(method, run.map);
+  }
+
+  /** @type {(run: Run, wanted: () => boolean) => Promise<void>} */
+  async #spread(run, wanted) {
+    const [{ saved }, panel] = [run, run.spreads.length];
+    const done = panel === run.panels.length;
+    const asked = done
+      ? this.ask("draws", { saved }, { wanted })
+      : this.ask("spread", { saved, panel }, { wanted });
+    const reply = await this.#optional(asked);
+    if (reply && !done) run.spreads = [...run.spreads, reply];
+    else run.draws = reply?.draws ?? [];
+  }
+
+  /** What fails is shown once, and not asked for again. @param {Promise<any>} asked */
+  #optional(asked) {
+    return asked.catch((error) => {
+      if (error instanceof Silence) throw error;
+      if (!(error instanceof Dropped)) this.report(error.message);
+      return null;
+    });
+  }
+
+  async #randomize() {
+    const { drawing, desk } = this;
+    if (!drawing) return;
+    const mask = await this.#optional(this.maskOf(drawing.recipe));
+    if (mask) desk.scene.setMask(mask, drawing.gesture, drawing.recipe);
+    if (drawing === this.drawing) this.drawing = undefined;
+    this.#changed();
+  }
+}

@@ -1,0 +1,268 @@
+// What a host sends (explorer/replies.py, or engine/), and what a kind's drawing module offers.
+
+import type { Address } from "./state/address.js";
+import type { Scene } from "./state/scene.js";
+import type { Desk } from "./state/session.js";
+
+export type Values = Float32Array | Float64Array | Uint8Array;
+export type Point = [x: number, y: number]; // on a square picture, from 0 to 1
+export type Latent = [first: number, second: number];
+export type View = "filled" | "decoded" | "error" | "uncertainty";
+
+export interface Asking {
+  content?: ArrayBuffer; // the bytes of files
+  patience?: number; // ms before it is first sent again
+  wanted?: () => boolean; // whether slow work is still worth asking after
+}
+export type Ask = (type: string, values?: object, asking?: Asking) => Promise<any>;
+
+export interface Host {
+  state: "live" | "silent" | "gone" | "replay";
+  onChange: () => void;
+  ask(part: string, type: string, values?: object, asking?: Asking): Promise<any>;
+}
+
+/** What each part of the view is given. */
+export interface Context {
+  ask: Ask;
+  watched: boolean;
+  address: Address | null;
+  signal: AbortSignal; // of the view's end
+  root: HTMLElement;
+}
+
+/** Does what the user asked, shows why if it fails, and redraws. */
+export type Act = (action: (desk: Desk) => unknown) => Promise<void>;
+export type Change = (action: (desk: { scene: Scene }) => unknown) => Promise<void>;
+
+export interface Hello {
+  parts: {
+    explorer?: { datasets: [string, string][]; can: string[]; linked: boolean };
+    tour?: { title: string; steps: { title: string; say: string; ask: string; control: string }[] };
+    playground?: object;
+  };
+  watched: boolean; // whether a program or a saved notebook may read what the user does
+}
+
+export interface Kind {
+  name: string;
+  shape: number[];
+  tools: string[]; // that change the mask
+  edit: string; // the tool that changes the item
+  unit: string;
+  files: boolean; // whether its files are landmarks
+  lines?: number[][];
+}
+
+export interface Stock {
+  kind: Kind;
+  masks: string[];
+  parts: string[];
+  gallery: { count: number; labels: number[]; classes: string[]; note: string; own: boolean };
+}
+
+export interface Panel {
+  name: string;
+  method: string;
+  label: string;
+  colour: string;
+  trained: string;
+  cost: string;
+  calibrated: boolean; // whether it was trained so that its spread matches its errors
+}
+
+export interface Options {
+  seed: string; // in digits, since a large one is no JavaScript number
+  learning_rate: number;
+  max_steps: number;
+  start: string;
+  kl_weight: number;
+  sampling_noise: number;
+  tolerance: number;
+}
+
+export interface Pair {
+  name: string;
+  panels: Panel[]; // the first optimises
+  family: string; // pairs of one family share their options
+  rate: number; // missing in training
+  options: Options;
+  starts: string[];
+}
+
+export interface World extends Stock {
+  dataset: string;
+  checksums: Record<string, string>;
+  background: number[]; // of the samples, for each channel
+  papers: string[];
+  pairs: Pair[];
+  baselines: Panel[];
+}
+
+export interface Objective {
+  noise: number; // standard deviation of the likelihood
+  kl_weight: number;
+  log_variance: number | null; // of the posterior; null learns it
+}
+
+export interface Layer {
+  weight: Float32Array; // [inputs, outputs]
+  bias: Float32Array;
+}
+
+export interface Ground extends Stock {
+  reach: number; // each axis of the playground runs from minus this to this
+  colour: string;
+  trained: string;
+  objective: Objective;
+  layers: Layer[];
+  classes: { name: string; latent: Latent }[];
+}
+
+export interface Setup {
+  index: number;
+  mask: string[] | string;
+  start: Latent | "zero" | "prior";
+  seed: number;
+  destination: number;
+}
+
+/** A scene in the format of docs/sharing.md. */
+export interface Saved {
+  format: string;
+  version: number;
+  dataset: string;
+  index: number | null;
+  item: { dtype: string; values: unknown[] } | null;
+  dragged: number[][] | null;
+  mask: string[] | string;
+  pair: string;
+  baseline?: string;
+  view?: View;
+  options: Options;
+  warm_start: number[] | null;
+  step?: number | null;
+  checksums: Record<string, string>;
+}
+
+export interface Resolved {
+  saved: Saved;
+  window: number[];
+  playing: boolean;
+  presenter?: boolean;
+  notice?: string;
+}
+
+export interface Entry {
+  item: Values; // NaN in its own gaps
+  name: string;
+  window: number[]; // left, top and side of the square on show, for items that have a place
+  index?: number; // in the host's gallery
+  upload?: { note: string; entries: Entry[] };
+  photo?: ImageBitmap;
+}
+
+export interface Answer {
+  decoded: Values; // bytes are levels from 0 to 255
+  hidden: number | null; // mean squared errors
+  observed: number | null;
+  field: Record<string, number | null>; // the gap's error, as a share of each size named
+  milliseconds: number; // of computing, up to this answer
+}
+
+export interface Step extends Answer {
+  latent: Float32Array;
+  loss: number | null;
+}
+
+export interface Batch {
+  steps: Step[];
+  others: Answer[]; // with the first step
+  ending: "" | "converged" | "limit" | "stopped";
+  message: string;
+  bounds?: (number | null)[] | null; // the negative bound before and after a search from an encoder
+}
+
+export interface Spread {
+  centre: Values; // the final answer
+  std: Values;
+  reach: number; // the standard deviations that hold 90% of a Gaussian
+  held: number | null;
+  spot: number | null; // the least certain
+}
+
+export interface Scatter {
+  points: Float32Array; // x, y, x, y, ...
+  labels: number[];
+  classes: string[];
+}
+
+export interface LatentMap extends Scatter {
+  plane: Float32Array; // [latent, 2]
+}
+
+export interface Figure {
+  data: any[]; // plotly's
+  layout: any;
+}
+
+export interface Legend {
+  text: string;
+  scale?: { colours: number[][]; low: string; high: string };
+}
+
+export interface Subject {
+  kind: Kind;
+  item: Values;
+  observed: Values;
+  window: number[];
+  photo?: ImageBitmap;
+}
+
+export interface Guess {
+  decoded: Values;
+  colour: string;
+}
+
+export interface Drawing {
+  /** Whether `input` draws the first method's answer too, and so changes with every step. */
+  showsGuess: boolean;
+  /** Where each value of the mask lies on the picture. */
+  sites(subject: Subject): Point[];
+  /** The distance that a brush of size 1 spans, and that an arrow key moves. */
+  cell(kind: Kind): number;
+  /** What a picture that is not square leaves empty, at its left and at its top. */
+  margins?(kind: Kind): Point;
+  item(canvas: HTMLCanvasElement, subject: Omit<Subject, "observed">): void;
+  input(canvas: HTMLCanvasElement, subject: Subject, guess?: Guess): void;
+  answer(canvas: HTMLCanvasElement, subject: Subject, decoded: Values, view: View, colour: string): void;
+  /** The answer at the step on show, and the spread of the final one. */
+  spread(canvas: HTMLCanvasElement, subject: Subject, decoded: Values, spread: Spread, colour: string): void;
+  /** One plausible fill, whole. */
+  alternative(canvas: HTMLCanvasElement, subject: Subject, fill: Values, colour: string): void;
+  /** What the colours of a view mean. */
+  legend(view: View): Legend;
+}
+
+export interface TrainingPictures {
+  kind: Kind;
+  examples: Omit<Subject, "kind">[];
+  rows: { label: string; trained: string; colour: string; decoded: Values[] }[];
+}
+
+export interface Model {
+  widget_manager?: { kernel?: any }; // JupyterLab's connection, where there is one
+  get(name: string): any;
+  on(event: string, listener: (...details: any[]) => void): void;
+  off(event: string, listener: (...details: any[]) => void): void;
+  send(content: object, callbacks?: undefined, buffers?: ArrayBufferLike[]): void;
+}
+
+export interface Plotly {
+  react(element: HTMLElement, data: object[], layout: object, config: object): Promise<any>;
+  purge(element: HTMLElement): void;
+}
+
+declare global {
+  var vadvizCharts: Promise<Plotly> | undefined;
+}

@@ -1,0 +1,199 @@
+/**
+ * plotly figures. Drawing one takes longer than a frame, so it is done once. A trace whose `meta` is "path"
+ * is drawn on a canvas above it, as far as the play position.
+ */
+
+/** @import { Figure, Plotly } from "../types" */
+import { box, element, setText, watcher } from "../kit/dom.js";
+import { errand, sleep } from "../kit/errand.js";
+
+const REST = 30; // ms between two charts, so that a stroke never waits for both
+/** @type {Record<string, number[]>} */
+const DASHES = { dot: [1, 4] };
+
+/** @param {string} text plotly reads some tags. */
+export const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+
+/** @type {(gzipped: Uint8Array<ArrayBuffer>) => Promise<Plotly>} */
+async function unpack(gzipped) {
+  const source = await new Response(
+    new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip")),
+  ).blob();
+  const address = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+  return (await import(address).finally(() => URL.revokeObjectURL(address))).default;
+}
+
+class Chart {
+  #title = element("span");
+  #legend = box("legend");
+  #overlay = element("canvas");
+  #differs = { legend: watcher(), plot: watcher(), overlay: watcher() };
+  /** @type {Set<string>} The names that the user has switched off. */
+  #off = new Set();
+  /** @type {Figure} As it is drawn. plotly changes its ranges when the user zooms. */
+  #drawn = { data: [], layout: {} };
+  #position = 0;
+  #redraw;
+  plot = element("div");
+  root = element(
+    "figure",
+    { class: "vv-chart" },
+    element("figcaption", {}, this.#title),
+    box("plot", this.plot, this.#overlay),
+    this.#legend,
+  );
+
+  /** @param {() => void} redraw */
+  constructor(redraw) {
+    this.#redraw = redraw;
+  }
+
+  /** @type {(plotly: Plotly, figure: Figure) => Promise<void>} */
+  async draw(plotly, { data, layout: { title, ...layout } }) {
+    setText(this.#title, title.text);
+    const keys = layout.showlegend === false ? [] : data.filter(({ showlegend }) => showlegend !== false);
+    if (this.#differs.legend(JSON.stringify(keys.map(({ name, line }) => [name, line]))))
+      this.#legend.replaceChildren(...keys.map((trace) => this.#key(trace)));
+    const { clientWidth: width, clientHeight: height } = this.plot;
+    if (!width || !height) return; // hidden: it is asked again when it shows
+    const on = data.filter(({ name, legendgroup }) => !this.#off.has(legendgroup ?? name));
+    const fixed = on.filter(({ meta, hoverinfo }) => meta !== "path" || hoverinfo !== "skip");
+    this.#drawn.data = on;
+    if (this.#differs.plot(JSON.stringify(layout), width, height, ...fixed)) {
+      const axes = layout.xaxis.visible !== false;
+      const margin = { l: axes ? 44 : 4, r: 10, t: 4, b: !axes ? 4 : layout.xaxis.title ? 36 : 18 };
+      const dragmode = matchMedia("(pointer: coarse)").matches ? false : "zoom"; // a finger must scroll
+      const sized = { ...structuredClone(layout), width, height, margin, dragmode, showlegend: false };
+      const traces = fixed.map((trace) => ({
+        ...trace,
+        name: plain(trace.name),
+        ...(trace.meta && { opacity: 0 }),
+      }));
+      const fresh = !this.plot.hasChildNodes();
+      const plot = await plotly.react(this.plot, traces, sized, { displayModeBar: false, showTips: false });
+      if (fresh) plot.on("plotly_relayout", this.#redraw);
+      this.#drawn.layout = sized;
+    }
+    this.trace(this.#position);
+  }
+
+  /** @param {number} position */
+  trace(position) {
+    const { data, layout } = this.#drawn;
+    const { width, height, margin, xaxis, yaxis } = layout;
+    this.#position = position;
+    if (!width || !this.#differs.overlay(position, data, xaxis.range, yaxis.range)) return;
+    const context = /** @type {CanvasRenderingContext2D} */ (this.#overlay.getContext("2d"));
+    const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));
+    if (this.#overlay.width !== across || this.#overlay.height !== down)
+      Object.assign(this.#overlay, { width: across, height: down });
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    context.clearRect(0, 0, width, height);
+    /** @type {(axis: any, value: number, from: number, to: number) => number} */
+    const place = ({ type, range: [low, high] }, value, from, to) =>
+      from + ((to - from) * ((type === "log" ? Math.log10(value) : value) - low)) / (high - low);
+
+    data
+      .filter(({ meta }) => meta === "path")
+      .forEach(({ x, y, line }, index) => {
+        /** @type {(step: number) => [number, number]} A canvas skips what is not finite. */
+        const at = (step) => [
+          place(xaxis, x[step], margin.l, width - margin.r),
+          place(yaxis, y[step] ?? NaN, height - margin.b, margin.t),
+        ];
+        context.beginPath();
+        for (let step = 0; step <= position; step++) context.lineTo(...at(step));
+        context.setLineDash(DASHES[line.dash] ?? []);
+        Object.assign(context, {
+          strokeStyle: line.color,
+          lineWidth: line.width,
+          lineJoin: "round",
+          lineCap: "round",
+        });
+        context.stroke();
+        if (index) return;
+        context.beginPath();
+        context.setLineDash([]);
+        context.arc(...at(position), 5.5, 0, 2 * Math.PI);
+        Object.assign(context, { fillStyle: line.color, strokeStyle: "white", lineWidth: 2 }).fill();
+        context.stroke();
+      });
+    this.root.dataset.step = String(position);
+  }
+
+  /** @param {any} trace */
+  #key({ name, legendgroup: group = name, line, marker }) {
+    const sample = element("i", { class: line ? `vv-${line.dash ?? "solid"}` : "vv-point" });
+    const key = element(
+      "button",
+      { type: "button", "aria-pressed": String(!this.#off.has(group)) },
+      sample,
+      name,
+    );
+    sample.style.color = (line ?? marker).color;
+    key.addEventListener("click", () => {
+      if (!this.#off.delete(group)) this.#off.add(group);
+      key.ariaPressed = String(!this.#off.has(group));
+      this.#redraw();
+    });
+    return key;
+  }
+}
+
+export class Charts {
+  root = element("div", { class: "vv-charts", "aria-busy": "true" });
+  /** @type {Chart[]} */
+  #charts = [];
+  /** @type {Figure[] | null} */
+  #figures = null;
+  #position = 0;
+  #differs = watcher();
+  #draw;
+
+  /**
+   * @param {() => Promise<Uint8Array<ArrayBuffer>>} fetch Of plotly, gzipped. A page runs it once.
+   * @param {AbortSignal} signal
+   */
+  constructor(fetch, signal) {
+    this.#draw = errand(async () => {
+      if (!this.#figures || signal.aborted) return;
+      if (!globalThis.vadvizCharts)
+        await fetch().then((gzipped) => (globalThis.vadvizCharts ??= unpack(gzipped)));
+      await this.#drawAll(/** @type {Plotly} */ (await globalThis.vadvizCharts));
+    }, console.error);
+    const resize = new ResizeObserver(this.#draw);
+    resize.observe(this.root);
+    signal.addEventListener("abort", async () => {
+      resize.disconnect();
+      for (const { plot } of this.#charts) (await globalThis.vadvizCharts)?.purge(plot);
+    });
+  }
+
+  /** @param {Figure[] | null} figures Null while those of the current run are on their way: the old ones fade. */
+  show(figures, position = 0) {
+    [this.#figures, this.#position] = [figures, position];
+    if (this.#differs(figures)) {
+      this.root.ariaBusy = "true";
+      this.#draw();
+    } else if (this.root.ariaBusy === "false") for (const chart of this.#charts) chart.trace(position);
+  }
+
+  /** @param {Plotly} plotly */
+  async #drawAll(plotly) {
+    const figures = this.#figures;
+    if (!figures) return;
+    for (const { root, plot } of this.#charts.splice(figures.length)) {
+      plotly.purge(plot);
+      root.remove();
+    }
+    while (this.#charts.length < figures.length) this.#charts.push(new Chart(this.#draw));
+    this.root.append(...this.#charts.map(({ root }) => root).filter((root) => !root.parentNode));
+    for (const [index, figure] of figures.entries()) {
+      await this.#charts[index].draw(plotly, figure);
+      if (index < figures.length - 1) await sleep(REST);
+      if (figures !== this.#figures) return;
+    }
+    for (const chart of this.#charts) chart.trace(this.#position);
+    this.root.ariaBusy = "false";
+  }
+}

@@ -1,0 +1,45 @@
+/** A row of other plausible fills by the first method. */
+
+/** @import { Run } from "../state/run.js" */
+import { drawings } from "../draw/kinds.js";
+import { range } from "../kit/arrays.js";
+import { blank, element, setText, soft, watcher } from "../kit/dom.js";
+
+const DRAWS = 6; // as in explorer/uncertainty.py
+const HINT = "Click the ring in the gap to reveal its least certain spot.";
+
+export class Draws {
+  #title = element("strong");
+  #note = soft();
+  #canvases = range(DRAWS).map((index) =>
+    element("canvas", { role: "img", "aria-label": `Alternative fill ${index + 1}` }),
+  );
+  #differs = watcher();
+  root = element(
+    "figure",
+    { class: "vv-draws" },
+    element("figcaption", {}, this.#title, this.#note),
+    element("div", {}, ...this.#canvases),
+  );
+
+  /**
+   * @param {Run} run
+   * @param {boolean} stale Whether the scene has changed since.
+   * @param {number} epoch
+   */
+  show({ panels: [{ label, colour }], subject, entry, steps, spreads, draws: all }, stale, epoch) {
+    const draws = stale ? undefined : all;
+    const waiting = steps.length > 0 && !draws;
+    const hint = typeof spreads.at(0)?.spot === "number" ? HINT : "";
+    setText(this.#title, `Other plausible fills, by ${label}`);
+    setText(this.#note, waiting ? "Working out the uncertainty…" : hint);
+    this.root.ariaBusy = String(waiting);
+    if (!this.#differs(draws, entry.photo, epoch)) return;
+    const drawing = drawings[subject.kind.name];
+    this.#canvases.forEach((canvas, index) => {
+      if (draws?.[index])
+        drawing.alternative(canvas, { ...subject, photo: entry.photo }, draws[index], colour);
+      else blank(canvas);
+    });
+  }
+}

@@ -1,0 +1,185 @@
+/** The explorer: it joins the parts on screen to the session, and the session to the host. */
+
+/** @import { Context, Hello } from "../types" */
+/** @import { Run } from "../state/run.js" */
+import { drawings } from "../draw/kinds.js";
+import { box, editing, element, painter, setText, soft, watcher } from "../kit/dom.js";
+import { errand, sleep } from "../kit/errand.js";
+import { Mirror } from "../state/mirror.js";
+import { fromToken } from "../state/saved.js";
+import { Session } from "../state/session.js";
+import { Charts } from "./charts.js";
+import { Draws } from "./draws.js";
+import { Easel } from "./easel.js";
+import { figuresOf } from "./figures.js";
+import { Files } from "./files.js";
+import { Gallery } from "./gallery.js";
+import { Marker } from "./marker.js";
+import { Notice } from "./notice.js";
+import { Panels, gapOf } from "./panels.js";
+import { Settings } from "./settings.js";
+import { Share } from "./share.js";
+import { Surface, undoKeys } from "./surface.js";
+import { Transport } from "./transport.js";
+
+const SETTLED = 1500; // ms that a finished run stays on show before the notebook records it
+
+export class Explorer {
+  root = element("div", { class: "vv-grid vv-explorer", "aria-busy": "true" });
+  #notice = new Notice(this.root);
+  #complaint = ""; // it lasts until the user does something else
+  #touched = false; // until then, the address stays as it was given
+  #stirred = true; // whether more than the play position may have changed
+  #differs = { epoch: watcher(), guess: watcher() };
+  #gap = soft();
+  #panels = new Panels();
+  #draws = new Draws();
+  #context;
+  #schedule;
+  #parts;
+
+  /**
+   * @param {Context} context
+   * @param {NonNullable<Hello["parts"]["explorer"]>} offer
+   */
+  constructor(context, offer) {
+    const { ask, watched, address, signal } = (this.#context = context);
+    const session = (this.session = new Session(ask, this.#report));
+    const settings = new Settings(session, this.act, offer);
+    /** @type {Surface} */
+    const surface = new Surface(this.act, () => ({ ...settings.brush, ink: easel.ink }));
+    const easel = new Easel(this.act, surface.canvas, settings.brush);
+    const parts = (this.#parts = {
+      ...{ settings, surface, easel },
+      gallery: new Gallery(this.act),
+      files: new Files(session, this.act),
+      marker: new Marker(this.act, surface),
+      share: new Share(session, this.act, offer.can, context),
+      transport: new Transport(session.player, this.act, () => session.desk.lineup.reseed()),
+      charts: new Charts(() => ask("plotly"), signal),
+    });
+    const caption = element("figcaption", {}, easel.title, easel.inks, this.#gap);
+    const input = element(
+      "figure",
+      { class: "vv-input" },
+      caption,
+      editing(box("over", surface.canvas, parts.marker.root)),
+    );
+    parts.files.root.append(easel.blank);
+    parts.gallery.root.append(parts.files.root);
+    const { sets, browse, tools, compare, speed } = settings;
+    this.root.append(
+      ...[sets, parts.gallery.root, browse, parts.share.root, input, tools, this.#panels.root, compare],
+      ...[parts.transport.root, speed, this.#draws.root, parts.charts.root, easel.offer, this.#notice.root],
+    );
+    undoKeys(this.root, this.act);
+    this.#schedule = painter(this.#draw, [input, this.#panels.root], signal);
+
+    const mirrored = {
+      state: () => ({ saved: { ...session.run.saved, view: session.view }, presenter: session.presenter }),
+      position: () => Object.values(session.position),
+      adopt: (/** @type {any} */ state) => session.adopt(state),
+    };
+    this.mirror = new Mirror(ask, mirrored, this.#report, watched);
+    const follow = address?.follow("scene", () => session.save(session.paused));
+    const keep = errand(() => this.#keep(), this.#report);
+    session.listeners.push(() => {
+      this.#stirred = true;
+      this.#schedule();
+      this.mirror.tell();
+      if (this.#touched) follow?.();
+      if (watched && session.run.ending) keep();
+    });
+    this.ready = this.mirror.sync().then(this.#openLink);
+    addEventListener("hashchange", this.#openLink, { signal });
+  }
+
+  /** What the user asks for. It dismisses any message. @type {Session["act"]} */
+  act = async (action) => {
+    if (!this.session.desk) return;
+    [this.#complaint, this.#touched] = ["", true];
+    await this.session.act(action);
+  };
+
+  /** @param {string} message */
+  #report = (message) => {
+    this.#complaint = message;
+    this.#schedule();
+  };
+
+  /** A dashboard's kernel opens the link. A page has none to do it. */
+  #openLink = async () => {
+    const { address } = this.#context;
+    const token = address?.place === "hash" ? address.read("scene") : null;
+    if (token === null) return;
+    const instead = this.#touched ? "" : ", so this is the default scene";
+    await this.session.act(async () => {
+      try {
+        await this.session.open({ saved: await fromToken(token) });
+      } catch (error) {
+        this.#report(`The link cannot be opened${instead}. ${/** @type {Error} */ (error).message}`);
+      }
+    });
+  };
+
+  async #keep() {
+    const { run } = this.session;
+    await sleep(SETTLED);
+    if (run === this.session.run) await this.mirror.sync().then(() => this.#context.ask("keep"));
+  }
+
+  /** @type {(now: number, epoch: number) => void} */
+  #draw = (now, epoch) => {
+    const { session } = this;
+    const { player, shown, stale } = session;
+    const { charts, surface, transport } = this.#parts;
+    this.#notice.show(this.#complaint || (shown?.message ?? ""));
+    if (!session.desk) return;
+    const wasPlaying = player.playing;
+    player.tick(now);
+    const { position } = player;
+    const stirred = this.#differs.epoch(epoch) || this.#stirred;
+    if (stirred) this.#showScene(epoch);
+    const { scene } = session.desk;
+    const drawing = drawings[scene.kind.name];
+    const step = drawing.showsGuess && shown?.entry === scene.entry ? shown.steps.at(position) : undefined;
+    if (this.#differs.guess(step) || stirred)
+      surface.show(scene, step && shown && { decoded: step.decoded, colour: shown.panels[0].colour });
+    if (!shown) return;
+    this.#panels.show(shown, position, session.view, epoch, shown.entry.photo);
+    transport.show(`step ${position}, ${stateOf(shown, player)}`);
+    charts.show(session.paper?.figures ?? (stale ? null : figuresOf(shown)), position);
+    this.root.ariaBusy = String(stale);
+    if (player.playing) this.#schedule();
+    else if (wasPlaying) session.act(() => {}); // the host and the tour hear that it has ended
+  };
+
+  /** @param {number} epoch */
+  #showScene(epoch) {
+    const { desk, shown, stale, view, presenter } = this.session;
+    const { settings, gallery, files, easel, share, marker, charts } = this.#parts;
+    const { scene } = desk;
+    this.#stirred = false;
+    this.#context.root.toggleAttribute("data-vv-presenting", presenter);
+    if (this.#context.address) document.body.toggleAttribute("data-vv-wide", presenter); // the page is ours
+    settings.show();
+    gallery.show(scene, epoch);
+    files.show(scene);
+    share.show(scene);
+    this.root.toggleAttribute("data-vv-light", easel.show(desk));
+    setText(this.#gap, gapOf(scene.subject));
+    const uncertain = view === "uncertainty";
+    [this.#draws.root.hidden, charts.root.hidden] = [!uncertain, uncertain]; // a laptop has room for one
+    if (uncertain && shown) this.#draws.show(shown, stale, epoch);
+    marker.show(scene, !uncertain ? null : stale ? undefined : shown?.spreads.at(0)?.spot);
+  }
+}
+
+/** @type {(run: Run, player: Session["player"]) => string} */
+function stateOf({ ending, steps, subject, saved, pair }, { atEnd, playing }) {
+  if (!atEnd) return playing ? "converging" : "paused";
+  if (steps.length && !subject.observed.includes(1)) return "nothing observed: the prior's answer";
+  if (ending !== "limit") return ending;
+  // Some methods always take all their steps.
+  return saved.options.max_steps < pair.options.max_steps ? "at the step limit" : "finished";
+}

@@ -1,0 +1,157 @@
+/** The files that the Share menu makes and opens. */
+
+/** @import { Kind, Values } from "../types" */
+/** @import { Session } from "../state/session.js" */
+import { GIFEncoder, applyPalette, quantize } from "gifenc";
+import { filled, fromLevels, range } from "../kit/arrays.js";
+import { checkSize, save } from "../kit/dom.js";
+import { sleep } from "../kit/errand.js";
+import { MAX_FILE_BYTES, fromRows, toFile } from "../state/saved.js";
+import { MAX_BYTES } from "./files.js";
+import { Sheet } from "./sheet.js";
+
+const GIF_FRAMES = 36;
+const DELAYS = { first: 700, between: 120, last: 2000 }; // ms
+
+/** @type {(values: Values, kind: Kind) => Promise<Blob>} From 0 to 1, for one channel or three. */
+function png(values, { shape: [height, width] }) {
+  const [canvas, image] = [new OffscreenCanvas(width, height), new ImageData(width, height)];
+  const channels = values.length / (height * width);
+  for (const pixel of range(height * width))
+    image.data.set(
+      [...range(3).map((channel) => 255 * values[pixel * channels + (channel % channels)]), 255],
+      4 * pixel,
+    );
+  canvas.getContext("2d")?.putImageData(image, 0, 0);
+  return canvas.convertToBlob();
+}
+
+export class Exports {
+  #session;
+  #parent;
+
+  /**
+   * @param {Session} session
+   * @param {HTMLElement} parent
+   */
+  constructor(session, parent) {
+    this.#session = session;
+    this.#parent = parent;
+  }
+
+  scene = () => this.#save("scene.json", toFile(this.#session.save()));
+
+  /** @param {File} file */
+  async openScene(file) {
+    checkSize([file], MAX_FILE_BYTES, "Choose a saved scene.");
+    await this.#session.open({ name: file.name }, await file.arrayBuffer());
+  }
+
+  mask = async () => {
+    const { observed, kind } = this.#session.run.subject;
+    const gap = observed.map((known) => 1 - known);
+    this.#save("mask.png", await png(gap, kind));
+  };
+
+  /** @param {File} file */
+  async openMask(file) {
+    const { ask, run, desk, report } = this.#session;
+    checkSize([file], MAX_BYTES, "Save the mask at the image’s size.");
+    const { mask, notice } = await ask(
+      "read mask",
+      { saved: run.saved, name: file.name },
+      { content: await file.arrayBuffer() },
+    );
+    desk.scene.setMask(fromRows(mask));
+    report(notice);
+  }
+
+  image = async () => {
+    const { subject, steps, last } = await this.#finished();
+    save(
+      "filled.png",
+      await png(filled(subject.item, subject.observed, fromLevels(steps[last].decoded)), subject.kind),
+    );
+  };
+
+  /** A row for each step, with the methods that answer at once as constant columns. */
+  curves = async () => {
+    const { panels, steps, others } = await this.#finished();
+    const names = panels.map(({ name }) => name);
+    const head = [
+      "step",
+      `${names[0]}_loss`,
+      `${names[0]}_observed_error`,
+      ...names.map((name) => `${name}_hidden_error`),
+    ];
+    const rows = steps.map((step, at) => [
+      at,
+      step.loss,
+      step.observed,
+      ...[step, ...others].map(({ hidden }) => hidden),
+    ]);
+    this.#save("curves.csv", `${[head, ...rows].join("\n")}\n`);
+  };
+
+  comparison = async () => {
+    const { shown, player, view } = this.#session;
+    if (!shown) return;
+    const [sheet, { position }] = [new Sheet(this.#parent, 2), player];
+    const canvas = sheet.draw(shown, position, view, shown.entry.photo);
+    sheet.close();
+    this.#save(`step-${position}.png`, await canvas.convertToBlob());
+  };
+
+  /** It has all of the first steps, where most changes, and fewer later on. A spread has no steps. */
+  gif = async () => {
+    const run = await this.#finished();
+    const view = this.#session.view === "uncertainty" ? "filled" : this.#session.view;
+    const count = Math.min(GIF_FRAMES, run.last + 1);
+    const steps = range(count).map(
+      (at) => at + Math.round((run.last + 1 - count) * (at / (count - 1 || 1)) ** 3),
+    );
+    const [sheet, gif] = [new Sheet(this.#parent, 1), GIFEncoder()];
+    /** @param {number} step */
+    const pixels = (step) => {
+      const canvas = sheet.draw(run, step, view);
+      return /** @type {ImageData} */ (
+        canvas.getContext("2d")?.getImageData(0, 0, canvas.width, canvas.height)
+      );
+    };
+    try {
+      // One palette for all, so that what stands still neither flickers nor is stored again.
+      const ends = await new Blob([pixels(0).data, pixels(run.last).data]).arrayBuffer();
+      const palette = quantize(new Uint8Array(ends), 255);
+      let earlier = new Uint8Array();
+      for (const step of steps) {
+        const { data, width, height } = pixels(step);
+        /** @type {Uint8Array<ArrayBuffer>} */
+        const colours = applyPalette(data, palette);
+        const changes = colours.map((colour, pixel) => (colour === earlier[pixel] ? palette.length : colour));
+        const delay = step === run.last ? DELAYS.last : step ? DELAYS.between : DELAYS.first;
+        const kept = { transparent: true, transparentIndex: palette.length, dispose: 1 };
+        gif.writeFrame(changes, width, height, {
+          delay,
+          ...(step ? kept : { palette: [...palette, [0, 0, 0]] }),
+        });
+        earlier = colours;
+        await sleep(0);
+      }
+    } finally {
+      sheet.close();
+    }
+    gif.finish();
+    this.#save("run.gif", gif.bytes());
+  };
+
+  async #finished() {
+    const run = await this.#session.finished();
+    if (!run.steps.length) throw new Error(`There is no run to export. ${run.message}`);
+    return run;
+  }
+
+  /** @type {(name: string, content: BlobPart) => void} */
+  #save(name, content) {
+    save(`vadviz-${this.#session.desk.world.dataset.replace(/[^\p{L}\p{N}_-]+/gu, "_")}-${name}`, content);
+  }
+}

@@ -1,0 +1,180 @@
+/** Uploading images, or landmark files with their photos, and downloading the completed points. */
+
+/** @import { Act, Entry } from "../types" */
+/** @import { Scene } from "../state/scene.js" */
+/** @import { Desk, Session } from "../state/session.js" */
+import { button, chooser } from "../kit/controls.js";
+import { box, checkSize, setText } from "../kit/dom.js";
+import { downloadFaces } from "./completed.js";
+
+// As in explorer/uploads.py
+export const MAX_BYTES = 8_000_000;
+const MAX_PICTURES = 24;
+const MAX_PHOTO_BYTES = 50_000_000;
+const SMALL_BYTES = 1_000_000;
+const SHRUNK_PIXELS = 100_000; // over 20 to each of the largest image's
+const HOST_READS = /png|jpeg|gif|bmp|tiff|webp/;
+const PATIENCE = 15_000; // ms before files are sent again
+
+/** @typedef {{name: string, image: ImageBitmap}} Photo */
+
+/** Upright, in any format that the browser shows. A bitmap cannot be made straight from an SVG. @param {File} file */
+async function decode(file) {
+  if (!file.type.includes("svg")) return createImageBitmap(file);
+  const image = Object.assign(new Image(), { src: URL.createObjectURL(file) });
+  await image.decode().finally(() => URL.revokeObjectURL(image.src));
+  const canvas = new OffscreenCanvas(image.width || 300, image.height || 300);
+  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  return canvas.transferToImageBitmap();
+}
+
+/** A small PNG of a picture. One that the browser cannot read is left for the host to try. @param {File} file */
+async function shrunk(file) {
+  const image = await decode(file).catch(() => null);
+  if (!image) return file;
+  const scale = Math.min(1, Math.sqrt(SHRUNK_PIXELS / (image.width * image.height)));
+  const canvas = new OffscreenCanvas(Math.ceil(scale * image.width), Math.ceil(scale * image.height));
+  const context = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.imageSmoothingQuality = "high";
+  context.drawImage(image, 0, 0, canvas.width, canvas.height);
+  image.close();
+  return new File([await canvas.convertToBlob()], file.name);
+}
+
+/**
+ * One bad file must not cost the others.
+ * @template T
+ * @param {File[]} files
+ * @param {string[]} problems It adds why each file is left out.
+ * @param {(file: File) => Promise<T>} read
+ */
+async function each(files, problems, read) {
+  /** @type {T[]} */
+  const good = [];
+  for (const file of files)
+    await read(file).then(
+      (value) => good.push(value),
+      (error) => problems.push(error.message),
+    );
+  return good;
+}
+
+/** @param {string} path */
+const stem = (path) => path.replace(/^.*[\\/]/, "").replace(/\.\w+(,.*)?$/, "");
+
+export class Files {
+  /** @type {WeakMap<Scene, Photo[]>} Those that wait for their landmarks. The host never gets a photo. */
+  #loose = new WeakMap();
+  #session;
+  #input;
+  #toggle;
+  #upload;
+  #download;
+
+  /**
+   * @param {Session} session
+   * @param {Act} act
+   */
+  constructor(session, act) {
+    this.#session = session;
+    this.#input = chooser({ multiple: "", "aria-label": "Files to upload" }, (files) =>
+      act(async (desk) => {
+        /** @type {string[]} */
+        const notes = [];
+        const opened = desk.scene.kind.files
+          ? this.#openFaces(desk, files, notes)
+          : this.#openImages(desk, files, notes);
+        await opened.catch((error) => notes.push(error.message));
+        session.report(notes.join(" ").trim());
+      }),
+    );
+    this.#toggle = button("Samples", () => act(({ scene }) => scene.crossOver()));
+    this.#upload = button("Upload", () => this.#input.click());
+    this.#download = button(
+      "Download",
+      () => act(() => downloadFaces(session)),
+      "The points, with their gaps filled",
+    );
+    this.root = box("files", this.#input, this.#toggle, this.#upload, this.#download);
+  }
+
+  /** @param {Scene} scene */
+  show({ kind, shelf }) {
+    this.#toggle.hidden = !shelf.uploads.length;
+    setText(this.#toggle, shelf.showsUploads ? "Samples" : "Uploads");
+    this.#download.hidden = !kind.files;
+    this.#input.accept = kind.files ? "" : "image/*";
+    this.#upload.title = kind.files
+      ? "Landmark files, and photos to draw them on"
+      : "Pictures of your own, of any size";
+  }
+
+  /** @type {(desk: Desk, files: File[], notes: string[]) => Promise<void>} */
+  async #openImages(desk, files, notes) {
+    if (files.length > MAX_PICTURES)
+      throw new Error(`${files.length} pictures, and the limit is ${MAX_PICTURES}. Choose fewer.`);
+    const small = await each(files, notes, async (file) => {
+      checkSize([file], MAX_PHOTO_BYTES, "Save a smaller copy.");
+      const fits = file.size <= Math.min(SMALL_BYTES, MAX_BYTES / files.length) && HOST_READS.test(file.type);
+      const sent = fits ? file : await shrunk(file);
+      checkSize([sent], MAX_BYTES, "Save it as JPEG or PNG.");
+      return sent;
+    });
+    if (small.length) await this.#read(desk, small, notes, "Choose fewer.");
+  }
+
+  /** @type {(desk: Desk, files: File[], notes: string[]) => Promise<void>} */
+  async #openFaces(desk, files, notes) {
+    const { scene } = desk;
+    const pictures = files.filter(({ type, name }) => type.startsWith("image/") || /\.hei[cf]$/i.test(name));
+    const marks = files.filter((file) => !pictures.includes(file));
+    checkSize(pictures, MAX_PHOTO_BYTES, "Choose fewer photos.");
+    const fresh = await each(pictures, notes, async (file) => {
+      const image = await decode(file).catch(() => null);
+      if (!image) throw new Error(`This browser cannot show ${file.name}. Save it as JPEG or PNG.`);
+      return { name: file.name, image };
+    });
+    const advice = "Split them, or use vadviz.read_landmarks in Python.";
+    const faces = marks.length ? await this.#read(desk, marks, notes, advice) : scene.shelf.uploads;
+    const photos = [...fresh, ...(marks.length ? (this.#loose.get(scene) ?? []) : [])];
+    /** @type {(photo: Photo, entries: Entry[]) => boolean} */
+    const lay = ({ image }, entries) => entries.map((entry) => (entry.photo = image)).length > 0;
+    let loose = photos.filter(
+      (photo) =>
+        !lay(
+          photo,
+          faces.filter(({ name }) => stem(name) === stem(photo.name)),
+        ),
+    );
+    // Where no name matches, one photo can only be meant for the faces that came with it, or the one on show.
+    const meant = marks.length ? faces : scene.own ? [scene.entry] : [];
+    const only = fresh.length ? fresh : photos;
+    if (
+      only.length === 1 &&
+      loose.includes(only[0]) &&
+      lay(
+        only[0],
+        meant.filter(({ photo }) => !photo),
+      )
+    )
+      loose = [];
+    this.#loose.set(scene, loose);
+    const waiting = loose.filter((photo) => fresh.includes(photo)).map(({ name }) => name);
+    if (waiting.length)
+      notes.push(`No face goes with ${waiting.slice(0, 3).join(", ")} yet. Upload its landmarks next.`);
+  }
+
+  /** @type {(desk: Desk, files: File[], notes: string[], advice: string) => Promise<Entry[]>} */
+  async #read({ world, scene }, files, notes, advice) {
+    checkSize(files, MAX_BYTES, advice);
+    const { entries, first, notice } = await this.#session.ask(
+      "read",
+      { dataset: world.dataset, files: files.map(({ name, size }) => [name, size]) },
+      { content: await new Blob(files).arrayBuffer(), patience: PATIENCE },
+    );
+    scene.shelf.add(entries, files.length === 1 ? files[0].name : `${files.length} files`);
+    scene.select(await scene.shelf.find(entries[first]));
+    notes.push(notice);
+    return entries;
+  }
+}

@@ -1,0 +1,70 @@
+/** The controls that change the mask as a whole: undo, clear, the named parts and the random masks. */
+
+/** @import { Act } from "../types" */
+/** @import { Recipe } from "../state/scene.js" */
+/** @import { Session } from "../state/session.js" */
+import { button, labelled, select, slider } from "../kit/controls.js";
+import { box, element, watcher } from "../kit/dom.js";
+
+const SEEDS = 1_000_000;
+
+/** @param {string} name */
+const titled = (name) => (name === "random" ? "Scattered" : name[0].toUpperCase() + name.slice(1));
+
+export class Masks {
+  /**
+   * @param {Session} session
+   * @param {Act} act
+   */
+  constructor(session, act) {
+    /** @type {(change: Partial<Recipe>, gesture?: object) => unknown} */
+    const draw = (change, gesture) => act(() => session.randomize(change, gesture));
+    const recipe = () => (session.drawing ?? session.desk.scene.edit).recipe;
+    const undo = button("Undo", () => act(({ scene }) => scene.history.undo()));
+    const redo = button("Redo", () => act(({ scene }) => scene.history.redo()));
+    const clear = button("Clear", () => act(({ scene }) => scene.clear()));
+    const invert = button("Invert", () => act(({ scene }) => scene.invert()));
+    const kind = select("Mask", (kind) => draw({ kind }));
+    const spell = (/** @type {number} */ share) => `${Math.round(100 * share)}%`;
+    const rate = slider("Rate", { min: 0.05, max: 0.95, step: 0.05, spell }, (rate, drag) =>
+      draw({ rate }, drag),
+    );
+    const seed = element("input", { type: "number", min: "0", max: `${SEEDS - 1}` });
+    seed.addEventListener("change", () =>
+      draw({ seed: Math.abs(Math.round(seed.valueAsNumber) || 0) % SEEDS }),
+    );
+    const again = button(
+      "Randomize",
+      () => draw({ seed: (recipe().seed + 1) % SEEDS }),
+      "Draw a mask from the next seed",
+    );
+    const parts = box("parts");
+    /** @param {string} name */
+    const part = (name) =>
+      button(titled(name), () => act(async ({ scene }) => scene.setMask(await session.maskOf(name))));
+    this.edits = box("row", undo, redo, clear, invert);
+    this.random = box(
+      "random",
+      parts,
+      box("row", kind.root, again),
+      box("row", rate.root, labelled("Seed", seed)),
+    );
+
+    const differs = { world: watcher(), recipe: watcher() };
+    this.show = () => {
+      const { world, scene } = session.desk;
+      // A disabled button would drop the keyboard's focus.
+      undo.ariaDisabled = String(!scene.history.past.length);
+      redo.ariaDisabled = String(!scene.history.future.length);
+      if (differs.world(world)) parts.replaceChildren(...world.parts.map(part));
+      if (!differs.recipe(recipe())) return; // or a seed would be lost while it is typed
+      kind.show(
+        world.masks.map((name) => [name, titled(name)]),
+        recipe().kind,
+      );
+      kind.root.hidden = world.masks.length < 2;
+      rate.show(recipe().rate);
+      seed.valueAsNumber = recipe().seed;
+    };
+  }
+}

@@ -1,0 +1,107 @@
+/** The pictures side by side: each method's answer with its error and cost, and the truth. */
+
+/** @import { Answer, Legend, Subject, View } from "../types" */
+/** @import { Run } from "../state/run.js" */
+import { drawings } from "../draw/kinds.js";
+import { fromLevels } from "../kit/arrays.js";
+import { blank, box, counted, element, setText, soft, watcher } from "../kit/dom.js";
+
+const ERROR_HELP = "Mean squared error of the hidden values. A star marks the lowest.";
+const HELD_HELP = "Of this one item’s hidden truth. A calibrated method holds about 90% over many.";
+
+/** @param {Subject} subject */
+export const gapOf = ({ observed, kind }) =>
+  `${observed.filter((known) => !known).length} of ${observed.length} ${kind.unit}s hidden`;
+
+function card() {
+  const [label, cost, canvas] = [element("strong"), soft(), element("canvas", { role: "img" })];
+  const [error, field, note] = [box("error"), box("shares"), box("soft")];
+  const caption = element("figcaption", {}, label, cost);
+  const root = element("figure", { class: "vv-panel" }, caption, canvas, error, field, note);
+  return { root, label, cost, canvas, error, field, note, differs: watcher() };
+}
+
+export class Panels {
+  root = box("panels");
+  /** @type {ReturnType<typeof card>[]} The truth's is last. */
+  cards = [];
+
+  /**
+   * @param {Run} run
+   * @param {number} position
+   * @param {View} view
+   * @param {number} epoch Rises when every picture must be drawn again, as after a resize.
+   * @param {ImageBitmap} [photo]
+   */
+  show(run, position, view, epoch, photo) {
+    if (this.cards.length !== run.panels.length + 1) {
+      this.cards = [...run.panels, null].map(card);
+      this.root.replaceChildren(...this.cards.map(({ root }) => root));
+    }
+    Object.assign(this.root.dataset, { run: run.number, step: position });
+    const [subject, answers] = [{ ...run.subject, item: run.truth, photo }, run.answers(position)];
+    const [drawing, uncertain] = [drawings[subject.kind.name], view === "uncertainty"];
+    const lowest = Math.min(...answers.map(({ hidden }) => hidden ?? Infinity));
+
+    run.panels.forEach(({ label, colour, trained, calibrated, cost }, index) => {
+      const [card, answer] = [this.cards[index], answers.at(index)];
+      const spread = uncertain ? run.spreads.at(index) : undefined;
+      const held = spread?.held ?? null;
+      const best = answer?.hidden === lowest && held === null;
+      setText(
+        card.error,
+        held === null ? score(subject, answer, best) : `90% range holds ${Math.round(100 * held)}%`,
+      );
+      card.root.classList.toggle("vv-best", best);
+      if (!card.differs(run, answer, spread, view, photo, epoch)) return; // during a run, only the first does
+      if (!answer) blank(card.canvas);
+      else if (spread) drawing.spread(card.canvas, subject, fromLevels(answer.decoded), spread, colour);
+      else
+        drawing.answer(card.canvas, subject, fromLevels(answer.decoded), uncertain ? "filled" : view, colour);
+      card.canvas.ariaLabel = `${label} ${spread ? "uncertainty" : "answer"}`;
+      card.root.style.setProperty("--vv-method", colour);
+      card.error.title = held === null ? ERROR_HELP : HELD_HELP;
+      const spent = answer
+        ? `${index ? cost : counted(position, "step")} · ${duration(answer.milliseconds)}`
+        : "";
+      setText(card.label, label);
+      setText(card.cost, !uncertain ? spent : calibrated ? "trained to be calibrated" : "not calibrated");
+      setText(card.field, shares(answer));
+      setText(card.note, trained);
+    });
+
+    const truth = this.cards[run.panels.length];
+    if (!truth.differs(run, view, photo, epoch)) return;
+    drawing.item(truth.canvas, subject);
+    setText(truth.label, (truth.canvas.ariaLabel = "Truth"));
+    setText(truth.cost, (truth.cost.title = run.name));
+    truth.note.replaceChildren(...key(drawing.legend(view)));
+  }
+}
+
+/** @type {(subject: Subject, answer: Answer | undefined, best: boolean) => string} */
+function score({ observed }, answer, best) {
+  if (!observed.includes(0)) return "nothing hidden";
+  if (!answer) return "no answer";
+  const error = answer.hidden;
+  if (error === null) return "no truth to score on";
+  return `gap error ${error && error < 0.001 ? error.toExponential(2) : error.toPrecision(3)}${best ? " ★" : ""}`;
+}
+
+/** @param {Answer} [answer] */
+const shares = (answer) =>
+  Object.entries(answer?.field ?? {})
+    .flatMap(([size, share]) => (share === null ? [] : `${(100 * share).toFixed(1)}% of ${size}`))
+    .join("\n");
+
+/** @param {number} milliseconds Some browsers round their clock to whole ones. */
+const duration = (milliseconds) =>
+  milliseconds ? `${milliseconds.toFixed(milliseconds < 10 ? 1 : 0)} ms` : "under 1 ms";
+
+/** @param {Legend} legend */
+function key({ text, scale }) {
+  if (!scale) return [text];
+  const ramp = element("span");
+  ramp.style.background = `linear-gradient(to right, ${scale.colours.map((colour) => `rgb(${colour})`)})`;
+  return [box("scale", scale.low, ramp, scale.high), text];
+}

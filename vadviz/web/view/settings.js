@@ -1,0 +1,132 @@
+/** The explorer's controls, in the boxes that the grid lays out. */
+
+/** @import { Act, Hello, Options, Pair, View } from "../types" */
+/** @import { Offer } from "../kit/controls.js" */
+/** @import { Session } from "../state/session.js" */
+import { button, choice, offers, select, slider } from "../kit/controls.js";
+import { box, editing, element } from "../kit/dom.js";
+import { SPEEDS } from "../state/player.js";
+import { Masks } from "./masks.js";
+
+const VIEWS = { filled: "Filled", decoded: "Decoder output", error: "Error", uncertainty: "Uncertainty" };
+/** @type {Record<string, string>} */
+const STARTS = { zero: "Near zero", prior: "A draw from the prior", encoder: "The encoder's answer" };
+/** @type {Record<string, [label: string, title: string]>} */
+const PAIRS = {
+  complete: ["Complete data", "The paper's VAD and VAE, trained on complete data"],
+  incomplete: ["Incomplete data", "The paper's VAD and VAE, trained on data with values missing"],
+  plus: ["VAD+", "The best fill that optimises, beside the best one-pass method"],
+  wrapped: ["Your model", "The VAD's optimisation, on your own decoder"],
+  amortisation: ["Amortisation gap", "Optimise on the VAE's own decoder, from its encoder's answer"],
+};
+const tenths = { min: 0, step: 0.1, spell: (/** @type {number} */ value) => value.toFixed(1) };
+const SLIDERS = /** @type {const} */ ([
+  ["learning_rate", "Learning rate", { min: -3, max: 1, step: 0.1, log: true }],
+  ["max_steps", "Step limit", { min: 1, max: 1000, step: 1 }],
+  ["kl_weight", "KL weight", { ...tenths, max: 10 }],
+  ["sampling_noise", "Sampling noise", { ...tenths, max: 3 }],
+]);
+
+/** @type {(pair: Pair) => Offer} */
+function pairOffer({ name, rate }) {
+  const [label, title] = PAIRS[name];
+  return [name, rate && name.endsWith("complete") ? `${Math.round(100 * rate)}% missing` : label, title];
+}
+
+export class Settings {
+  brush = { tool: "Brush", size: 4 };
+
+  /**
+   * @param {Session} session
+   * @param {Act} act
+   * @param {NonNullable<Hello["parts"]["explorer"]>} offer
+   */
+  constructor(session, act, { datasets, can }) {
+    const { brush } = this;
+    /** @param {Partial<Options>} options */
+    const tune = (options) => act(({ lineup }) => lineup.tune(options));
+    /** @param {() => Promise<void>} arrange */
+    const browse = (arrange) =>
+      act(async ({ scene }) => arrange().then(() => scene.select(scene.shelf.visible[0])));
+
+    const sets = choice("Data set", (name) => act(() => session.switchTo(name)));
+    const classes = select("Class", (label) =>
+      browse(() => session.desk.scene.shelf.filter(label ? Number(label) : null)),
+    );
+    const shuffle = button("Shuffle", () => browse(() => session.desk.scene.shelf.shuffle()));
+    const tool = choice("Tool", (name) => act(() => (brush.tool = name)));
+    const size = slider("Size", { min: 1, max: 12, step: 1 }, (value) => act(() => (brush.size = value)));
+    const masks = new Masks(session, act);
+    const start = select("Start", (start) => tune({ start }));
+    const sliders = SLIDERS.map(([name, label, scale]) =>
+      slider(label, scale, (value) => tune({ [name]: value })),
+    );
+    const view = choice("View", (name) => act(() => (session.view = /** @type {View} */ (name))));
+    const views = Object.entries(VIEWS).filter(([name]) => name !== "uncertainty" || can.includes(name));
+    const pair = choice("Pair", (pair) => act(({ lineup }) => lineup.restore({ pair })));
+    const baseline = select("Baseline", (baseline) => act(({ lineup }) => lineup.restore({ baseline })));
+    const speed = select("Speed", (name) => act(() => (session.player.speed = name)));
+    const charts = select("Charts", (title) =>
+      act(
+        async () =>
+          (session.paper = title ? { title, figures: await session.ask("paper", { title }) } : undefined),
+      ),
+    );
+
+    const optimiser = element(
+      "details",
+      { class: "vv-optimiser" },
+      element("summary", {}, "Optimiser"),
+      ...sliders.map(({ root }) => root).toSpliced(2, 0, start.root),
+    );
+    const pairs = box("field", element("span", { "aria-hidden": "true" }, "Pair"), pair.root);
+    this.sets = editing(box("sets", sets.root));
+    this.browse = editing(box("browse", classes.root, shuffle));
+    this.tools = editing(box("tools", tool.root, size.root, masks.edits, masks.random, optimiser));
+    this.compare = box("compare", view.root, editing(pairs), editing(baseline.root));
+    this.speed = box("speed", speed.root, editing(charts.root));
+    baseline.root.classList.add("vv-baseline");
+    size.root.classList.add("vv-size");
+
+    /** @type {unknown} */
+    let entry;
+    this.show = () => {
+      const { world, scene, lineup } = session.desk;
+      const tools = [...world.kind.tools, world.kind.edit];
+      // A pen that stayed in hand would spoil the next item, where the user means to paint a gap.
+      if (!tools.includes(brush.tool) || (brush.tool === "Pen" && entry !== scene.entry))
+        brush.tool = tools[0];
+      entry = scene.entry;
+      const { gallery, label, showsUploads } = scene.shelf;
+      const present = gallery.classes.map((name, place) => /** @type {Offer} */ ([`${place}`, name]));
+      sets.show(datasets, world.dataset);
+      sets.root.hidden = !can.includes("datasets");
+      classes.show(
+        [["", "All"], ...present.filter((_, place) => gallery.labels.includes(place))],
+        `${label ?? ""}`,
+        showsUploads,
+      );
+      tool.show(offers(tools), brush.tool);
+      size.show(brush.size);
+      masks.show();
+      SLIDERS.forEach(([name], place) => sliders[place].show(lineup.options[name]));
+      start.show(
+        lineup.pair.starts.map((name) => [name, STARTS[name]]),
+        lineup.options.start,
+      );
+      view.show(views, session.view);
+      pair.show(world.pairs.map(pairOffer), lineup.pair.name);
+      baseline.show(
+        world.baselines.map(({ name, label }) => [name, label]),
+        lineup.baseline?.name ?? "",
+      );
+      baseline.root.hidden = !lineup.baseline;
+      speed.show(offers(Object.keys(SPEEDS)), session.player.speed);
+      charts.show(
+        [["", "This run"], ...world.papers.map((title) => /** @type {Offer} */ ([title, `Paper: ${title}`]))],
+        session.paper?.title ?? "",
+        session.view === "uncertainty", // its draws take the charts' place
+      );
+    };
+  }
+}

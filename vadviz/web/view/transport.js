@@ -1,0 +1,61 @@
+/** The play bar. It is drawn in the same frame as the pictures, so the two cannot disagree. */
+
+/** @import { Player } from "../state/player.js" */
+import { iconButton } from "../kit/controls.js";
+import { box, editing, element, setText, watcher } from "../kit/dom.js";
+
+const PLAY = "M4 2l10 6-10 6z";
+const PAUSE = "M3 2h4v12H3zM9 2h4v12H9z";
+const BACK = "M3 3h2v10H3zM13 3v10L6 8z";
+const FORWARD = "M11 3h2v10h-2zM3 3l7 5-7 5z";
+const AGAIN = "M8 2a6 6 0 1 0 5.9 7h-2A4 4 0 1 1 10.8 5.2L9 7h5V2l-1.8 1.8A6 6 0 0 0 8 2z";
+
+export class Transport {
+  #scrubber = element("input", { type: "range", min: "0", "aria-label": "Scrub through the run" });
+  #status = element("span", { class: "vv-status", role: "status" });
+  #differs = watcher();
+  #toggle;
+  #player;
+
+  /**
+   * @param {Player} player
+   * @param {(action: () => void) => unknown} act
+   * @param {() => void} reseed
+   */
+  constructor(player, act, reseed) {
+    const scrubber = this.#scrubber;
+    /** @param {number} step */
+    const seek = (step) => act(() => player.seek(step));
+    this.#player = player;
+    this.#toggle = iconButton("Play", PLAY, () =>
+      player.playing ? seek(player.position) : act(() => player.play()),
+    );
+    this.#toggle.classList.add("vv-main");
+    scrubber.addEventListener("input", () => seek(scrubber.valueAsNumber));
+    scrubber.addEventListener("pointerdown", () => seek(player.position));
+    scrubber.addEventListener("keydown", ({ key }) => {
+      if (key === "Home") seek(0); // at step 0 there is no input event, and the run must still pause
+    });
+    this.root = box(
+      "transport",
+      iconButton("Step back", BACK, () => seek(player.position - 1)),
+      this.#toggle,
+      iconButton("Step forward", FORWARD, () => seek(player.position + 1)),
+      editing(iconButton("Restart from another seed", AGAIN, () => act(reseed))),
+      scrubber,
+      this.#status,
+    );
+  }
+
+  /** @param {string} status */
+  show(status) {
+    const { playing, position, run } = this.#player;
+    if (this.#differs(playing)) {
+      this.#toggle.ariaLabel = this.#toggle.title = playing ? "Pause" : "Play";
+      this.#toggle.querySelector("path")?.setAttribute("d", playing ? PAUSE : PLAY);
+      this.#status.ariaLive = playing ? "off" : "polite"; // sixty announcements a second help nobody
+    }
+    Object.assign(this.#scrubber, { max: run.last, value: position });
+    setText(this.#status, status);
+  }
+}

@@ -1,0 +1,65 @@
+/** The widget's entry point. It shows the view on the kernel, or its recording until a kernel answers. */
+
+/** @import { Host, Model } from "./types" */
+import { kernelHost, replayHost } from "./hosts/kernel.js";
+import { box } from "./kit/dom.js";
+import { errand, sleep } from "./kit/errand.js";
+import { Address } from "./state/address.js";
+import { App } from "./view/app.js";
+
+const GRACE = 700; // ms that a kernel has to answer before the recording is shown
+const BEAT = 4000; // ms between two questions for news, in case some was lost
+const IDLE = 300_000; // ms after the user's last action, when those end, so that an idle kernel stays idle
+
+/** @param {{model: Model, el: HTMLElement}} context */
+function render({ model, el }) {
+  const life = new AbortController();
+  const { signal } = life;
+  const kernel = kernelHost(model, signal);
+  const waiting = box("waiting", "Waiting for the kernel. If no cell is running, run this one again.");
+  /** @type {App | undefined} */
+  let app;
+  let [answered, watched, active] = [false, false, performance.now()];
+
+  /** @param {Host} host */
+  async function show(host) {
+    const hello = await host.ask("", "hello");
+    if (answered || signal.aborted) return;
+    [answered, watched] = [host === kernel, hello.watched];
+    const linked = hello.parts.explorer?.linked && "voila" in document.body.dataset;
+    app?.close();
+    app = new App(host, hello, linked ? new Address("search") : null);
+    el.replaceChildren(app.root);
+  }
+
+  async function replay() {
+    await sleep(GRACE);
+    if (answered || signal.aborted) return;
+    if (model.get("recording").hello) show(replayHost(model.get("recording")));
+    else el.replaceChildren(waiting);
+  }
+
+  /** @param {string} message */
+  const fail = (message) => el.replaceChildren(box("waiting", message));
+  const beat = errand(async () => {
+    if (performance.now() - active < IDLE && !document.hidden) app?.hear(await kernel.ask("", "news"));
+  }, fail);
+  const timer = setInterval(() => answered && watched && beat(), BEAT);
+  for (const event of ["pointermove", "keydown"])
+    document.addEventListener(event, () => (active = performance.now()), { signal, capture: true });
+  const hear = () => answered && app?.hear(model.get("news"));
+  model.on("change:news", hear);
+  model.on("change:recording", replay);
+  errand(() => show(kernel), fail)();
+  replay();
+
+  return () => {
+    model.off("change:news", hear);
+    model.off("change:recording", replay);
+    clearInterval(timer);
+    app?.close();
+    life.abort();
+  };
+}
+
+export default { render };
