@@ -27,3 +27,10 @@ export const checkNumbers = (name, value, count, limit) =>
   Array.isArray(value) && value.length === count
     ? value.map((each) => checkNumber(`Each part of ${name}`, each, -limit, limit))
     : refuse(name, value, `${count} numbers`);
+
+/** @type {(name: string, value: any, keys: string[]) => Record<string, unknown>} */
+export function checkKeys(name, value, keys) {
+  if (value?.constructor !== Object) refuse(name, value, "an object");
+  for (const key of Object.keys(value)) checkChoice(`Each key of ${name}`, key, keys);
+  return value;
+}

@@ -9,7 +9,10 @@ export function cholesky(matrix) {
   /** @type {number[]} */
   const diagonal = [];
 
-  /** Solves `factor @ white = vector`, with as much of the factor as there is. @param {ArrayLike<number>} vector */
+  /**
+   * Solves `factor @ white = vector`, with as much of the factor as there is.
+   * @param {ArrayLike<number>} vector
+   */
   function whiten(vector) {
     const white = new Float64Array(rows.length);
     rows.forEach((row, index) => (white[index] = (vector[index] - dot(row, white)) / diagonal[index]));

@@ -1,17 +1,17 @@
-/** The host of an exported page. It answers the requests of explorer/host.py and lessons/descent.py that it can. */
+/** The host of an exported page. It answers as explorer/host.py and lessons/descent.py do, where it can. */
 
-/** @import { Entry, Saved, Setup } from "../types" */
+/** @import { Saved, Setup } from "../types" */
 /** @import { Contents } from "./types" */
 import { filled, revive } from "../kit/arrays.js";
-import { fromRows } from "../state/saved.js";
 import { checkChoice, checkCount, checkNumbers } from "./checks.js";
-import { readFaces, readPicture } from "./files.js";
+import { readRows } from "./fields.js";
 import { Method, encode } from "./methods.js";
+import { unplaceable } from "./pose.js";
 import { Run, normals } from "./run.js";
-import { Scenes, checkRows, sample } from "./scenes.js";
+import { Scenes, sample } from "./scenes.js";
+import { readUpload } from "./uploads.js";
 
 const SLICE = 12; // ms of optimising for one reply, and so the longest that a stroke waits
-const MAX_FACES = 5000;
 
 /** @typedef {Record<string, (values: any, content: ArrayBuffer) => unknown>} Requests */
 
@@ -36,27 +36,18 @@ function explorer(contents) {
   /** @type {{key: string, run: Run} | undefined} */
   let latest;
 
-  /** @type {(saved: Saved, item: Float64Array) => ArrayLike<number>} One that cannot be filled keeps its gaps. */
+  /**
+   * A face that cannot be filled keeps its gaps.
+   * @type {(saved: Saved, item: Float64Array) => Float64Array}
+   */
   function fill(saved, item) {
-    try {
-      const { x, restore } = encode(item, shape);
-      const steps = methods[scenes.panels(saved)[0].method].steps(
-        x,
-        saved.options,
-        null,
-        normals(saved.options.seed),
-      );
-      return restore([...steps].slice(-1)[0].decoded);
-    } catch {
-      return item;
-    }
+    if (shape && unplaceable(item)) return item;
+    const { x, restore } = encode(item, shape);
+    const lead = methods[scenes.panels(saved)[0].method];
+    const [last] = [...lead.steps(x, saved.options, null, normals(saved.options.seed))].slice(-1);
+    const decoded = restore(last.decoded);
+    return item.map((value, index) => (Number.isNaN(value) ? decoded[index] : value));
   }
-
-  /** @type {(file: File) => Promise<Entry[]>} */
-  const read = async (file) =>
-    shape
-      ? (await readFaces(file, world.kind)).map(([name, face]) => scenes.own(face, name))
-      : [scenes.own(await readPicture(file, world.kind), file.name)];
 
   return {
     sync: () => ({ revision: 0, state: scenes.draft({}, scenes.opening), notice: "" }),
@@ -67,45 +58,34 @@ function explorer(contents) {
     fill: ({ saved, items }) => ({
       fills: revive(items).map((/** @type {Float64Array} */ item) => fill(saved, item)),
     }),
-
-    draft({ over, saved, name }, content) {
-      try {
-        saved ??= JSON.parse(new TextDecoder().decode(content));
-      } catch {
-        throw new Error(`${name} is not JSON. Choose a saved scene, or save it again.`);
-      }
-      if (name && !saved?.format) throw new Error(`${name} is no scene. Choose a saved scene.`);
-      return scenes.draft(saved, over);
-    },
+    draft: ({ over, saved, name }, content) => scenes.draft(saved ?? sceneIn(name, content), over),
+    read: ({ files }, content) => readUpload(files, content, scenes),
 
     run({ saved, first, least }) {
       const key = JSON.stringify(saved);
       if (latest?.key !== key) latest = { key, run: new Run(saved, scenes, methods) };
       return latest.run.batch(first, least, first ? SLICE : 0);
     },
-
-    async read({ files }, content) {
-      const [entries, problems] = [/** @type {Entry[]} */ ([]), /** @type {string[]} */ ([])];
-      let end = 0;
-      for (const [name, size] of files)
-        await read(new File([content.slice(end, (end += size))], name)).then(
-          (found) => entries.push(...found),
-          (error) => problems.push(error.message),
-        );
-      const problem = problems.slice(0, 3).join(" ");
-      if (!entries.length) throw new Error(problem);
-      checkCount("The number of faces in an upload", entries.length, 1, MAX_FACES);
-      return { entries, first: 0, notice: problem && `Left out: ${problem}` };
-    },
   };
+}
+
+/** @type {(name: string, content: ArrayBuffer) => object} */
+function sceneIn(name, content) {
+  // As a number, a large seed would be rounded.
+  const text = new TextDecoder().decode(content).replace(/("seed"\s*:\s*)(\d{16,})/g, '$1"$2"');
+  let saved;
+  try {
+    saved = JSON.parse(text);
+  } catch {
+    throw new Error(`${name} is not JSON. Choose a saved scene, or save it again.`);
+  }
+  if (!saved?.format) throw new Error(`${name} is no scene. Choose a saved scene.`);
+  return saved;
 }
 
 /** @type {(contents: Contents) => Requests} */
 function playground({ playground: { world, state, samples, options } }) {
-  const vad = new Method(
-    { decoder: world.layers, objective: world.objective, mean: new Float32Array() },
-    true,
-  );
+  const vad = new Method({ decoder: world.layers, objective: world.objective }, true);
   return {
     sync: () => ({ revision: 0, state, notice: "" }),
     open: () => world,
@@ -113,11 +93,13 @@ function playground({ playground: { world, state, samples, options } }) {
 
     /** @param {{state: Setup}} asked */
     descend({ state: { index, mask, start, seed, destination } }) {
-      const [{ item }] = [index, destination].map((each) => sample(samples, each));
-      const x = Float64Array.from(filled(item, fromRows(checkRows(mask, world.kind))));
+      const { item } = sample(samples, index);
+      checkCount("destination", destination, 0, samples.names.length - 1);
+      const x = Float64Array.from(filled(item, readRows(mask, world.kind)));
       const warm = typeof start === "string" ? null : checkNumbers("start", start, 2, world.reach);
-      const named = { ...options, start: warm ? "zero" : checkChoice("start", start, ["zero", "prior"]) };
-      const steps = vad.steps(x, named, warm, normals(`${checkCount("seed", seed, 0, 2 ** 53)}`));
+      const named = warm ? options : { ...options, start: checkChoice("start", start, ["zero", "prior"]) };
+      const normal = normals(String(checkCount("seed", seed, 0, Number.MAX_SAFE_INTEGER)));
+      const steps = vad.steps(x, named, warm, normal);
       return { path: Array.from(steps, ({ latent }) => [...latent]) };
     },
   };

@@ -10,11 +10,17 @@ const STARTS = { zero: 0.01, prior: 1 };
 export const START_LOG_STD = -2;
 const MOMENTUM = 0.85;
 const SECOND_MOMENT = 0.99;
-// Every WINDOW steps, a loss that has stalled halves the learning rate. After HALVINGS of these, the run ends.
+// Every WINDOW steps, a stalled loss halves the learning rate. After HALVINGS of these, the run ends.
 const WINDOW = 10;
 const HALVINGS = 5;
 
-/** The negative log likelihood, in which a hidden value has no term. @type {(decoder: Network, objective: Objective, x: Float64Array, latent: Float64Array) => {misfit: number, gradient: () => Float64Array}} */
+/**
+ * The negative log likelihood, in which a hidden value has no term.
+ * @param {Network} decoder
+ * @param {Objective} objective
+ * @param {Float64Array} x
+ * @param {Float64Array} latent
+ */
 function likelihood(decoder, { noise }, x, latent) {
   const { output, back } = decoder.run(latent);
   const residual = output.map((value, index) => (Number.isNaN(x[index]) ? 0 : value - x[index]));
@@ -53,7 +59,8 @@ export function* optimise(decoder, settings, x, start, normal) {
   const draw = () => Float64Array.from({ length: decoder.inputs }, normal);
   const { mean, logStd } = first(start, draw());
   let settled = x.every(Number.isNaN);
-  if (settled) for (const part of [mean, logStd]) part.fill(0); // with nothing observed, the posterior is the prior
+  // With nothing observed, the posterior is the prior.
+  if (settled) for (const part of [mean, logStd]) part.fill(0);
   if (log_variance !== null) logStd.fill(log_variance / 2);
   const [moveMean, moveLogStd] = [adam(mean), adam(logStd)];
   let [noise, scale, previous] = [mean, 1, Infinity];

@@ -32,7 +32,7 @@ export class Method {
 
   /** In one pass, look-up or solve. @param {Float64Array} x */
   answer(x) {
-    const { mean, precision } = this.#weights;
+    const { mean = new Float32Array(), precision } = this.#weights;
     if (this.decoder) return this.decoder.run(this.#encode(x).mean).output;
     if (!precision) return Float64Array.from(mean);
     const filled = conditionalMean(mean, precision, x);
@@ -52,24 +52,30 @@ export class Method {
       yield { ...step, decoded: decoder.run(step.latent).output };
   }
 
-  /** The negative bound of the encoder's answer. @type {(x: Float64Array, options: Options, normal: () => number) => number} */
+  /**
+   * The negative bound of the encoder's answer, as a mean over many draws.
+   * @type {(x: Float64Array, options: Options, normal: () => number) => number}
+   */
   encoderLoss(x, options, normal) {
-    const [posterior, settings] = [this.#encode(x), { ...this.#weights.objective, ...options }];
-    const draws = range(ENCODER_DRAWS).map(() => posterior.mean.map(() => options.sampling_noise * normal()));
-    return mean(
-      draws.map((noise) => bound(/** @type {Network} */ (this.decoder), settings, x, posterior, noise).loss),
-    );
+    const decoder = /** @type {Network} */ (this.decoder);
+    const posterior = this.#encode(x);
+    const objective = { ...this.#weights.objective, ...options };
+    const losses = range(ENCODER_DRAWS).map(() => {
+      const noise = posterior.mean.map(() => options.sampling_noise * normal());
+      return bound(decoder, objective, x, posterior, noise).loss;
+    });
+    return mean(losses);
   }
 
-  /** It reads the item with zeros in its gaps, and then a 1 for each gap. @type {(x: Float64Array) => Posterior} */
+  /** @type {(x: Float64Array) => Posterior} */
   #encode(x) {
     const size = Number(this.decoder?.inputs);
-    const input = Float64Array.from([
-      ...x.map((value) => value || 0),
-      ...x.map((value) => Number(Number.isNaN(value))),
-    ]);
-    const output = x.every(Number.isNaN) ? undefined : this.encoder?.run(input).output;
-    if (!output) return { mean: new Float64Array(size), logStd: new Float64Array(size) }; // the prior
+    const prior = { mean: new Float64Array(size), logStd: new Float64Array(size) };
+    if (!this.encoder || x.every(Number.isNaN)) return prior;
+    // The encoder reads the item with zeros in its gaps, and then a 1 for each gap.
+    const zeroed = x.map((value) => value || 0);
+    const gaps = x.map((value) => Number(Number.isNaN(value)));
+    const { output } = this.encoder.run(Float64Array.from([...zeroed, ...gaps]));
     const { log_variance: fixed } = this.#weights.objective;
     const limited = (/** @type {number} */ value) => Math.min(3, Math.max(-12, value + START_LOG_STD));
     return {
@@ -79,7 +85,10 @@ export class Method {
   }
 }
 
-/** @type {(mean: Values, precision: Float64Array, x: Float64Array) => Float64Array} */
+/**
+ * `x` with the Gaussian's most likely values in its gaps.
+ * @type {(mean: Values, precision: Float64Array, x: Float64Array) => Float64Array}
+ */
 function conditionalMean(mean, precision, x) {
   /** @type {(row: number, column: number) => number} */
   const entry = (row, column) =>

@@ -2,7 +2,7 @@
 
 /** @import { Point, Values } from "../types" */
 /** @import { ShapeModel } from "./types" */
-import { dot } from "../kit/arrays.js";
+import { dot, range } from "../kit/arrays.js";
 import { cholesky } from "./cholesky.js";
 
 export const MIN_POINTS = 3;
@@ -13,11 +13,17 @@ const TAILS = 8; // degrees of freedom of the Student distribution
 /** @type {(a: Point, b: Point) => Point} Points are complex numbers here. */
 const times = ([a, b], [c, d]) => [a * c - b * d, a * d + b * c];
 
-/** @param {Values} face */
-const distinctPoints = (face) =>
-  new Set(
-    Array.from(face, (x, at) => (at % 2 || Number.isNaN(x) ? "" : `${x} ${face[at + 1]}`)).filter(Boolean),
-  ).size;
+/** @type {(face: ArrayLike<number>) => Point[]} */
+const pointsOf = (face) => range(face.length / 2).map((site) => [face[2 * site], face[2 * site + 1]]);
+
+/** @param {Point} point */
+const isKnown = ([x]) => !Number.isNaN(x);
+
+/** @type {(face: Values) => string} Why it has no pose, or nothing if it has one. */
+export function unplaceable(face) {
+  const { size } = new Set(pointsOf(face).filter(isKnown).map(String));
+  return size < MIN_POINTS ? `has ${size} distinct observed points, and a face needs ${MIN_POINTS}` : "";
+}
 
 /**
  * A face as the models see it, and the way back to its own pixels.
@@ -25,14 +31,10 @@ const distinctPoints = (face) =>
  * @param {ShapeModel} model
  */
 export function place(face, model) {
-  /** @type {Point[]} */
-  const points = Array.from({ length: face.length / 2 }, (_, site) => [face[2 * site], face[2 * site + 1]]);
-  const known = points.filter(([x]) => !Number.isNaN(x));
-  const distinct = distinctPoints(face);
-  if (distinct < MIN_POINTS)
-    throw new RangeError(
-      `This face has ${distinct} distinct observed points, and a face needs ${MIN_POINTS}. Reveal some, or undo.`,
-    );
+  const refusal = unplaceable(face);
+  if (refusal) throw new RangeError(`This face ${refusal}. Reveal some, or undo.`);
+  const points = pointsOf(face);
+  const known = points.filter(isKnown);
   const centre = [0, 1].map((axis) => known.reduce((sum, point) => sum + point[axis], 0) / known.length);
   const radius = Math.max(...known.map(([x, y]) => Math.hypot(x - centre[0], y - centre[1])));
   const unit = points.map(([x, y]) => [(x - centre[0]) / radius, (y - centre[1]) / radius]);
@@ -115,21 +117,22 @@ function solve(gram, freedom) {
 /** @param {Float64Array[]} vectors */
 const products = (vectors) => vectors.map((a) => vectors.map((b) => dot(a, b)));
 
-/** The box round a face's known points. @param {ArrayLike<number>} face */
+/** @param {ArrayLike<number>} face The box is that round its known points. */
 export function extent(face) {
-  const axes = [0, 1].map((axis) =>
-    Array.from(face).filter((value, at) => at % 2 === axis && !Number.isNaN(value)),
-  );
+  const known = pointsOf(face).filter(isKnown);
+  const axes = [0, 1].map((axis) => (known.length ? known.map((point) => point[axis]) : [0, 1]));
   const corner = axes.map((values) => Math.min(...values));
   return { corner, sides: axes.map((values, axis) => Math.max(...values) - corner[axis]) };
 }
 
-/** The square on show, which leaves room for the points that are missing. @type {(face: Values, model: ShapeModel) => number[]} */
+/**
+ * The square on show, which leaves room for the points that are missing: its left, top and side.
+ * @type {(face: Values, model: ShapeModel) => number[]}
+ */
 export function windowOf(face, model) {
-  const placeable = distinctPoints(face) >= MIN_POINTS;
-  const likely =
-    placeable && face.some(Number.isNaN) ? place(face, model).restore(model.mean.map(() => 0)) : face;
+  const guessed = face.some(Number.isNaN) && !unplaceable(face);
+  const likely = guessed ? place(face, model).restore(model.mean.map(() => 0)) : face;
   const { corner, sides } = extent(face.map((value, at) => (Number.isNaN(value) ? likely[at] : value)));
-  const side = 1.25 * Math.max(...sides);
-  return side > 0 ? [...corner.map((low, axis) => low + (sides[axis] - side) / 2), side] : [0, 0, 1];
+  const side = 1.25 * Math.max(...sides) || 1;
+  return [...corner.map((low, axis) => low + (sides[axis] - side) / 2), side];
 }

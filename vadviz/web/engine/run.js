@@ -1,21 +1,15 @@
 /** One scene's answers, scored against its truth, as in explorer/run.py. */
 
-/** @import { Answer, Batch, Saved, Step, Values } from "../types" */
+/** @import { Answer, Batch, Saved, Step } from "../types" */
 /** @import { Scenes } from "./scenes.js" */
 /** @import { Method } from "./methods.js" */
-import { filled, known, mean, range } from "../kit/arrays.js";
+import { filled, known, mean } from "../kit/arrays.js";
 import { Random } from "../kit/random.js";
 import { fromRows, moved } from "../state/saved.js";
+import { errors } from "./errors.js";
 import { encode } from "./methods.js";
-import { extent } from "./pose.js";
 
 const LAST_STEPS = 20; // whose losses stand for the end of a search
-
-/** @param {number[]} values Null if none is known. */
-function meanOfKnown(values) {
-  const value = mean(values.filter(Number.isFinite));
-  return Number.isFinite(value) ? value : null;
-}
 
 /** @param {string} seed */
 export function normals(seed) {
@@ -33,12 +27,13 @@ export class Run {
   #observed;
   #shape;
   #restore;
-  #before;
+  #encoderLoss;
 
   /**
    * @param {Saved} saved
    * @param {Scenes} scenes
    * @param {Record<string, Method>} methods
+   * @param {() => number} normal The source of all its noise.
    */
   constructor(saved, scenes, methods, normal = normals(saved.options.seed)) {
     const { item: original, name } = scenes.entry(saved);
@@ -56,7 +51,7 @@ export class Run {
       this.#batch.others.push(this.#answer(method.answer(x), performance.now() - started));
     }
     this.#source = lead.steps(x, saved.options, saved.warm_start, normal);
-    this.#before = lead.encoder && (() => lead.encoderLoss(x, saved.options, normals(saved.options.seed)));
+    this.#encoderLoss = lead.encoder && (() => lead.encoderLoss(x, saved.options, normal));
   }
 
   /**
@@ -65,58 +60,31 @@ export class Run {
    */
   batch(first, least, milliseconds) {
     const deadline = performance.now() + milliseconds;
-    while (
-      !this.#batch.ending &&
-      (this.#steps.length <= Math.max(first, least) || performance.now() < deadline)
-    )
-      this.#advance();
-    return { ...this.#batch, steps: this.#steps.slice(first) };
+    const wanted = () => this.#steps.length <= Math.max(first, least) || performance.now() < deadline;
+    while (!this.#batch.ending && wanted()) this.#advance();
+    return { ...this.#batch, steps: this.#steps.slice(first), others: first ? [] : this.#batch.others };
   }
 
   #advance() {
-    const [started, earlier] = [performance.now(), this.#steps.at(-1)?.milliseconds ?? 0];
+    const started = performance.now();
     const step = this.#source.next().value;
     if (!step?.decoded.every(Number.isFinite) || !Number.isFinite(step.loss)) {
-      Object.assign(this.#batch, {
-        ending: "stopped",
-        message: "The search diverged. Lower the learning rate.",
-      });
+      this.#batch.ending = "stopped";
+      this.#batch.message = "The search diverged. Lower the learning rate.";
       return;
     }
+    const earlier = this.#steps.at(-1)?.milliseconds ?? 0;
     const answer = this.#answer(step.decoded, earlier + performance.now() - started);
     this.#steps.push({ ...answer, latent: new Float32Array(step.latent), loss: step.loss });
     this.#batch.ending = step.ending;
-    if (!step.ending || !this.#before) return;
-    const ending = this.#steps.slice(-Math.min(LAST_STEPS, (this.#steps.length >> 2) + 1));
-    this.#batch.bounds = [this.#before(), mean(ending.map(({ loss }) => Number(loss)))];
+    if (!step.ending || !this.#encoderLoss) return;
+    const last = this.#steps.slice(-Math.min(LAST_STEPS, Math.floor(this.#steps.length / 4) + 1));
+    this.#batch.bounds = [this.#encoderLoss(), mean(last.map(({ loss }) => Number(loss)))];
   }
 
-  /** As `errors` in training/evaluation.py. @type {(output: Float64Array, milliseconds: number) => Answer} */
+  /** @type {(output: Float64Array, milliseconds: number) => Answer} */
   #answer(output, milliseconds) {
-    const [decoded, truth, observed] = [new Float32Array(this.#restore(output)), this.#truth, this.#observed];
-    const [sides, width] = [this.#shape ? extent(truth).sides : [1], truth.length / observed.length];
-    /** @type {number[][]} */
-    const [hidden, given] = [[], []];
-    truth.forEach((value, index) => {
-      (observed[Math.floor(index / width)] ? given : hidden).push(
-        ((decoded[index] - value) / Math.max(...sides)) ** 2,
-      );
-    });
-    const field = this.#shape ? shares(decoded, truth, observed, sides, this.#shape.eyes) : {};
-    return { decoded, hidden: meanOfKnown(hidden), observed: meanOfKnown(given), field, milliseconds };
+    const decoded = new Float32Array(this.#restore(output));
+    return { decoded, ...errors(decoded, this.#truth, this.#observed, this.#shape), milliseconds };
   }
-}
-
-/** @type {(decoded: Values, truth: Values, observed: Values, sides: number[], eyes: number[] | null) => Answer["field"]} */
-function shares(decoded, truth, observed, sides, eyes) {
-  /** @type {(one: Values, site: number, other: number) => number} */
-  const apart = (one, site, other) =>
-    Math.hypot(one[2 * site] - truth[2 * other], one[2 * site + 1] - truth[2 * other + 1]);
-  const misses = range(observed.length).flatMap((site) => (observed[site] ? [] : apart(decoded, site, site)));
-  /** @param {number} size */
-  const share = (size) => meanOfKnown(misses.map((miss) => miss / size));
-  return {
-    "box diagonal": share(Math.hypot(...sides)),
-    ...(eyes && { "inter-ocular": share(apart(truth, eyes[0], eyes[1])) }),
-  };
 }

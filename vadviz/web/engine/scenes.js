@@ -1,131 +1,100 @@
 /** The scenes that a page can show. It reads a saved one as explorer/snapshot.py does. */
 
-/** @import { Entry, Kind, Options, Pair, Resolved, Saved, Values } from "../types" */
+/** @import { Entry, Pair, Resolved, Saved, Values, World } from "../types" */
 /** @import { Contents, Samples } from "./types" */
-import { fromLevels, known, range } from "../kit/arrays.js";
-import { Random } from "../kit/random.js";
-import { FORMAT, fromItem, fromRows, toItem, toRows } from "../state/saved.js";
-import { checkChoice, checkCount, checkNumber, checkNumbers, refuse } from "./checks.js";
-import { randomMasks } from "./masks.js";
-import { MIN_POINTS, windowOf } from "./pose.js";
+import { fromLevels } from "../kit/arrays.js";
+import { FORMAT, fromItem } from "../state/saved.js";
+import { checkChoice, checkCount, checkKeys, checkNumbers, refuse } from "./checks.js";
+import { MAX_STEPS, readDrags, readItem, readMask, readOptions } from "./fields.js";
+import { windowOf } from "./pose.js";
 
-const QUESTION = ["index", "item", "dragged", "mask", "pair", "options"];
-const KEYS = [
-  "format",
-  "version",
-  "dataset",
-  ...QUESTION,
-  "baseline",
-  "view",
-  "warm_start",
-  "step",
-  "checksums",
-];
-const RANGES = {
-  learning_rate: [1e-6, 100],
-  kl_weight: [0, 1000],
-  sampling_noise: [0, 10],
-  tolerance: [0, 1],
-};
-const MAX_STEPS = 10_000;
+const QUESTION = ["index", "item", "dragged", "mask", "pair", "options"]; // what the first run depends on
+const ABOUT = ["format", "version", "dataset", "checksums"];
+const KEYS = [...ABOUT, ...QUESTION, "baseline", "view", "warm_start", "step"];
+const VIEWS = ["filled", "decoded", "error"];
+const MAX_LATENT = 1e6;
+
+/** @param {unknown} name */
+const quoted = (name) => `“${String(name).slice(0, 40)}”`;
 
 /** @type {(samples: Samples, index: unknown) => Entry} */
 export function sample({ items, names, windows }, wanted) {
-  const [index, size] = [checkCount("index", wanted, 0, names.length - 1), items.length / names.length];
-  return {
-    index,
-    item: fromLevels(items.slice(index * size, (index + 1) * size)),
-    name: names[index],
-    window: windows[index],
-  };
-}
-
-/** @type {(rows: any, kind: Kind) => Saved["mask"]} */
-export function checkRows(rows, kind) {
-  const [count, width] = kind.files ? [1, kind.shape[0]] : kind.shape;
-  const pattern = new RegExp(`^([.#]{${width}},){${count}}$`);
-  if (!pattern.test(`${rows},`))
-    refuse("mask", rows, `${count} row(s) of ${width} marks, "." for observed and "#" for hidden`);
-  return toRows(fromRows(rows), kind);
+  const index = checkCount("index", wanted, 0, names.length - 1);
+  const size = items.length / names.length;
+  const item = fromLevels(items.slice(index * size, (index + 1) * size));
+  return { index, item, name: names[index], window: windows[index] };
 }
 
 export class Scenes {
   /** @param {Contents} contents */
   constructor(contents) {
     const { world, mask } = (this.contents = contents);
-    const [{ name: pair, options }, { dataset, checksums }] = [world.pairs[0], world];
-    const question = {
+    /** @type {Saved} */
+    this.opening = {
+      ...FORMAT,
+      dataset: world.dataset,
       index: 0,
       item: null,
       dragged: null,
       mask,
-      pair,
+      pair: world.pairs[0].name,
       baseline: world.baselines.at(0)?.name,
-      options,
+      view: "filled",
+      options: world.pairs[0].options,
+      warm_start: null,
+      checksums: world.checksums,
     };
-    /** @type {Saved} */
-    this.opening = { ...FORMAT, dataset, ...question, view: "filled", warm_start: null, checksums };
   }
 
   /** @type {(saved: Pick<Saved, "index" | "item">) => Entry} */
   entry({ index, item }) {
-    if (!item) return sample(this.contents.samples, index);
-    return this.own(fromItem(item), "This item");
+    return item ? this.own(fromItem(item), "This item") : sample(this.contents.samples, index);
   }
 
   /** @type {(item: Values, name: string) => Entry} */
-  own = (item, name) => ({
-    item,
-    name,
-    window: this.contents.shape ? windowOf(item, this.contents.shape) : [],
-  });
+  own(item, name) {
+    const { shape } = this.contents;
+    return { item, name, window: shape ? windowOf(item, shape) : [] };
+  }
 
   /** @param {Saved} saved */
   panels({ pair, baseline }) {
-    return [
-      ...this.#pair(pair).panels,
-      ...this.contents.world.baselines.filter(({ name }) => name === baseline),
-    ];
+    const { baselines } = this.contents.world;
+    return [...this.#pair(pair).panels, ...baselines.filter(({ name }) => name === baseline)];
   }
 
-  /** What `given` makes of `base`. What the page cannot show stays as it was. @type {(given: any, base: Saved) => Resolved} */
+  /**
+   * What `given` makes of `base`. What the page cannot show stays as it was.
+   * @type {(given: any, base: Saved) => Resolved}
+   */
   draft(given, base) {
     const { world } = this.contents;
-    this.#checkFormat(given);
-    const absent = /** @type {string[]} */ ([]);
-    /** @type {(key: "pair" | "baseline" | "view", offered: string[]) => any} */
-    const offer = (key, offered) => {
-      if (offered.includes(given[key])) return given[key];
-      if (given[key] != null) absent.push(`the ${key} “${String(given[key]).slice(0, 40)}”`);
-      return base[key];
-    };
-    const names = (/** @type {{name: string}[]} */ all) => all.map(({ name }) => name);
-    const saved = {
-      ...base,
-      pair: offer("pair", names(world.pairs)),
-      baseline: offer("baseline", names(world.baselines)),
-    };
-    saved.view = offer("view", ["filled", "decoded", "error"]);
-    const [pair, lost] = [this.#pair(saved.pair), saved.pair !== (given.pair ?? saved.pair)];
+    checkFormat(given, world);
+    const saved = { ...base };
+    const absent = this.#choose(given, saved);
+    const pair = this.#pair(saved.pair);
+    // Options and a latent that were meant for another method would spoil this one.
+    const meant = absent.includes("pair") ? {} : given;
     const tuned = pair.family === this.#pair(base.pair).family ? base.options : pair.options;
-    saved.options = checkOptions({ ...tuned, ...(lost ? {} : given.options) }, pair);
+    const options = checkKeys("options", meant.options ?? {}, Object.keys(pair.options));
+    saved.options = readOptions({ ...tuned, ...options }, pair);
 
     if (given.item != null)
-      Object.assign(saved, { index: null, item: this.#item(given.item), dragged: null });
+      Object.assign(saved, { index: null, item: readItem(given.item, world.kind), dragged: null });
     else if (given.index != null) Object.assign(saved, { index: given.index, item: null, dragged: null });
     const { item, window } = this.entry(saved);
-    if ("mask" in given) saved.mask = this.#mask(given.mask, item);
-    if ("dragged" in given) saved.dragged = given.dragged && this.#drags(given.dragged);
-    if ("warm_start" in given || QUESTION.some((key) => key in given)) {
-      const { decoder: [{ weight, bias }] = [] } = this.contents.models[pair.panels[0].method];
-      const warm = lost ? null : (given.warm_start ?? null);
-      saved.warm_start = warm && checkNumbers("warm_start", warm, weight.length / bias.length, 1e6);
-    }
+    if ("mask" in given) saved.mask = readMask(given.mask, item, this.contents);
+    if ("dragged" in given) saved.dragged = readDrags(given.dragged, item, world.kind);
+    if (["warm_start", ...QUESTION].some((key) => key in given))
+      saved.warm_start = meant.warm_start == null ? null : this.#latent(meant.warm_start, pair);
     saved.step = given.step == null ? null : checkCount("step", given.step, 0, MAX_STEPS);
-    const missing = absent.length
-      ? `This page does not have ${absent.join(" or ")}, so it shows another.`
-      : "";
-    return { saved, window, playing: saved.step === null, notice: missing || this.#differences(given) };
+
+    const lacks = absent.map((key) => `the ${key} ${quoted(given[key])}`).join(" or ");
+    const notices = [
+      lacks && `This page does not have ${lacks}, and shows the rest.`,
+      differences(given, world),
+    ];
+    return { saved, window, playing: saved.step === null, notice: notices.join(" ").trim() };
   }
 
   /** @param {string} name */
@@ -133,92 +102,51 @@ export class Scenes {
     return /** @type {Pair} */ (this.contents.world.pairs.find((pair) => pair.name === name));
   }
 
-  /** @param {any} given */
-  #checkFormat(given) {
-    const { dataset, checksums } = this.contents.world;
-    if (given?.constructor !== Object) refuse("A scene", given, "an object");
-    checkChoice("The scene's format", given.format ?? FORMAT.format, [FORMAT.format]);
-    if ((given.version ?? FORMAT.version) !== FORMAT.version)
-      throw new Error(
-        `The scene has version ${given.version}, and this page reads ${FORMAT.version}. Export the page again.`,
-      );
-    for (const key of Object.keys(given)) checkChoice("A scene's key", key, KEYS);
-    if ((given.dataset ?? dataset) !== dataset && given.checksums?.bundle !== checksums.bundle)
-      throw new Error(
-        `The scene is of another data set, “${String(given.dataset).slice(0, 40)}”. Open it on that one's page.`,
-      );
+  /**
+   * Copies the methods and the view that `given` names into `saved`.
+   * @type {(given: any, saved: Record<string, unknown>) => string[]} The keys of those that the page lacks.
+   */
+  #choose(given, saved) {
+    const { pairs, baselines } = this.contents.world;
+    const [pair, baseline] = [pairs, baselines].map((all) => all.map(({ name }) => name));
+    const absent = [];
+    for (const [key, offered] of Object.entries({ pair, baseline, view: VIEWS })) {
+      if (offered.includes(given[key])) saved[key] = given[key];
+      else if (given[key] != null) absent.push(key);
+    }
+    return absent;
   }
 
-  /** @param {any} given */
-  #differences({ checksums, item, index }) {
-    const own = this.contents.world.checksums;
-    if ((checksums?.bundle ?? own.bundle) !== own.bundle)
-      return "This scene was saved with other weights than this page's, so its numbers differ here.";
-    const other = (checksums?.gallery ?? own.gallery) !== own.gallery && !item;
-    return other
-      ? `This scene was saved with another gallery, so item ${index} is a different one here.`
-      : "";
-  }
-
-  /** @param {any} given */
-  #item(given) {
-    const { shape, files } = this.contents.world.kind;
-    const stored = Array.isArray(given) ? { dtype: "float64", values: given } : given;
-    const item = Array.isArray(stored.values) ? fromItem(stored) : new Float32Array();
-    const [low, high] = files ? [-1e9, 1e9] : [0, 1];
-    if (
-      item.length !== shape.reduce((size, side) => size * side) ||
-      item.some((value) => value < low || value > high)
-    )
-      refuse("item", given, `${shape.join(" by ")} numbers from ${low} to ${high}`);
-    return toItem(item, shape);
-  }
-
-  /** @type {(given: any, item: Values) => Saved["mask"]} */
-  #mask(given, item) {
-    const { parts, world } = this.contents;
-    const recipe = typeof given === "string" && /[^.#]/.test(given) ? { kind: given } : given;
-    if (recipe?.constructor !== Object) return checkRows(given, world.kind);
-    const name = checkChoice("mask", recipe.kind, ["none", ...world.masks, ...world.parts]);
-    const all = fromRows(this.contents.mask).fill(1);
-    const [[height, width], present] = [world.kind.shape, known(item, all)];
-    const sites = {
-      height,
-      width,
-      known: range(all.length).filter((site) => present[site]),
-      spared: world.kind.files ? MIN_POINTS : 0,
-    };
-    const [rate, seed] = [
-      checkNumber("rate", recipe.rate ?? 0.5, 0, 1),
-      checkCount("seed", recipe.seed ?? 0, 0, 2 ** 53),
-    ];
-    const hidden = name === "none" ? [] : (parts[name] ?? randomMasks[name](sites, rate, new Random(seed)));
-    for (const site of hidden) all[site] = 0;
-    return toRows(all, world.kind);
-  }
-
-  /** @param {any} drags */
-  #drags(drags) {
-    const { files, shape } = this.contents.world.kind;
-    if (!files || !Array.isArray(drags))
-      return refuse("dragged", drags, files ? "a list of [point, x, y]" : "null");
-    for (const drag of drags)
-      checkCount("A dragged point", checkNumbers("a drag", drag, 3, 1e9)[0], 0, shape[0] - 1);
-    return drags;
+  /** @type {(given: unknown, pair: Pair) => number[]} */
+  #latent(given, { panels: [{ method }] }) {
+    const [{ weight, bias }] = this.contents.models[method].decoder ?? [];
+    return checkNumbers("warm_start", given, weight.length / bias.length, MAX_LATENT);
   }
 }
 
-/** Null is the method's own value. @type {(given: any, pair: Pair) => Options} */
-function checkOptions(given, { options: defaults, starts }) {
-  for (const name of Object.keys(given)) checkChoice("An option", name, Object.keys(defaults));
-  const options = {
-    ...defaults,
-    ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)),
-  };
-  for (const [name, [low, high]] of Object.entries(RANGES))
-    checkNumber(name, options[/** @type {keyof RANGES} */ (name)], low, high);
-  checkCount("max_steps", options.max_steps, 1, MAX_STEPS);
-  checkChoice("start", options.start, starts);
-  if (!/^\d{1,19}$/.test(options.seed)) refuse("seed", options.seed, "a whole number from 0");
-  return { ...options, seed: String(options.seed) };
+/** @type {(given: any, world: World) => void} */
+function checkFormat(given, { dataset, checksums }) {
+  if (given?.constructor !== Object) refuse("A scene", given, "an object");
+  checkChoice("The scene's format", given.format ?? FORMAT.format, [FORMAT.format]);
+  const version = checkCount("The scene's version", given.version ?? FORMAT.version, 1, Infinity);
+  if (version > FORMAT.version)
+    throw new Error(
+      `The scene has version ${version}, and this page reads ${FORMAT.version}. Export the page again.`,
+    );
+  checkKeys("a scene", given, KEYS);
+  // One bundle can go by two names: `own` in a notebook, and its data's here.
+  if ((given.dataset ?? dataset) !== dataset && given.checksums?.bundle !== checksums.bundle)
+    throw new Error(
+      `The scene is of another data set, ${quoted(given.dataset)}. Open it on that one's page.`,
+    );
+}
+
+/** @type {(given: any, world: World) => string} */
+function differences({ checksums, item, index }, { checksums: own }) {
+  const differs = (/** @type {string} */ name) => (checksums?.[name] ?? own[name]) !== own[name];
+  if (differs("bundle"))
+    return "This scene was saved with other weights than this page's, so its numbers differ here.";
+  if (differs("gallery") && !item && index != null)
+    return `This scene was saved with another gallery, so item ${index} is a different one here.`;
+  return "";
 }

@@ -23,7 +23,7 @@ export interface Weights {
   decoder?: Layer[];
   encoder?: Layer[];
   objective: Objective;
-  mean: Float32Array; // of a baseline
+  mean?: Float32Array; // of a baseline
   precision?: Float64Array; // the Gaussian's lower triangle, by rows
 }
 

@@ -59,19 +59,28 @@ export function dot(a, b) {
   return sum;
 }
 
-/** @type {(item: Values, mask: Values) => Uint8Array} Where the mask leaves a pixel or point that is known. */
+/**
+ * Where the mask leaves a pixel or point that is known.
+ * @type {(item: Values, mask: Values) => Uint8Array}
+ */
 export const known = (item, mask) =>
   Uint8Array.from(mask, (left, site) =>
     Number(left && !Number.isNaN(item[(site * item.length) / mask.length])),
   );
 
-/** @type {(item: Values, observed: Values, fill?: Values) => Values} The item with `fill`, or NaN, in its gap. */
+/**
+ * The item with `fill`, or NaN, in its gap.
+ * @type {(item: Values, observed: Values, fill?: Values) => Values}
+ */
 export const filled = (item, observed, fill) =>
   item.map((value, index) =>
     observed[Math.floor((index * observed.length) / item.length)] ? value : (fill?.[index] ?? NaN),
   );
 
-/** @type {(image: Values, shape: number[]) => number[][]} The known values round the edges, for each channel. */
+/**
+ * The known values round the edges, for each channel.
+ * @type {(image: Values, shape: number[]) => number[][]}
+ */
 export function edges(image, [height, width, channels = 1]) {
   const rim = range(height * width).filter(
     (site) => site < width || site >= (height - 1) * width || (site + 1) % width < 2,
