@@ -47,16 +47,17 @@ def contents(bundle: Bundle, carried: Sequence[str]) -> Reply:
 
 
 def _panels(bundle: Bundle, carried: Sequence[str]) -> Reply:
-    """A pair may lack its VAE. A VAE that lacks its VAD is offered as a baseline."""
-    lineup = Lineup(bundle)
-    pairs = [
-        pair | {"panels": [panel for panel in pair["panels"] if panel["method"] in carried]}
-        for pair in replies.panels(lineup)["pairs"]
-        if pair["panels"][0]["method"] in carried
-    ]
-    paired = {panel["method"] for pair in pairs for panel in pair["panels"]}
-    others = [lineup.entry(name, Options()) for name in carried if name not in paired]
-    return {"pairs": pairs, "baselines": [replies.panel(bundle, entry) for entry in others]}
+    """A pair may lack its VAE."""
+    offered = replies.panels(Lineup(bundle))
+
+    def kept(panels: list[Reply]) -> list[Reply]:
+        return [panel for panel in panels if panel["method"] in carried]
+
+    pairs = [pair for pair in offered["pairs"] if pair["panels"][0]["method"] in carried]
+    return {
+        "pairs": [pair | {"panels": kept(pair["panels"])} for pair in pairs],
+        "baselines": kept(offered["baselines"]),
+    }
 
 
 def _samples(bundle: Bundle, gallery: Gallery) -> Reply:

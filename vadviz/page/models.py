@@ -64,6 +64,11 @@ def choose(bundle: Bundle, wanted: Sequence[str] | None) -> list[str]:
         chosen = [name for name in able if name in asked]
     if set(chosen).isdisjoint(leads := [vad for vad, _ in pairs]):
         raise ValueError(f"A page needs a VAD to play. Add {' or '.join(leads)} to the methods.")
+    for vad, vae in pairs:
+        if vae in chosen and vad not in chosen:
+            raise ValueError(
+                f"A page shows {vae} beside its VAD. Add {vad} to the methods, or leave {vae} out."
+            )
     if (count := _size(bundle, chosen)) > MAX_WEIGHTS:
         raise ValueError(
             f"The methods {', '.join(chosen)} have {count:,} weights, and a page's limit is {MAX_WEIGHTS:,}. "
