@@ -1,47 +1,58 @@
-/** Runs the page's engine for test_engine.py: a job as JSON on standard input, the answers on standard output. */
+/** The page's engine for engine.py. It reads the contents and then requests, each a line of JSON. */
 
-import { json } from "node:stream/consumers";
-import { stdin, stdout } from "node:process";
-import { read } from "../../vadviz/page/static/arrays.js";
-import { Engine } from "../../vadviz/page/static/engine.js";
-import { place } from "../../vadviz/page/static/pose.js";
-import { Run } from "../../vadviz/page/static/run.js";
-import { Scene } from "../../vadviz/page/static/scene.js";
+import { stdin } from "node:process";
+import { createInterface } from "node:readline";
+import { host } from "../../vadviz/web/engine/host.js";
+import { Method } from "../../vadviz/web/engine/methods.js";
+import { place } from "../../vadviz/web/engine/pose.js";
+import { Run, normals } from "../../vadviz/web/engine/run.js";
+import { Scenes } from "../../vadviz/web/engine/scenes.js";
+import { fromBase64, revive } from "../../vadviz/web/kit/arrays.js";
 
-const { task, contents, cases } = await json(stdin);
-const { models } = contents;
-const engine = new Engine(models);
-const scene = new Scene(contents);
+/** What no request reaches. */
+function inside(contents) {
+  const scenes = new Scenes(contents);
+  const models = Object.entries(contents.models);
+  const methods = Object.fromEntries(
+    models.map(([name, each]) => [name, new Method(each, contents.bounded)]),
+  );
+  return {
+    revive: ({ packed }) => revive(packed),
+    normals: ({ seed, count }) => Array.from({ length: count }, normals(seed)),
 
-const tasks = {
-  /** From a sample's index and a mask to scored answers, by the same path as in the page. */
-  fill({ index, observed, noise }) {
-    scene.select(index);
-    scene.hide([...observed.keys()].filter((site) => !observed[site]));
-    const run = new Run(scene);
-    const draws = noise.values();
-    const { vae, steps } = engine.fill(run.job.shown, () => draws.next().value);
-    run.add({ vae, steps: [...steps] });
-    return { vae: run.vae, last: run.steps.at(-1), loss: run.steps.map((step) => step.loss) };
-  },
-
-  place({ face, decoded }) {
-    const { shape } = models;
-    const model = { ...shape, mean: read(shape.mean), covariance: read(shape.covariance) };
-    try {
-      const { x, restore } = place(
-        Float32Array.from(face, (value) => value ?? NaN),
-        model,
+    /** A whole run on the given noise. Only its last step keeps its answer, since they are large. */
+    run({ saved, noise }) {
+      const draws = revive(noise).values();
+      const { steps, ...rest } = new Run(saved, scenes, methods, () => draws.next().value).batch(
+        0,
+        Infinity,
+        0,
       );
-      return { x, restored: restore(Float64Array.from(decoded)) };
-    } catch (error) {
-      return { refusal: error.message };
-    }
-  },
+      return { ...rest, last: steps.at(-1), losses: steps.map(({ loss }) => loss) };
+    },
 
-  read,
-};
+    place({ face, decoded }) {
+      const { x, restore } = place(revive(face), contents.shape);
+      return { x, restored: restore(revive(decoded)) };
+    },
+  };
+}
 
-stdout.write(
-  JSON.stringify(cases.map(tasks[task]), (_, value) => (ArrayBuffer.isView(value) ? [...value] : value)),
-);
+const plain = (_, value) => (ArrayBuffer.isView(value) ? [...value] : value);
+
+let parts;
+for await (const line of createInterface({ input: stdin })) {
+  if (!parts) {
+    const contents = revive(JSON.parse(line));
+    parts = { ...host(contents), inside: inside(contents) };
+    continue;
+  }
+  const { part, type, values, content } = JSON.parse(line);
+  try {
+    console.log(
+      JSON.stringify({ value: await parts[part][type](values, fromBase64(content).buffer) }, plain),
+    );
+  } catch (error) {
+    console.log(JSON.stringify({ error: error.message }));
+  }
+}

@@ -1,5 +1,6 @@
-"""The page's engine under Node.js, beside the library on the same weights and noise."""
+"""The page's engine under Node.js, beside the kernel's explorer on the same weights and noise."""
 
+import base64
 import json
 import shutil
 import subprocess
@@ -9,19 +10,77 @@ import numpy as np
 import playwright
 import torch
 
-from vadviz.page.contents import contents, paper_pair
+from vadviz.explorer import snapshot
+from vadviz.explorer.run import Run
+from vadviz.explorer.scene import Scene
+from vadviz.explorer.wire import pack
+from vadviz.page import models
+from vadviz.page.contents import contents
 
 NODE = shutil.which("node") or Path(playwright.__file__).parent / "driver" / "node"
 EARLY = 20  # steps
 
 
-def drive(task, given, cases):
-    job = json.dumps({"task": task, "contents": given, "cases": cases})
-    done = subprocess.run(
-        [NODE, Path(__file__).with_name("drive.js")], input=job, capture_output=True, text=True, check=False
-    )
-    assert done.returncode == 0, done.stderr[-2000:]
-    return json.loads(done.stdout)
+class Refused(Exception):
+    """The message that the page would show."""
+
+
+class Engine:
+    def __init__(self, bundle, methods=None):
+        given = contents(bundle, models.choose(bundle, methods))
+        self.bundle, self.kind, self.dataset = bundle, bundle.kind, given["world"]["dataset"]
+        command = [NODE, Path(__file__).with_name("drive.js")]
+        self._node = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
+        )
+        print(json.dumps(given, allow_nan=False), file=self._node.stdin)
+        self.opening = self.ask("sync")["state"]["saved"]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._node.communicate()
+
+    def ask(self, request, part="explorer", content=b"", **values):
+        message = {"part": part, "type": request, "values": values}
+        message["content"] = base64.b64encode(content).decode()
+        print(json.dumps(message), file=self._node.stdin, flush=True)
+        reply = json.loads(self._node.stdout.readline())
+        if "error" in reply:
+            raise Refused(reply["error"])
+        return reply["value"]
+
+    def draft(self, saved):
+        return self.ask("draft", over=self.opening, saved=saved)
+
+    def upload(self, files):
+        listing = [[name, len(content)] for name, content in files.items()]
+        return self.ask("read", content=b"".join(files.values()), files=listing)
+
+    def in_python(self, saved):
+        """The scene that a kernel makes of `saved`."""
+        opening = Scene(self.dataset, self.bundle, self.bundle.samples)
+        return snapshot.draft(saved, opening, [self.dataset], None).scene
+
+    def written(self, saved):
+        """The whole scene as a kernel writes it, so that both hosts have the same mask."""
+        return snapshot.capture(self.in_python(saved), 0)
+
+    def runs(self, saved):
+        """The page's run, and Python's."""
+        saved = self.written(saved)
+        python = Run(self.in_python(saved)).finish()
+        page = self.ask("run", "inside", saved=self.draft(saved)["saved"], noise=pack(_noise(python)))
+        return page, python
+
+
+def _noise(run):
+    """The draws of a run in their order: its start, every other step's, and those for the encoder's bound."""
+    generator, size = torch.Generator().manual_seed(run.options.seed), run.model.architecture.latent_size
+    steps = len(run.steps) if run.from_encoder else run.options.max_steps + 1
+    draws = [torch.randn(1, size, generator=generator) for _ in range(1 + (steps + 1) // 2)]
+    return torch.cat([*draws, run.model.noise(64, run.options.seed)]).numpy()
 
 
 def floats(values):
@@ -29,50 +88,30 @@ def floats(values):
     return np.array(values, float)
 
 
-def torch_noise(size, seed):
-    """The draws that `optimise` makes, in its order."""
-    generator = torch.Generator().manual_seed(seed)
-    return torch.cat([torch.randn(size, generator=generator) for _ in range(152)]).tolist()
+def differences(page, python):
+    """How far the page's run is from Python's. Answers are in the unit of the errors."""
+    unit = np.ravel(python.bundle.kind.error_unit(python.truth[None]))[0]
+
+    def apart(ours, theirs):
+        return np.abs(floats(ours["decoded"]) - theirs.decoded.ravel()).max() / unit
+
+    losses = np.array([step.loss for step in python.steps[: EARLY + 1]])
+    return {
+        "others": max(apart(*answers) for answers in zip(page["others"], python.others, strict=True)),
+        "early loss": (np.abs(page["losses"][: EARLY + 1] - losses) / np.maximum(losses, 1)).max(),
+        "last": apart(page["last"], python.answers[-1]),
+        "steps": abs(len(page["losses"]) - len(python.steps)),
+    }
 
 
-def fill(bundle, masks):
-    """The page's answers for the bundle's first samples, each with its index as the seed."""
-    size = next(iter(paper_pair(bundle).values())).architecture.latent_size
-    cases = [
-        {"index": index, "observed": observed.ravel().tolist(), "noise": torch_noise(size, index)}
-        for index, observed in enumerate(masks)
-    ]
-    return drive("fill", contents(bundle), cases)
-
-
-def differences(bundle, masks):
-    """How far the page is from Python, with a row for each mask. Answers are in the unit of the errors."""
-    vad, vae = paper_pair(bundle)
-    rows = []
-    for index, (observed, page) in enumerate(zip(masks, fill(bundle, masks), strict=True)):
-        truth = bundle.kind.read(bundle.samples.items[index]).values
-        shown, unit = bundle.kind.hide(truth, observed[None])[0], bundle.kind.error_unit(truth).item()
-        steps = list(bundle.steps(shown, None, vad, seed=index))
-        encoded = bundle.inpaint(shown, None, vae, std=False).decoded
-        losses = np.array([step.loss for step in steps[: EARLY + 1]])
-        miss = (floats(page["last"]["decoded"]) - steps[-1].decoded.ravel()) / unit
-        rows.append(
-            {
-                "vae": np.abs(floats(page["vae"]["decoded"]) - encoded.ravel()).max() / unit,
-                "early loss": (np.abs(page["loss"][: EARLY + 1] - losses) / np.maximum(losses, 1)).max(),
-                "last": np.abs(miss).max(),
-                "steps": abs(len(page["loss"]) - len(steps)),
-            }
-        )
-    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
-
-
-def varied_masks(bundle, count):
-    """Every kind of mask and every part in turn, at rates from 0.1 to 0.9."""
-    kind, items = bundle.kind, bundle.kind.read(bundle.samples.items).values
+def varied_scenes(kind, count):
+    """Every kind of mask and every part in turn, at rates from 0.1 to 0.9, with its own item and seed."""
     names = [*kind.mask_kinds * max(1, len(kind.parts)), *kind.parts]
-    rates = np.random.default_rng(0).uniform(0.1, 0.9, count)
     return [
-        kind.draw_mask(names[index % len(names)], items[index : index + 1], rates[index], index)[0]
-        for index in range(count)
+        {
+            "index": index,
+            "mask": {"kind": names[index % len(names)], "rate": rate, "seed": index},
+            "options": {"seed": index},
+        }
+        for index, rate in enumerate(np.random.default_rng(0).uniform(0.1, 0.9, count).tolist())
     ]

@@ -9,15 +9,24 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from bs4 import BeautifulSoup
 
 import vadviz
+from vadviz.cli import main
 from vadviz.kinds.kind import Data
 from vadviz.methods import VAD
-from vadviz.page import contents, document, export
+from vadviz.page import contents, document, export, models
 
 
 def embedded(file):
     return json.loads(re.search(r'<script id="contents"[^>]*>(.*?)</script>', file.read_text("utf-8"))[1])
+
+
+def offered(file):
+    """The methods of each pair, and the baselines."""
+    world = embedded(file)["world"]
+    pairs = {pair["name"]: [panel["method"] for panel in pair["panels"]] for pair in world["pairs"]}
+    return pairs, [panel["method"] for panel in world["baselines"]]
 
 
 def only(bundle, *names):
@@ -29,12 +38,21 @@ def with_vad(bundle, change):
     return replace(bundle, models={"vad": change(vad) or vad, "vae": bundle.models["vae"]})
 
 
-def test_the_fashion_page_is_under_8_mb_and_states_its_terms(tmp_path):
+def test_the_fashion_page_is_under_16_mb_and_states_its_terms(tmp_path):
     file = export("fashion-mnist", tmp_path / "site" / "index.html")
-    assert file.stat().st_size < 8_000_000
+    assert file.stat().st_size < 16_000_000
     assert list(file.parent.iterdir()) == [file]
     assert embedded(file)["models"]["vad"]["decoder"][0]["weight"]["dtype"] == "float16"
+    assert offered(file) == (
+        {
+            "complete": ["vad", "vae"],
+            "incomplete": ["vad-incomplete", "vae-incomplete"],
+            "amortisation": ["vae", "vae"],
+        },
+        ["gaussian", "mean"],
+    )
     text = file.read_text("utf-8")
+    assert "leaves out the methods vae-robust, vad-plus, the Uncertainty view" in text
     assert "Copyright (c) 2017 Zalando SE" in text and "Permission is hereby granted" in text
 
 
@@ -42,10 +60,12 @@ def test_the_page_says_what_wins_from_the_bundles_own_scores(fashion):
     def page(winner):
         rows = {name: {"missing": 0.125 if name == winner else 0.5} for name in fashion.methods}
         scores = {"items": "some", "measures": {"missing": "Error"}, "masks": {"MCAR 0.1": rows}}
-        return document.render(replace(fashion, about={"scores": scores}))
+        return document.render(replace(fashion, about={"scores": scores}), ["vad", "vae"])
 
-    assert "Both lose to:</p><ul><li>Gaussian, on 1 of 1 test masks</li></ul>" in page("gaussian")
-    assert "Both lose" not in page("vad")
+    assert "All here lose to:</p><ul><li>Gaussian (gaussian), on 1 of 1 test masks</li></ul>" in page(
+        "gaussian"
+    )
+    assert "All here lose" not in page("vad")
     assert "Mean</th><td>0%</td><td><strong>0.125</strong>" in page("mean")
 
 
@@ -55,13 +75,73 @@ def test_a_face_page_holds_the_synthetic_samples_even_with_real_faces_at_hand(tm
     samples = embedded(file)["samples"]
     held = np.frombuffer(base64.b64decode(samples["items"]["base64"]), "<f4")
     np.testing.assert_array_equal(held, vadviz.load("menpo").samples.items.ravel())
-    assert "Synthetic" in samples["note"] and "non-commercial research" in file.read_text("utf-8")
+    assert "Synthetic" in embedded(file)["world"]["gallery"]["note"]
+    assert "non-commercial research" in file.read_text("utf-8")
 
 
 def test_a_folder_trained_on_incomplete_data_exports_that_pair(fashion, tmp_path):
     replace(only(fashion, "vad-incomplete", "vae-incomplete"), about={}).save(tmp_path / "bundle")
-    methods = embedded(export(tmp_path / "bundle", tmp_path / "page.html"))["methods"]
-    assert [method["trained"] for method in methods] == ["trained with 50% missing"] * 2
+    (pair,) = embedded(export(tmp_path / "bundle", tmp_path / "page.html"))["world"]["pairs"]
+    assert [panel["trained"] for panel in pair["panels"]] == ["trained with 50% missing"] * 2
+
+
+def test_methods_chooses_what_the_page_carries(fashion, tmp_path):
+    file = export(fashion, tmp_path / "page.html", methods=["mean", "vad-incomplete"])
+    assert offered(file) == ({"incomplete": ["vad-incomplete"]}, ["mean"])
+    assert list(embedded(file)["models"]) == ["vad-incomplete", "mean"]
+
+
+def test_a_method_that_a_page_cannot_run_is_left_out_with_a_warning(fashion, tmp_path):
+    with pytest.warns(UserWarning, match="cannot run vad-plus, so") as caught:
+        file = export(fashion, tmp_path / "page.html", methods=["vad", "vad-plus"])
+    assert (caught[0].filename, offered(file)) == (__file__, ({"complete": ["vad"]}, []))
+
+
+@pytest.mark.filterwarnings("default")
+def test_the_command_takes_methods_and_says_what_it_leaves_out(tmp_path, capsys):
+    command = ["export", "menpo", "-o", str(file := tmp_path / "page.html"), "--methods"]
+    assert main([*command, "gaussian"]) == 1
+    assert "needs a VAD" in capsys.readouterr().err and not file.exists()
+    assert main([*command, "vad", "gaussian", "vad-plus"]) == 0
+    assert "cannot run vad-plus" in capsys.readouterr().err
+    assert offered(file) == ({"complete": ["vad"]}, ["gaussian"])
+
+
+@pytest.mark.parametrize(
+    ("methods", "reason"),
+    [
+        ("vad", "must be a list of names"),
+        ([], "needs a VAD to play"),
+        (["vae", "vad-plus"], "Add vad or vad-incomplete"),
+        (["vad", "vae-incomplete"], "Add vad-incomplete to the methods"),
+        (["vad", "gausian"], "Unknown method 'gausian'. Choose one of: .*gaussian"),
+    ],
+)
+def test_methods_that_make_no_page_are_refused(fashion, tmp_path, methods, reason):
+    with pytest.raises(ValueError, match=reason):
+        export(fashion, tmp_path / "page.html", methods=methods)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("limit", "carried"), [(3_000_000, ["vad", "vae", "gaussian", "mean"]), (2_000_000, ["vad", "vae"])]
+)
+def test_a_large_bundle_carries_what_fits(fashion, monkeypatch, limit, carried):
+    monkeypatch.setattr(models, "MAX_WEIGHTS", limit)
+    assert models.choose(fashion, None) == carried
+
+
+def test_a_users_text_stays_text(tiny, tmp_path):
+    text = "</script><!--<img src=x onerror=alert(1)> & $title"
+    count = len(tiny.samples.items)
+    samples = Data(tiny.samples.items, np.zeros(count, int), (text,), text)
+    scores = {"items": text, "measures": {"missing": text}, "masks": {text: {"vad": {"missing": 1}}}}
+    bundle = replace(tiny, samples=samples, about={"title": text, "terms": text, "scores": scores})
+    file = export(bundle, tmp_path / "page.html")
+    page = BeautifulSoup(file.read_text("utf-8"), "html.parser")
+    assert (page.h1.text, page.img, len(page.find_all("script"))) == (text, None, 3)
+    assert page.footer.text.count(text) == 5
+    assert embedded(file)["world"]["gallery"]["classes"] == [text]
 
 
 class Tuned(VAD):
@@ -98,7 +178,7 @@ def test_a_bundle_that_cannot_run_is_refused_and_nothing_is_lost(fashion, tmp_pa
 
 def test_only_the_first_samples_travel(fashion):
     many = replace(fashion, samples=fashion.samples.take(np.arange(1200) % 500))
-    assert len(contents.contents(many)["samples"]["names"]) == contents.MAX_SAMPLES
+    assert len(contents.contents(many, ["vad"])["samples"]["names"]) == contents.MAX_SAMPLES
 
 
 def test_a_file_is_replaced_only_when_asked(fashion, tmp_path):
@@ -108,12 +188,12 @@ def test_a_file_is_replaced_only_when_asked(fashion, tmp_path):
     assert file.read_text() == "mine"
     with pytest.raises(FileExistsError, match="not a plain file"):
         export(fashion, tmp_path, overwrite=True)
-    assert embedded(export(fashion, file, overwrite=True))["version"] == contents.VERSION
+    assert embedded(export(fashion, file, overwrite=True))["world"]["dataset"] == "fashion-mnist"
 
 
 def test_a_file_that_appears_during_the_export_is_kept(fashion, tmp_path, monkeypatch):
     file = tmp_path / "page.html"
-    monkeypatch.setattr(document, "render", lambda _: str(file.write_text("mine")))
+    monkeypatch.setattr(document, "render", lambda *_: str(file.write_text("mine")))
     with pytest.raises(FileExistsError):
         export(fashion, file)
     assert file.read_text() == "mine"
