@@ -1,0 +1,164 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Scene } from "../../vadviz/web/state/scene.js";
+import { FACES, IMAGES, samples, worldOf } from "./host.js";
+
+const SQUARE = [0, 0, 9, 0, 9, 9, 0, 9];
+const GAPPY = [NaN, NaN, 9, 0, 9, 9, 0, 9];
+
+/** On item 0, with the last of its four sites hidden. */
+async function open(kind, own = false) {
+  const world = worldOf(kind);
+  const scene = new Scene({ ...world, gallery: { ...world.gallery, own } }, async (indices) =>
+    samples(kind, indices),
+  );
+  await scene.restore({ index: 0, mask: "...#" }, []);
+  return scene;
+}
+
+const choose = async (scene, wanted) => scene.select(await scene.shelf.find(wanted));
+
+/** The first is then on show. */
+async function upload(scene, ...items) {
+  const Values = scene.kind.files ? Float64Array : Float32Array;
+  const entries = items.map((item, at) => ({ item: Values.from(item), name: "ab"[at], window: [] }));
+  scene.shelf.add(entries, "files");
+  await choose(scene, entries[0]);
+  return entries;
+}
+
+const observed = (scene) => scene.subject.observed.join("");
+const levels = (scene) => Array.from(scene.subject.item, (value) => Math.round(255 * value));
+
+test("a stroke undoes as one, and the opening scene is no step", async () => {
+  const [scene, stroke] = [await open(IMAGES), {}];
+  scene.paint([0, 1, 1, 0], stroke);
+  scene.paint([0, 0, 1, 0], stroke);
+  scene.paint([0, 0, 1, 0], {}); // which changes nothing
+  scene.invert();
+  assert.deepEqual([observed(scene), scene.history.past.length], ["1101", 2]);
+  scene.history.undo();
+  scene.history.undo();
+  assert.equal(observed(scene), "1110");
+});
+
+test("the mask carries over to another sample, and a drag or an item's own gap does not", async () => {
+  const scene = await open(FACES);
+  scene.select({ item: Float64Array.from(GAPPY), name: "Your item", window: [] });
+  assert.equal(observed(scene), "0110");
+  scene.paint([0, 0, 1, 0], {});
+  scene.drag(2, [50, 60], {});
+  await choose(scene, 1);
+  assert.deepEqual([observed(scene), [...scene.subject.item]], ["1010", [1, 2, 3, 4, 5, 6, 7, 8]]);
+});
+
+test("each uploaded face keeps its own gaps, drags and undo", async () => {
+  const scene = await open(FACES);
+  const [a, b] = await upload(scene, GAPPY, SQUARE);
+  assert.equal(observed(scene), "0111");
+  scene.drag(1, [7, 1], {});
+  scene.paint([0, 1, 0, 1], {});
+  scene.select(b);
+  assert.deepEqual([observed(scene), scene.history.past], ["1111", []]);
+  assert.deepEqual([...scene.leftOf(a)], [NaN, NaN, 7, 1, NaN, NaN, 0, 9]);
+  assert.deepEqual([...scene.leftOf(b)], SQUARE);
+  scene.select(a);
+  scene.history.undo();
+  assert.deepEqual([observed(scene), scene.save(true).dragged], ["0111", [[1, 7, 1]]]);
+});
+
+test("so does each face of the user's own gallery", async () => {
+  const scene = await open(FACES, true);
+  await choose(scene, 1);
+  assert.equal(observed(scene), "1111");
+  await choose(scene, 0);
+  assert.equal(observed(scene), "1110");
+  assert.deepEqual([scene.save(false).item, scene.save(true).item.values[1]], [null, [2, 3]]);
+});
+
+test("an uploaded image takes the mask and its recipe, and keeps its own inversion", async () => {
+  const [scene, recipe] = [await open(IMAGES), { kind: "block", rate: 0.25, seed: 3 }];
+  scene.setMask(Uint8Array.of(0, 1, 1, 1), undefined, recipe);
+  const [a, b] = await upload(scene, [1, 1, 1, 0.2], [0, 0, 0, 1]);
+  assert.deepEqual([observed(scene), scene.edit.recipe], ["0111", recipe]);
+  scene.negate();
+  scene.select(b);
+  scene.clear();
+  assert.deepEqual([scene.name, levels(scene)], ["b", [0, 0, 0, 255]]);
+  scene.select(a);
+  assert.deepEqual([scene.name, levels(scene), observed(scene)], ["a, inverted", [0, 0, 0, 204], "0111"]);
+  scene.history.undo();
+  assert.deepEqual([scene.name, levels(scene)], ["a", [255, 255, 255, 51]]);
+});
+
+test("Samples does not discard an upload, and each side comes back as it was left", async () => {
+  const scene = await open(FACES);
+  await choose(scene, 13);
+  const [, b] = await upload(scene, GAPPY, SQUARE);
+  scene.select(b);
+  scene.invert();
+  await scene.crossOver();
+  assert.deepEqual([scene.name, observed(scene), scene.shelf.showsUploads], ["Item 13", "1110", false]);
+  await scene.crossOver();
+  assert.deepEqual([scene.name, observed(scene), scene.shelf.visible.length], ["b", "0000", 2]);
+});
+
+test("a drawing undoes by the stroke, and survives a look at another item", async () => {
+  const [scene, stroke] = [await open(IMAGES), {}];
+  scene.blank([0]);
+  scene.draw([0.2, 0, 0, 0], stroke);
+  scene.draw([0.2, 0.2, 0, 0], stroke);
+  assert.deepEqual([scene.name, scene.own, observed(scene)], ["Your drawing", true, "1111"]);
+  await choose(scene, 3);
+  for (const wanted of ["3,4,5,6", "51,51,0,0", "0,0,0,0", "3,4,5,6"]) {
+    assert.equal(`${levels(scene)}`, wanted);
+    scene.history.undo();
+  }
+  assert.deepEqual([scene.name, observed(scene)], ["Item 3", "1110"]);
+});
+
+test("revealing a site changes no other", async () => {
+  const scene = await open(IMAGES);
+  scene.invert();
+  scene.reveal(1);
+  assert.equal(observed(scene), "0101");
+});
+
+test("an edited upload is saved whole, without its file's name, and opens elsewhere", async () => {
+  const [scene, other] = [await open(IMAGES), await open(IMAGES)];
+  await upload(scene, [1, 1, 1, 0.2]);
+  scene.negate();
+  const saved = scene.save(true);
+  const item = {
+    dtype: "uint8",
+    values: [
+      [0, 0],
+      [0, 204],
+    ],
+  };
+  assert.deepEqual(saved, { index: null, item, dragged: null, mask: ["..", ".#"] });
+  await other.restore(saved, []);
+  assert.deepEqual([other.name, levels(other)], ["Your item", [0, 0, 0, 204]]);
+});
+
+test("restoring the scene on show changes nothing, and another is one step", async () => {
+  const scene = await open(FACES);
+  const [a, b] = await upload(scene, GAPPY, SQUARE);
+  scene.drag(1, [7, 1], {});
+  const [saved, edit] = [scene.save(true), scene.edit];
+  scene.select(b);
+  await scene.restore(saved, []);
+  assert.ok(scene.entry === a && scene.edit === edit);
+  await scene.restore({ ...saved, mask: "..#.", dragged: null }, []);
+  assert.deepEqual([observed(scene), scene.subject.item[2]], ["0101", 9]);
+  scene.history.undo();
+  assert.equal(scene.edit, edit);
+});
+
+test("a scene that replaces a drawing is one step too", { todo: true }, async () => {
+  const scene = await open(IMAGES);
+  scene.blank([0]);
+  await scene.restore({ index: 2, mask: "##.." }, []);
+  scene.history.undo();
+  assert.deepEqual([scene.name, observed(scene)], ["Your drawing", "1111"]);
+});
