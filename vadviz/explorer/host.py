@@ -39,13 +39,15 @@ class Host(Part):
 
     def assign(self, draft: Draft) -> None:
         """A change from Python. It pauses at the draft's step, or else plays from the start."""
-        self._show(draft.scene)
-        self.step, self.playing, notice = 0, draft.step is None, draft.notice
+        step, notice = 0, draft.notice
         if draft.step:
             try:
-                self.step = self.run(self.scene).reach(draft.step)
-            except (Unfillable, FloatingPointError) as error:  # it is the scene that was asked for, even so
+                step = self.run(draft.scene).reach(draft.step)
+            except Exception as error:  # it is the scene that was asked for, even so
+                self.fail(error)
                 notice = explain(error)
+        self._show(draft.scene)
+        self.step, self.playing = step, draft.step is None
         self.assigned(notice)
 
     def run(self, scene: Scene) -> Run:
@@ -66,8 +68,8 @@ class Host(Part):
         return replies.scene(self.scene, self.step, self.playing) | {"presenter": self.presenter}
 
     def adopt(self, state: Reply) -> None:
-        self._show(self.draft(state["saved"]).scene)
-        self.presenter = bool(state["presenter"])
+        scene, self.presenter = self._asked(state["saved"]), bool(state["presenter"])
+        self._show(scene)
 
     def recording(self) -> Reply:
         scene = self.scene
@@ -83,6 +85,10 @@ class Host(Part):
             if run["ending"]
             else None,
         }
+
+    def fail(self, error: Exception) -> None:
+        if not isinstance(error, Unfillable):
+            super().fail(error)
 
     def close(self) -> None:
         super().close()
@@ -108,10 +114,11 @@ class Host(Part):
 
     def _sync(self, view: str, base: int, state: Reply | None = None, position: Any = None) -> Reply:
         """The play position is no change to agree on: two views may each play at their own pace."""
-        heard = self.hears(base)
+        step, playing = self.step, self.playing
+        if self.hears(base) and position is not None:
+            step, playing = check_count("step", position[0], 0, MAX_STEPS), bool(position[1])
         reply = self.sync(view, base, state)
-        if heard and position is not None:
-            self.step, self.playing = check_count("step", position[0], 0, MAX_STEPS), bool(position[1])
+        self.step, self.playing = step, playing
         self.on_told()
         return reply | {"notice": self.notice}
 
@@ -149,8 +156,7 @@ class Host(Part):
             while not run.finished and (len(run.steps) <= least or time.perf_counter() < deadline):
                 run.advance()
         except Exception as error:
-            if not isinstance(error, Unfillable):
-                self.fail(error)
+            self.fail(error)
             if run is None:
                 return {"steps": [], "others": [], "ending": "stopped", "message": explain(error)}
         return replies.steps(run, first)
@@ -158,20 +164,20 @@ class Host(Part):
     def _map(self, dataset: str, method: str) -> Reply:
         bundle = self._scene_of(dataset).bundle
         check_choice("method", method, bundle.methods)
-        return self.later("map", (dataset, method), lambda: replies.latent_map(bundle, method))
+        return self.later(("map", dataset, method), lambda: replies.latent_map(bundle, method))
 
     def _spread(self, saved: Any, panel: int) -> Reply:
         run = self.run(self._asked(saved))
         check_count("panel", panel, 0, len(run.entries) - 1)
         return self.later(
-            "spread", (run, panel), lambda: replies.spread(run, uncertainty.measure(run, panel))
+            ("spread", run, panel), lambda: replies.spread(run, uncertainty.measure(run, panel))
         )
 
     def _draws(self, saved: Any) -> Reply:
         run = self.run(self._asked(saved))
-        return self.later("spread", run, lambda: replies.draws(uncertainty.draws(run)))
+        return self.later(("draws", run), lambda: replies.draws(uncertainty.draws(run)))
 
     def _fill(self, saved: Any, items: list[Reply]) -> Reply:
         scene = self._asked(saved)
         check_count("The number of items", len(items), 1, replies.MAX_ITEMS)
-        return self.later("fill", (scene.question, repr(items)), lambda: uploads.fills(scene, items))
+        return self.later(("fill", scene.question, repr(items)), lambda: uploads.fills(scene, items))

@@ -16,6 +16,7 @@ from vadviz.checks import check_count
 from vadviz.explorer.wire import Reply
 
 MOMENT = 0.005  # seconds that a request waits for slow work, before the view is told to ask again
+JOBS = 8  # that are kept for a view to collect
 
 
 class Part(ABC):
@@ -30,7 +31,7 @@ class Part(ABC):
         self._assigned = 0  # the revision of Python's latest change
         self._author: object = None  # the view that made the latest change
         self._thread = ThreadPoolExecutor(1, "vadviz")
-        self._jobs: dict[str, tuple[Hashable, Future[Reply]]] = {}
+        self._jobs: dict[Hashable, Future[Reply]] = {}
 
     @property
     @abstractmethod
@@ -66,19 +67,20 @@ class Part(ABC):
     def sync(self, view: str, base: int, state: Reply | None = None) -> Reply:
         """`base` is the revision that the view last saw, and `state` its own if that has changed since."""
         if self.hears(base) and state is not None:
-            self.notice = ""
             self.adopt(state)
-            self.revision, self._author = self.revision + 1, view
+            self.revision, self._author, self.notice = self.revision + 1, view, ""
         behind = base != self.revision and self._author != view
         return {"revision": self.revision, "state": self.state() if behind else None, "notice": self.notice}
 
-    def later(self, slot: str, key: Hashable, work: Callable[[], Reply]) -> Reply:
-        """Slow work, on a thread, so that no stroke waits for it. Work of another `key` takes the slot."""
-        known, job = self._jobs.get(slot, (None, None))
-        if job is None or known != key:
-            if job:
-                job.cancel()
-            self._jobs[slot] = (key, job := self._thread.submit(work))
+    def later(self, key: Hashable, work: Callable[[], Reply]) -> Reply:
+        """Slow work, on a thread, so that no stroke waits for it.
+
+        New work drops any that has not begun, which a view that still wants it will ask for again.
+        """
+        if key not in self._jobs:
+            begun = [(known, job) for known, job in self._jobs.items() if not job.cancel()]
+            self._jobs = dict(begun[-JOBS:]) | {key: self._thread.submit(work)}
+        job = self._jobs[key]
         return job.result() if wait([job], MOMENT).done else {"pending": True}
 
     def fail(self, error: Exception) -> None:
@@ -88,4 +90,5 @@ class Part(ABC):
     def close(self) -> None:
         self._thread.shutdown(cancel_futures=True)
         self._jobs.clear()
+        self.failures.clear()  # their tracebacks hold the bundle
         self.watchers.clear()

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from vadviz.checks import counted
 from vadviz.explorer.run import Run
 from vadviz.explorer.scene import Scene
 from vadviz.formats.pictures import to_8_bits
@@ -20,7 +21,7 @@ FINER = 3  # faces are drawn this much larger, and shrunk to smooth their lines
 def comparison(scene: Scene, run: Run) -> bytes:
     answers = [run.answers[-1], *run.others]
     errors = [answer.errors["missing"] for answer in answers]
-    panels = [("Input", f"{(~run.observed).sum()} {scene.kind.unit}s hidden", run.shown, INK)]
+    panels = [("Input", f"{counted((~run.observed).sum(), scene.kind.unit)} hidden", run.shown, INK)]
     for entry, answer, error in zip(run.entries, answers, errors, strict=True):
         score = f"gap error {error:#.3g}{', the lowest' * (error == min(errors))}" * math.isfinite(error)
         filled = np.where(np.isnan(run.shown), answer.decoded, run.shown)

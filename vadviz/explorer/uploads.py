@@ -1,12 +1,13 @@
 """The user's own files: pictures, faces and masks in, and completed faces out."""
 
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from vadviz.bundle import Bundle
-from vadviz.checks import listed
+from vadviz.checks import check_count, listed
 from vadviz.explorer.gallery import Gallery
 from vadviz.explorer.scene import Scene
 from vadviz.explorer.snapshot import mask_rows
@@ -34,10 +35,12 @@ def read(scene: Scene, listing: Any, content: bytes) -> Reply:
     """`listing` has each file's name and size. A bad file is named, and the others are read."""
     if len(content) > MAX_BYTES:
         raise ValueError(f"The upload has {len(content):,} bytes, and the limit is {MAX_BYTES:,}.")
-    ends = np.cumsum([size for _, size in listing]).tolist()
-    files = [(str(name), content[end - size : end]) for (name, size), end in zip(listing, ends, strict=True)]
-    if not files:
+    ends = list(accumulate(check_count("A file's size", size, 0) for _, size in listing))
+    if not ends:
         raise ValueError("The upload has no files. Choose at least one.")
+    if ends[-1] != len(content):
+        raise ValueError(f"{len(content):,} of the upload's {ends[-1]:,} bytes arrived. Try again.")
+    files = [(str(name), content[end - size : end]) for (name, size), end in zip(listing, ends, strict=True)]
     return _pictures(scene, files) if scene.kind.file_format == "pictures" else _faces(scene, files)
 
 
@@ -98,9 +101,10 @@ def mask(scene: Scene, name: Any, content: bytes) -> Reply:
     if scene.kind.file_format != "pictures":
         raise ValueError(f"This data set has {scene.kind.name}, not images. Switch to one of images.")
     if name.lower().endswith(".npy"):
-        observed, part = parse_npy(content, name) == 0, "non-zero"
-        if observed.shape != shape:
-            raise ValueError(f"{name} has shape {observed.shape}. Save a mask of shape {shape}.")
+        hidden = parse_npy(content, name) != 0
+        if {hidden.shape, hidden.squeeze().shape}.isdisjoint([shape, scene.kind.item_shape]):
+            raise ValueError(f"{name} has shape {hidden.shape}. Save a mask of shape {shape}.")
+        observed, part = ~hidden.reshape(*shape, -1).any(axis=2), "non-zero"
     else:
         observed, part = interpret_mask(content, name, shape, picture=scene.item)
     notice = "" if part == "white" else f"The {part} part of {name} is taken as the gap."

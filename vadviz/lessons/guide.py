@@ -7,6 +7,7 @@ from typing import Any
 from vadviz.checks import check_count
 from vadviz.device import torch_defaults
 from vadviz.explorer.explorer import Explorer
+from vadviz.explorer.host import Host
 from vadviz.explorer.part import Part
 from vadviz.explorer.run import Unfillable
 from vadviz.explorer.scene import Scene
@@ -23,7 +24,7 @@ class Tour(Part):
 
     def __init__(self, explorer: Explorer, file: str | PathLike[str] | None = None) -> None:
         super().__init__()
-        self._host, self.lock = explorer.host, explorer.host.lock
+        self._explorer, self.lock = explorer, explorer.host.lock
         self._script, self._lessons = read_script(file), []
         for number, step in enumerate(self._script.steps, 1):
             with blame(self._script.source, number, step.title):
@@ -41,7 +42,7 @@ class Tour(Part):
         with self.lock, torch_defaults():
             if number is not None:
                 self._host.assign(self._host.draft(self._lesson(number).scene))
-            self._step, self._played = number, False
+            self._step, self._played = number and int(number), False
             self.assigned()
 
     @property
@@ -78,6 +79,11 @@ class Tour(Part):
     def __repr__(self) -> str:
         return f"<vadviz tour, {'closed' if self._step is None else f'at step {self._step}'}>"
 
+    @property
+    def _host(self) -> Host:
+        """Not kept here, so that closing the explorer frees it."""
+        return self._explorer.host
+
     def _lesson(self, number: Any) -> Lesson:
         return self._lessons[check_count("step", number, 1, len(self._lessons)) - 1]
 
@@ -91,11 +97,9 @@ class Tour(Part):
         return lambda: lesson.explain(run)
 
     def _explain(self, step: int, saved: Any, played: bool) -> Reply:
-        scene = self._host.draft(saved).scene
+        scene, played = self._host.draft(saved).scene, bool(played)
         try:
             verdict = self._review(self._lesson(step), scene, played)
-            return self.later(
-                "explain", (step, scene.question, scene.view, played), lambda: verdict()._asdict()
-            )
+            return self.later((step, scene.question, scene.view, played), lambda: verdict()._asdict())
         except (Unfillable, FloatingPointError) as error:
             return Verdict(problem=explain(error))._asdict()
