@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import vadviz
+from tests.data.pictures import picture_png
 from vadviz.cli import main
-from vadviz.formats.pictures import picture_png
 from vadviz.serving.lab import copy_notebooks
 
 

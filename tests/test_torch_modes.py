@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from torch import nn
 
 import vadviz
 import vadviz.page
+from tests.explorer.widgets import Browser
 from tests.released import record
 from tests.released.test_stored import ITEMS, STORED
 from vadviz.cli import main
@@ -83,7 +85,8 @@ def test_wrapping():
 def test_the_explorer_and_its_page(name, tmp_path):
     def shown():
         explorer = vadviz.explore(name, scene={"pair": "plus", "step": 3})
-        found = record.shown(explorer)
+        found = record.shown(explorer) | {"picture": explorer.picture()}
+        found["replies"] = Browser(explorer).run()["steps"][-1]["decoded"]
         explorer.close()
         return found | {"page": vadviz.page.export(name, tmp_path / "page.html", overwrite=True).read_text()}
 
@@ -151,11 +154,13 @@ def test_the_explorer_copies_a_bundle_from_the_gpu():
     "script",
     [
         "vadviz.explore().trajectory",
-        "vadviz.explore(scene={'view': 'uncertainty', 'pair': 'plus'}); time.sleep(0.3)",
+        "from tests.explorer.widgets import Browser; view = Browser(vadviz.explore(scene={'pair': 'plus'}))"
+        "; view.send('draws', saved=view.saved)",
         "vadviz.tour().explorer.index = 3",
         "vadviz.watch_training(vadviz.load().samples.items, epochs=10**6); time.sleep(1)",
     ],
 )
 def test_a_script_that_ends_while_a_widget_works_exits_cleanly(script):
-    done = subprocess.run([sys.executable, "-c", f"import time, vadviz; {script}"], capture_output=True)
+    command = [sys.executable, "-c", f"import time, vadviz; {script}"]
+    done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")

@@ -10,7 +10,7 @@ from torch import nn
 
 import vadviz
 import vadviz.page
-from vadviz.explorer import plots
+from tests.explorer.widgets import Browser
 from vadviz.kinds.kind import Data
 
 SHAPE = (8, 12)
@@ -282,9 +282,13 @@ def test_the_explorer_shows_it(sort, model, bundle):
         run = explorer.trajectory
         assert run.observed_error[-1] < run.observed_error[0]
         explorer.scene = explorer.scene
+        view = Browser(explorer)
+        assert len(view.ask("map", dataset="own", method="vad")["plane"]) == 2 * run.latent.shape[1]
+        assert len(view.ask("draws", saved=view.saved)["draws"]) == 6
         if sort == "encoder":
             explorer.pair = "amortisation"
-            assert "amortisation gap" in str(plots.figures(explorer.finished_run()))
+            before, after = view.run()["bounds"]
+            assert after < before
         else:
             with pytest.raises(ValueError, match="Unknown pair"):
                 explorer.pair = "amortisation"

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from vadviz.explorer.player import Player
 
 from tests.data.test_formats import FACE, GAPPED, HEADER, dlib, ljson, npy, pts, row
 from vadviz import read_landmarks
-from vadviz.explorer import exchange
+from vadviz.explorer import uploads
 from vadviz.explorer.catalog import Catalog
+from vadviz.explorer.wire import unpack
 from vadviz.formats.delimited import Grid
 from vadviz.impute.face_or_table import names_landmarks
 from vadviz.impute.inputs import read_source
@@ -220,16 +220,18 @@ def test_a_form_is_written_back_as_if_it_never_had_gaps(name):
 
 @pytest.fixture(scope="module")
 def scene():
-    return Player(Catalog("faces-68", WHOLE)).scene
+    return Catalog("faces-68", WHOLE).opening("faces-68")
 
 
 @pytest.mark.parametrize("name", FORMS)
 def test_a_form_is_uploaded(scene, name):
     make, names, note = FORMS[name]
     content = make(TWO).encode()
-    assert note in exchange.upload(scene, [[name, len(content)]], content)
-    assert scene.gallery.items == pytest.approx(TWO[: len(names)], nan_ok=True)
-    assert scene.name == names[0]
+    read = uploads.read(scene, [[name, len(content)]], content)
+    assert note in read["notice"]
+    faces = np.array([unpack(entry["item"]).reshape(68, 2) for entry in read["entries"]])
+    assert faces == pytest.approx(TWO[: len(names)], nan_ok=True)
+    assert read["entries"][read["first"]]["name"] == names[0]
 
 
 @pytest.mark.parametrize("name", [name for name in FORMS if name.endswith(".csv")])

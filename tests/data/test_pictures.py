@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.data.pictures import mask_png
 from vadviz.datasets.read import read_data
 from vadviz.formats.pictures import (
     SUFFIXES,
     as_picture,
     fit_picture,
     interpret_mask,
-    mask_png,
     read_picture,
     shared_gain,
 )
@@ -143,16 +143,14 @@ def test_fitting_crops_the_middle_and_changes_the_colours():
 
 def test_white_is_the_gap_however_the_mask_was_saved():
     observed = RAMP < 0.3
-    written = mask_png(observed)
-    assert np.asarray(Image.open(io.BytesIO(written))).tolist() == np.where(observed, 0, 255).tolist()
     gap = (~observed).astype(np.uint8)
     on_nothing = np.dstack([np.full_like(gap, 255)] * 3 + [gap * 255])
     deep = (gap * np.uint16(white) for white in (1, 255, 65535))
     others = (~observed, gap, *deep, np.dstack([gap * 240 + 10] * 3), on_nothing)
-    for content in (written, *map(saved, others)):
+    for content in (mask_png(observed), *map(saved, others)):
         np.testing.assert_array_equal(interpret_mask(content, "mask.png", (4, 6, 3)).observed, observed)
     with pytest.raises(ValueError, match="6 pixels wide and 4 high, but the image is 4 wide and 6 high"):
-        interpret_mask(written, "mask.png", (6, 4))
+        interpret_mask(mask_png(observed), "mask.png", (6, 4))
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,13 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 from PIL import Image
-from vadviz.explorer.plots import paper_figures
 
 import vadviz
 from vadviz.cli import main
 from vadviz.experiments import results, sweep, tables
 from vadviz.experiments.plans import PLANS, QUICK
 from vadviz.experiments.trial import Trial, observed_for, perform
+from vadviz.explorer import replies
 
 pytestmark = pytest.mark.usefixtures("small_plan")
 
@@ -126,7 +126,7 @@ def test_the_shipped_table_is_whole_and_its_figures_are_valid():
     for dataset in ("synthetic", "menpo", "fashion-mnist"):
         plan = PLANS[dataset]
         assert sum(row.dataset == dataset for row in rows) == 3 * 4 * len(plan.rates) * len(plan.seeds)
-    assert [len(go.Figure(figures[0]).data) for figures in paper_figures().values()] == [4] * 3
+    assert [len(go.Figure(figures[0]).data) for figures in replies.paper().values()] == [4] * 3
 
 
 def test_the_paper_grid_has_every_combination():

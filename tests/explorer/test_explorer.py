@@ -5,14 +5,13 @@ import weakref
 import ipywidgets
 import numpy as np
 import pytest
-from ipywidgets.widgets.widget import _instances
+import traitlets
 
 import vadviz
-from tests.explorer.widgets import control, open_view, send, settle, uncertainty
+from tests.explorer.widgets import Browser
 
 
 def test_python_sets_the_scene_and_gets_the_librarys_answers(explorer, fashion):
-    assert isinstance(explorer, ipywidgets.Widget)
     explorer.index = 5
     explorer.observed = observed = vadviz.random_mask("half", (28, 28))
     assert np.array_equal(explorer.observed, observed)
@@ -29,26 +28,48 @@ def test_python_sets_the_scene_and_gets_the_librarys_answers(explorer, fashion):
     assert not explorer.failures
 
 
-def test_observers_hear_changes_and_may_call_back(explorer):
+def test_it_is_a_widget_that_lays_out_and_links(explorer, view):
+    slider = ipywidgets.IntSlider()
+    assert ipywidgets.VBox([slider, explorer]).children == (slider, explorer)
+    choice, box = ipywidgets.Dropdown(options=["complete", "plus"]), ipywidgets.Checkbox()
+    ipywidgets.link((explorer, "index"), (slider, "value"))
+    traitlets.link((explorer, "presenter"), (box, "value"))
+    ipywidgets.dlink((choice, "value"), (explorer, "pair"))
+    slider.value, choice.value, box.value = 4, "plus", True
+    assert (view.saved["index"], view.saved["pair"], view.state["presenter"]) == (4, "plus", True)
+    view.edit(index=9)
+    assert (slider.value, box.value) == (9, False)
+    assert view.sync()["state"] is None  # the links did not answer back
+    assert not explorer.failures
+
+
+def test_observers_hear_changes_and_may_call_back(explorer, view):
     heard = []
     explorer.observe(
         lambda change: heard.append((change.new.sum(), len(explorer.trajectory.loss))), "observed"
     )
-    control(explorer, "Clear").click()
-    settle(explorer)
+    view.edit(mask=["." * 28] * 28)
     explorer.index = 3
     assert [pixels for pixels, _ in heard] == [784]
     assert not explorer.failures
 
 
-def test_an_items_own_gaps_count_as_hidden_and_are_not_scored(explorer):
+def test_what_an_observer_assigns_reaches_the_view(explorer, view):
+    explorer.observe(lambda _: setattr(explorer, "pair", "plus"), "index")
+    view.edit(index=2)
+    assert explorer.news["explorer"] > view.base
+    assert (view.saved["index"], view.saved["pair"]) == (2, "plus")
+
+
+def test_an_items_own_gaps_count_as_hidden_and_are_not_scored(explorer, view):
     item = explorer.item.copy()
     item[:5] = np.nan
     explorer.item = item
     explorer.observed = np.ones((28, 28), bool)
     assert explorer.index is None
     assert (~explorer.observed).sum() == 5 * 28
-    assert [panel["error"] for panel in settle(explorer)["panels"]] == [None] * 3
+    run = view.run()
+    assert [answer["hidden"] for answer in [run["steps"][-1], *run["others"]]] == [None] * 3
 
 
 def test_a_bad_assignment_raises_and_loses_nothing(explorer):
@@ -62,71 +83,53 @@ def test_a_bad_assignment_raises_and_loses_nothing(explorer):
     assert explorer.observed is before
 
 
-@pytest.mark.parametrize(
-    "message",
-    [
-        "x",
-        {"type": "exec"},
-        {"type": "select", "value": "1"},
-        {"type": "seek", "value": -1},
-        {"type": "paint"},
-    ],
-)
-def test_a_bad_message_is_shown_and_the_next_command_works(explorer, message):
-    assert send(explorer, {**message, "number": 1} if isinstance(message, dict) else message)["message"]
-    frame = send(explorer, {"type": "seek", "value": 4, "number": 2})
-    assert (frame["message"], frame["position"], frame["acknowledged"]) == ("", 4, 2)
-    assert len(explorer.failures) == 1
-
-
-def test_a_failing_method_is_shown_and_the_explorer_recovers(explorer, fashion, monkeypatch):
+def test_a_failing_method_is_shown_and_the_explorer_recovers(explorer, view, fashion, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(fashion.model("vae"), "fill", lambda *_: 1 / 0)
-        explorer.index = 1
-        frame = settle(explorer)
-    assert "ZeroDivisionError" in frame["message"]
-    assert frame["panels"][0]["decoded"] is None
-    explorer.index = 2
-    frame = settle(explorer)
-    assert not frame["message"]
-    assert frame["panels"][0]["decoded"]
+        explorer.scene = {"index": 1, "step": 5}
+        run = view.run()
+        with pytest.raises(ZeroDivisionError):
+            _ = explorer.results
+    assert (explorer.index, explorer.step, view.saved["index"]) == (1, 0, 1)
+    assert (run["steps"], run["ending"]) == ([], "stopped")
+    assert "ZeroDivisionError" in run["message"]
+    assert isinstance(explorer.failures[-1], ZeroDivisionError)
+    assert (view.run()["ending"], view.run()["message"]) == ("converged", "")
 
 
-def test_a_failing_observer_is_shown(explorer):
+def test_a_failing_observer_is_shown(explorer, view):
     explorer.observe(lambda change: change.missing_name, "index")
     explorer.index = 1
-    assert "missing_name" in settle(explorer)["message"]
+    assert "missing_name" in view.sync()["notice"]
+    assert "missing_name" in view.edit(index=2)["notice"]
+    assert (explorer.index, len(explorer.failures)) == (2, 2)
 
 
 @pytest.mark.parametrize(
-    ("description", "value"),
-    [
-        ("Learning rate", 0.01),
-        ("Step limit", 10),
-        ("Start", "prior"),
-        ("KL weight", 5),
-        ("Sampling noise", 0),
-    ],
+    "option",
+    [{"learning_rate": 0.01}, {"max_steps": 10}, {"start": "prior"}, {"kl_weight": 5}, {"sampling_noise": 0}],
 )
-def test_each_optimiser_control_changes_the_run(explorer, description, value):
+def test_each_optimiser_option_changes_the_run(explorer, view, option):
     before = explorer.trajectory.loss
-    control(explorer, description).value = value
+    view.edit(options=view.saved["options"] | option)
     assert not np.array_equal(explorer.trajectory.loss, before)
 
 
-def test_playback_waits_for_a_view(explorer):
-    assert len(explorer.trajectory.loss) > 10
-    assert explorer.step == 0
-    moved = threading.Event()
-    explorer.observe(lambda _: moved.set(), "step")
-    send(explorer, {"type": "shown", "number": 1})
-    assert moved.wait(30)
+def test_the_step_waits_for_a_view_and_assigning_it_pauses(explorer, view):
+    last = len(explorer.trajectory.loss) - 1
+    assert (explorer.step, view.state["playing"]) == (0, True)
+    view.sync(position=[7, True])
+    assert explorer.step == explorer.scene["step"] == 7
+    explorer.step = 10**6
+    assert (explorer.step, view.saved["step"], view.state["playing"]) == (last, last, False)
+    explorer.index = 1
+    assert (explorer.step, view.saved["step"], view.state["playing"]) == (0, 0, True)
 
 
-def test_two_explorers_are_independent(explorer, fashion):
-    other = vadviz.explore(fashion, data=fashion.samples.items[:3])
+def test_two_explorers_are_independent(explorer, fashion, opened):
+    other = opened(fashion, fashion.samples.items[:3])
     before = explorer.observed
-    control(other, "Invert").click()
+    Browser(other).edit(mask=(~before).tolist())
     other.index = 2
     assert np.array_equal(other.observed, ~before)
     other.close()
@@ -135,20 +138,22 @@ def test_two_explorers_are_independent(explorer, fashion):
 
 
 def test_closing_frees_the_widgets_the_threads_and_the_bundle():
-    widgets, threads = set(_instances), set(threading.enumerate())
+    threads = set(threading.enumerate())
     explorer = vadviz.explore()
-    send(explorer, {"type": "shown", "number": 1})
-    open_view(explorer, "Uncertainty")
-    uncertainty(explorer)
+    view = Browser(explorer)
+    view.ask("draws", saved=view.saved)
+    view.ask("keep")
+    assert "error" in view.send("spread", saved=view.saved, panel=9)
+    view.send("spread", saved=view.saved, panel=0)
     references = [weakref.ref(explorer), weakref.ref(explorer.bundle)]
     explorer.close()
     explorer.close()
-    assert set(_instances) == widgets
+    assert (explorer.comm, explorer.layout.comm, explorer.recording) == (None, None, {})
     assert set(threading.enumerate()) <= threads
     with pytest.raises(RuntimeError, match="closed"):
         explorer.index = 1
     gc.collect()
     assert references[1]() is None
-    del explorer
+    del explorer, view
     gc.collect()
     assert references[0]() is None

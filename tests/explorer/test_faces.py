@@ -1,107 +1,104 @@
 import numpy as np
 import pytest
-from vadviz.explorer.player import Player
 
 import vadviz
-from vadviz.explorer import exchange, frames
+from tests.explorer.widgets import Browser, Refused
 from vadviz.explorer.catalog import Catalog
-from vadviz.formats.landmarks import LandmarkSet, parse_landmarks
+from vadviz.explorer.wire import pack
+from vadviz.formats.landmarks import LandmarkSet, pts
 
 
 @pytest.fixture
-def player(monkeypatch):
-    monkeypatch.delenv("VADVIZ_DATA", raising=False)
-    player = Player(Catalog("faces-68", None))
-    player.sync()
-    return player
+def points(faces):
+    return faces.widget.bundle.samples.items[:3].astype(float)
 
 
-def test_without_the_data_the_gallery_says_that_it_is_synthetic(player):
-    assert player.scene.gallery.note.startswith("Synthetic faces")
-    assert "jiankangdeng/MenpoBenchmark" in Catalog("menpo").scene.gallery.note
+def test_without_the_data_the_gallery_says_that_it_is_synthetic(faces):
+    assert faces.ask("open", dataset="faces-68")["gallery"]["note"].startswith("Synthetic faces")
+    assert "jiankangdeng/MenpoBenchmark" in faces.ask("open", dataset="menpo")["gallery"]["note"]
 
 
 @pytest.mark.real_data("menpo")
 def test_with_the_data_the_gallery_shows_real_test_faces():
-    assert np.array_equal(Catalog("menpo", None).scene.gallery.items, vadviz.load_data("menpo", "test").items)
+    gallery = Catalog("menpo").opening("menpo").gallery
+    assert np.array_equal(gallery.items, vadviz.load_data("menpo", "test").items)
 
 
-def test_each_data_set_keeps_its_scene():
-    explorer = vadviz.explore()
+def test_each_data_set_keeps_its_scene(opened):
+    explorer = opened("fashion-mnist")
     explorer.index = 7
     explorer.dataset = "menpo"
     assert (explorer.item.shape, explorer.observed.shape, explorer.index) == ((39, 2), (39,), 0)
     assert explorer.trajectory.decoded.shape[1:] == (39, 2)
     explorer.dataset = "fashion-mnist"
     assert (explorer.index, list(explorer.failures)) == (7, [])
-    explorer.close()
 
 
-def test_the_gap_follows_a_drag_at_once_has_no_truth_and_undoes(player):
-    scene, original = player.scene, player.scene.item
-    scene.draw_mask("mouth")
-    player.seek(300)
-    before = player.run.steps[-1]
-    for pixels in (10, 25):
-        scene.drag(8, original[8] + (0, pixels), "one gesture")  # the chin, downwards
-        player.sync()
-        shown = player.run.steps[player.position].decoded
-    assert shown[57, 1] > before.decoded[57, 1] + 1  # the lower lip
-    assert [panel["error"] for panel in frames.frame(player, 0, "")["panels"]] == [None] * 3
-    with pytest.raises(ValueError, match="Only an observed point"):
-        scene.drag(57, (0, 0))
-    scene.undo()
-    assert scene.item is original
-    assert not scene.observed[48:].any()
+@pytest.mark.parametrize("pair", ["complete", "plus", "amortisation"])
+def test_the_gap_follows_a_drag_at_once_and_has_no_truth(faces, pair):
+    faces.widget.scene = {"mask": "mouth", "pair": pair}
+    before, chin = faces.run()["steps"][-1], faces.widget.item[8] + (0, 25)
+    drag = {"dragged": [[8, *chin.tolist()]], "warm_start": before["latent"].tolist()}
+    run = faces.ask("run", saved=faces.saved | drag, first=0, least=20)
+    after = run["steps"][20]
+    assert after["decoded"].reshape(68, 2)[57, 1] > before["decoded"].reshape(68, 2)[57, 1] + 1  # lower lip
+    assert [answer["hidden"] for answer in [after, *run["others"]]] == [None] * 3
 
 
-def test_too_few_points_is_a_message_and_no_failure():
-    explorer = vadviz.explore("menpo")
+def test_too_few_points_is_a_message_and_no_failure(opened):
+    explorer = opened("menpo")
     explorer.observed = np.arange(39) < 2
+    explorer.step = 5
     with pytest.raises(ValueError, match="has 2 distinct observed points"):
         _ = explorer.trajectory
+    assert "has 2 distinct observed points" in Browser(explorer).run()["message"]
     explorer.observed = np.arange(39) % 2 == 0
     assert len(explorer.trajectory.loss) > 1
     assert not explorer.failures
-    explorer.close()
 
 
-def upload(scene, name, content):
-    return exchange.upload(scene, [[name, len(content)]], content)
+def test_an_upload_keeps_its_gaps_and_a_face_with_too_few_points_is_named(faces, points):
+    points[0] = points[1, 2:] = points[2, :17] = np.nan
+    read = faces.upload({"mine.csv": LandmarkSet(points, ("ann", "bo", "cy")).encode(".csv")})
+    assert read["notice"].startswith("Cannot be filled: ann has 0 distinct")
+    assert ([entry["name"] for entry in read["entries"]], read["first"]) == (["ann", "bo", "cy"], 2)
+    assert read["entries"][2]["item"] == pytest.approx(points[2].ravel(), nan_ok=True)
 
 
-def test_an_upload_is_completed_and_a_face_with_too_few_points_is_named(player):
-    scene = player.scene
-    points = scene.gallery.items[:3].astype(float)
-    points[0, 2:] = points[1, 48:] = points[2, :17] = np.nan
-    message = upload(scene, "mine.csv", LandmarkSet(points, ("ann", "bo", "cy")).encode(".csv"))
-    assert message.startswith("Cannot be filled: ann has 2 distinct")
-    player.sync()
-    assert (scene.name, frames.frame(player, 0, "")["unscored"]) == ("bo", "no truth to score on")
-    name, content = exchange.download(scene, player.run)
-    completed = parse_landmarks([(name, content)])
-    assert (name, completed.names) == ("mine-completed.csv", ("ann", "bo", "cy"))
-    assert completed.points == pytest.approx(
-        scene.bundle.inpaint(points, warn=False).filled, abs=0.5, nan_ok=True
+def test_one_bad_file_is_named_and_the_others_are_read(faces, points):
+    read = faces.upload(
+        {"a.pts": pts.write(points[0]), "b.pts": b"1 2\n" * 39, "c.pts": pts.write(points[2])}
     )
+    assert read["notice"].startswith("Left out: b.pts, line 39")
+    assert np.array([entry["item"] for entry in read["entries"]]) == pytest.approx(points[::2].reshape(2, -1))
 
 
-def test_a_bad_upload_loses_nothing(player):
-    scene, revision = player.scene, player.scene.revision
-    with pytest.raises(ValueError, match=r"a\.pts, line 39: .*39 points, but 68"):
-        upload(scene, "a.pts", b"1 2\n" * 39)
-    with pytest.raises(ValueError, match="limit is 8,000,000"):
-        upload(scene, "a.pts", bytes(8_000_001))
-    assert (scene.revision, scene.gallery) == (revision, scene.home)
+def test_a_bad_upload_is_refused(faces):
+    with pytest.raises(Refused, match=r"a\.pts, line 39: .*39 points, but 68"):
+        faces.upload({"a.pts": b"1 2\n" * 39})
+    with pytest.raises(Refused, match="limit is 8,000,000"):
+        faces.upload({"a.pts": bytes(8_000_001)})
+    with pytest.raises(Refused, match="not images"):
+        faces.ask("read mask", b"", saved=faces.saved, name="a.png")
 
 
-def test_own_faces_open_unmasked_keep_their_gaps_apart_and_all_download(player):
-    points = player.scene.gallery.items[:2].astype(float)
+@pytest.mark.parametrize(("pair", "method"), [("complete", "vad"), ("plus", "vad-plus")])
+def test_fill_completes_each_faces_own_gaps_whatever_the_scene_hides(faces, points, pair, method):
+    points[0, 2:] = points[1, 48:] = points[2, :17] = np.nan
+    saved = faces.saved | {"pair": pair, "mask": "eyes", "options": {"seed": "3", "max_steps": 20}}
+    fills = faces.ask("fill", saved=saved, items=[pack(face, "float64") for face in points])["fills"]
+    fills = np.reshape(fills, points.shape)
+    expected = faces.widget.bundle.inpaint(points, method=method, warn=False, seed=3, max_steps=20).filled
+    assert fills == pytest.approx(expected, nan_ok=True)
+    assert np.isfinite(fills[1:]).all()
+    assert np.array_equal(fills[~np.isnan(points)], points[~np.isnan(points)])
+    (alone,) = faces.ask("fill", saved=saved, items=[pack(points[0], "float64")])["fills"]
+    np.testing.assert_equal(alone, points[0].ravel())
+
+
+def test_own_faces_with_gaps_open_unmasked_and_keep_their_gaps_apart(opened, points):
     points[0, :17] = np.nan
-    player = Player(Catalog("faces-68", points))
-    player.scene.paint(player.scene.observed, "a stroke that ends where it began")
-    player.scene.select(1)
-    player.sync()
-    completed = parse_landmarks([exchange.download(player.scene, player.run)]).points
-    assert np.isfinite(completed).all()
-    assert np.array_equal(completed[~np.isnan(points)], points[~np.isnan(points)])
+    explorer = opened("faces-68", points)
+    assert np.flatnonzero(~explorer.observed).tolist() == list(range(17))
+    Browser(explorer).edit(index=1, item=None)
+    assert explorer.observed.all()

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 import pytest
 
 import vadviz
+from tests.explorer.widgets import revive
 from vadviz.explorer.training_panel import TrainingPanel
 from vadviz.methods.plus import training as plus_training
 from vadviz.training import build
@@ -19,10 +20,10 @@ def test_the_panel_trains_what_train_does_and_draws_it(blobs, train_tiny, same_w
     panel = vadviz.watch_training(blobs, epochs=12, **SMALL)
     assert same_weights(panel.result(), train_tiny(blobs))
     assert (panel.status["text"], panel.status["done"]) == ("Finished.", 1)
-    curves, latents = map(go.Figure, panel.figures)
+    curves, latents = go.Figure(panel.charts["curves"]), revive(panel.charts["map"])
     assert len(curves.data[0].y) == 12
     assert curves.data[0].y[-1] < curves.data[0].y[0]
-    assert len(latents.data[0].x) == 360
+    assert len(latents["points"]) == 2 * 360
     assert [row["label"] for row in panel.pictures["rows"]] == ["VAD", "VAE"]
 
 
@@ -55,8 +56,8 @@ def test_a_run_with_no_epoch_left_still_draws(blobs, train_tiny, tmp_path, monke
     )
     again, unbroken = (vadviz.watch_training(blobs, checkpoints=at, **options) for at in (tmp_path, None))
     assert again.result().about == unbroken.result().about
-    assert len(again.figures[0]["data"][0]["y"]) == 3
-    assert (again.pictures, again.figures) == (unbroken.pictures, unbroken.figures)
+    assert len(again.charts["curves"]["data"][0]["y"]) == 3
+    assert (again.pictures, again.charts) == (unbroken.pictures, unbroken.charts)
     assert again.status["text"].startswith("Finished." if stops else "Finished in an earlier run.")
 
 

@@ -3,113 +3,95 @@ import threading
 import numpy as np
 import pytest
 
-import vadviz
-from tests.explorer.widgets import PATIENCE, open_view, send, settle, stage, uncertainty
-from vadviz.explorer import uncertainty as spread
-from vadviz.explorer.uncertainty import UncertaintyWorker
+from tests.explorer.widgets import Refused
+from vadviz.explorer import uncertainty
+
+PATIENCE = 60  # seconds after which a wait counts as a hang
 
 
-def unpack(packed):
-    return np.frombuffer(packed["buffer"], packed["dtype"]).reshape(packed["shape"])
+def spread(view, panel=0):
+    return view.ask("spread", saved=view.saved, panel=panel)
 
 
 @pytest.fixture
-def faces(monkeypatch):
-    monkeypatch.delenv("VADVIZ_DATA", raising=False)
-    explorer = vadviz.explore("faces-68")
-    open_view(explorer, "Uncertainty")
-    yield explorer
-    explorer.close()
+def held_back(monkeypatch):
+    """Two events: draws set the first, and wait for the second."""
+    started, release, draws = threading.Event(), threading.Event(), uncertainty.draws
 
-
-@pytest.mark.parametrize(("pair", "method"), [("complete", "vad"), ("plus", "vad-plus")])
-def test_the_view_shows_the_librarys_spreads_and_draws(explorer, fashion, pair, method):
-    explorer.pair = pair
-    open_view(explorer, "Uncertainty")
-    known, item, observed = uncertainty(explorer), explorer.item, explorer.observed
-    for shown, result in zip(known["spreads"], explorer.results.values(), strict=True):
-        assert unpack(shown["std"]) == pytest.approx(result.std)
-        assert shown["held"] == np.mean((np.abs(result.filled - item) <= 1.645 * result.std)[~observed])
-    draws = np.array([unpack(draw) for draw in known["draws"]])
-    assert draws == pytest.approx(fashion.sample(6, method=method, x=item, observed=observed), abs=1e-6)
-    assert known["spot"] == explorer.results[method].std.argmax()
-
-
-def test_an_ellipse_holds_a_point_by_both_its_coordinates(faces):
-    shown, result = uncertainty(faces)["spreads"][2], faces.results["gaussian"]
-    hidden = ~faces.observed
-    squares = np.square((faces.item - result.filled)[hidden] / result.std[hidden]).sum(axis=1)
-    assert 0 < shown["held"] == np.mean(squares <= -2 * np.log(0.1)) < 1
-
-
-def test_revealing_the_spot_is_one_step_of_history(faces):
-    before, spot = faces.observed, uncertainty(faces)["spot"]
-    send(faces, {"type": "reveal", "value": spot, "number": 1})
-    assert np.flatnonzero(faces.observed != before).tolist() == [spot]
-    assert not faces.observed[uncertainty(faces)["spot"]]
-    send(faces, {"type": "undo", "number": 2})
-    assert np.array_equal(faces.observed, before)
-
-
-def test_only_a_spot_with_a_truth_is_marked_or_revealed(faces):
-    item, spot = faces.item.copy(), uncertainty(faces)["spot"]
-    item[spot] = np.nan
-    faces.item = item
-    assert uncertainty(faces)["spot"] not in (spot, None)
-    assert "no known truth" in send(faces, {"type": "reveal", "value": spot, "number": 1})["message"]
-    assert "0 to 67" in send(faces, {"type": "reveal", "value": -1, "number": 2})["message"]
-    send(faces, {"type": "drag", "value": "a", "number": 3}, [np.array([0, *item[0] + 3], "<f8").tobytes()])
-    known = uncertainty(faces)
-    assert (known["spot"], known["spreads"][0]["held"], len(known["draws"])) == (None, None, 6)
-
-
-@pytest.mark.parametrize("pair", ["complete", "plus", "amortisation"])
-@pytest.mark.parametrize("hidden", [False, True])
-def test_nothing_hidden_has_no_spot_and_everything_hidden_has_one(explorer, pair, hidden):
-    explorer.pair, explorer.observed = pair, np.full((28, 28), not hidden)
-    open_view(explorer, "Uncertainty")
-    assert (uncertainty(explorer)["spot"] is not None) == hidden
-    assert not explorer.failures
-
-
-def test_nothing_is_worked_out_until_the_view_opens(explorer, monkeypatch):
-    wanted = []
-    monkeypatch.setattr(UncertaintyWorker, "want", lambda _, run: wanted.append(run))
-    explorer.step = 10_000
-    settle(explorer)
-    assert not any(wanted)
-    open_view(explorer, "Uncertainty")
-    settle(explorer)
-    assert any(wanted)
-
-
-def test_slow_draws_hold_up_no_frame_and_are_dropped_when_the_mask_has_changed(explorer, monkeypatch):
-    started, release, draws, sent = threading.Event(), threading.Event(), spread.draws, []
-
-    def held_back(run):
+    def slow(run):
         started.set()
         assert release.wait(PATIENCE)
         return draws(run)
 
-    monkeypatch.setattr(spread, "draws", held_back)
-    stage(explorer).observe(lambda change: sent.append(change.new), "uncertainty")
-    open_view(explorer, "Uncertainty")
-    assert started.wait(PATIENCE)
-    old = settle(explorer)["run"]
-    explorer.observed = observed = ~explorer.observed
-    frame = send(explorer, {"type": "seek", "value": 5, "number": 1})
-    assert (frame["run"], frame["position"]) == (old + 1, 5)
+    monkeypatch.setattr(uncertainty, "draws", slow)
+    yield started, release
     release.set()
-    assert np.array_equal(unpack(uncertainty(explorer)["spreads"][0]["std"]) == 0, observed)
-    assert [known["run"] for known in sent if known["draws"]] == [old + 1]
-    assert not explorer.failures
 
 
-def test_a_failing_spread_is_shown_once_and_the_next_mask_works(explorer, fashion, monkeypatch):
+@pytest.mark.parametrize(("pair", "method"), [("complete", "vad"), ("plus", "vad-plus")])
+def test_the_view_gets_the_librarys_spreads_and_draws(explorer, view, fashion, pair, method):
+    explorer.pair = pair
+    item, observed, results = explorer.item, explorer.observed, explorer.results
+    for panel, result in enumerate(results.values()):
+        shown = spread(view, panel)
+        assert shown["std"] == pytest.approx(result.std.ravel())
+        assert shown["held"] == np.mean((np.abs(result.filled - item) <= 1.645 * result.std)[~observed])
+        assert shown["spot"] == result.std.argmax()
+    draws = np.reshape(view.ask("draws", saved=view.saved)["draws"], (6, 28, 28))
+    assert draws == pytest.approx(fashion.sample(6, method=method, x=item, observed=observed), abs=1e-6)
+
+
+def test_an_ellipse_holds_a_point_by_both_its_coordinates(faces):
+    result, hidden = faces.widget.results["gaussian"], ~faces.widget.observed
+    squares = np.square((faces.widget.item - result.filled)[hidden] / result.std[hidden]).sum(axis=1)
+    assert 0 < spread(faces, 2)["held"] == np.mean(squares <= -2 * np.log(0.1)) < 1
+
+
+def test_only_a_spot_with_a_truth_is_marked(faces):
+    item, spot = faces.widget.item.copy(), spread(faces)["spot"]
+    item[spot] = np.nan
+    faces.widget.item = item
+    assert spread(faces)["spot"] not in (spot, None)
+    faces.edit(dragged=[[0, *(item[0] + 3).tolist()]])
+    assert (spread(faces)["spot"], spread(faces)["held"]) == (None, None)
+    assert len(faces.ask("draws", saved=faces.saved)["draws"]) == 6
+
+
+@pytest.mark.parametrize("pair", ["complete", "plus", "amortisation"])
+@pytest.mark.parametrize("hidden", [False, True])
+def test_nothing_hidden_has_no_spot_and_everything_hidden_has_one(explorer, view, pair, hidden):
+    explorer.pair, explorer.observed = pair, np.full((28, 28), not hidden)
+    assert [spread(view, panel)["spot"] is not None for panel in range(3)] == [hidden] * 3
+    assert len(view.ask("draws", saved=view.saved)["draws"]) == 6
+
+
+def test_slow_draws_hold_up_no_stroke_and_answer_only_their_own_scene(explorer, view, held_back):
+    started, release = held_back
+    assert view.send("draws", saved=view.saved)["value"] == {"pending": True}
+    assert started.wait(PATIENCE)
+    explorer.observed = observed = ~explorer.observed
+    assert len(view.ask("run", saved=view.saved, first=0)["steps"]) == 1
+    release.set()
+    draws = np.reshape(view.ask("draws", saved=view.saved)["draws"], (6, 28, 28))
+    assert (draws[:, observed] == explorer.item[observed]).all()
+
+
+def test_two_views_that_ask_in_turn_both_get_their_answer(view, held_back):
+    started, release = held_back
+    first, second = {"saved": {"index": 1}}, {"saved": {"index": 2}}
+    view.send("draws", **first)
+    assert started.wait(PATIENCE)
+    view.send("draws", **second)
+    release.set()
+    view.ask("draws", **second)
+    release.clear()  # so work that began again would never end
+    assert "draws" in view.send("draws", **first)["value"]
+
+
+def test_a_failing_spread_is_an_error_and_the_next_item_works(explorer, view, fashion, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(fashion.model("vae"), "std", lambda *_: 1 / 0)
-        open_view(explorer, "Uncertainty")
-        assert len(uncertainty(explorer)["spreads"]) == 1
-    assert "ZeroDivisionError" in settle(explorer)["message"]
+        with pytest.raises(Refused, match="ZeroDivisionError"):
+            spread(view, 1)
     explorer.index = 1
-    assert (len(uncertainty(explorer)["spreads"]), len(explorer.failures)) == (3, 1)
+    assert (spread(view, 1)["std"].any(), len(explorer.failures)) == (True, 1)

@@ -1,51 +1,77 @@
-"""An explorer's widgets, handled as the browser would."""
+"""A stand-in for the view: it sends a widget the requests that a browser would."""
 
+import json
 import threading
+import uuid
 
-PATIENCE = 60  # seconds after which a wait counts as a hang
-
-
-def descendants(widget):
-    yield widget
-    for child in getattr(widget, "children", ()):
-        yield from descendants(child)
+from vadviz.explorer.wire import unpack
 
 
-def control(explorer, description):
-    return next(
-        widget for widget in descendants(explorer) if getattr(widget, "description", "") == description
-    )
+class Refused(Exception):
+    """The reply was an error."""
 
 
-def stage(explorer):
-    return next(widget for widget in descendants(explorer) if widget.has_trait("frame"))
+def revive(value):
+    """As it arrives: through strict JSON, with each packed array made flat."""
+
+    def array(part):
+        return unpack(part) if "base64" in part and part["dtype"] != "float16" else part
+
+    return json.loads(json.dumps(value, allow_nan=False), object_hook=array)
 
 
-def send(explorer, message, buffers=()):
-    stage(explorer)._handle_custom_msg(message, list(buffers))
-    return settle(explorer)
+class Browser:
+    """One view of a widget's `part`. It opens as a real one does, with a `sync`."""
 
+    def __init__(self, widget, part=""):
+        self.widget, self.part = widget, part
+        self.name, self.base = uuid.uuid4().hex, -1
+        self.sync()
 
-def settle(explorer):
-    """A call waits for the commands before it, and a second for the frame that they led to."""
-    for _ in range(2):
-        assert explorer.bundle
-    return stage(explorer).frame
+    def send(self, type, content=None, **values):
+        """One message, and its one reply, which must come from this thread."""
+        replies = []
+        self.widget.send = lambda reply: replies.append((threading.current_thread(), reply))
+        message = json.loads(json.dumps({"id": self.name, "part": self.part, "type": type, "with": values}))
+        self.widget._handle_custom_msg(message, [] if content is None else [memoryview(content)])
+        del self.widget.send
+        ((thread, reply),) = replies
+        assert (thread, reply["id"]) == (threading.current_thread(), self.name)
+        return revive(reply)
 
+    def ask(self, type, content=None, **values):
+        """The value, once it is no longer pending."""
+        while "error" not in (reply := self.send(type, content, **values)):
+            if not (isinstance(reply["value"], dict) and reply["value"].get("pending")):
+                return reply["value"]
+        raise Refused(reply["error"])
 
-def open_view(explorer, view):
-    next(widget for widget in descendants(explorer) if view in getattr(widget, "options", ())).value = view
+    def sync(self, **changes):
+        """Tell the host of any `state` or `position`, and take its state if that is newer."""
+        reply = self.ask("sync", view=self.name, base=self.base, **changes)
+        self.base, self.notice = reply["revision"], reply["notice"]
+        self.state = reply["state"] or changes.get("state") or self.state
+        return reply
 
+    @property
+    def saved(self):
+        """The explorer's scene, once the view has caught up."""
+        self.sync()
+        return self.state["saved"]
 
-def uncertainty(explorer):
-    """Waits for all of the current run's."""
-    shown, run, done = stage(explorer), settle(explorer)["run"], threading.Event()
+    def edit(self, **changes):
+        """Change keys of the scene, as the user would."""
+        return self.sync(state={"presenter": False, "saved": self.state["saved"] | changes})
 
-    def check(_=None):
-        if shown.uncertainty.get("run") == run and shown.uncertainty["finished"]:
-            done.set()
+    def run(self, **changes):
+        """A whole run, batch by batch."""
+        saved = self.saved | changes
+        run = self.ask("run", saved=saved, first=0)
+        while not run["ending"]:
+            more = self.ask("run", saved=saved, first=len(run["steps"]))
+            run = more | {"steps": run["steps"] + more["steps"], "others": run["others"]}
+        return run
 
-    shown.observe(check, "uncertainty")
-    check()
-    assert done.wait(PATIENCE)
-    return shown.uncertainty
+    def upload(self, files):
+        listing = [[name, len(file)] for name, file in files.items()]
+        return self.ask("read", b"".join(files.values()), dataset=self.saved["dataset"], files=listing)

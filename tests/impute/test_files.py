@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.data.pictures import mask_png
 from tests.data.test_formats import FACE, FILES, GAPPED, dlib, ljson, pts, row
 from vadviz import read_landmarks
-from vadviz.formats.pictures import mask_png
 
 RNG = np.random.default_rng(0)
 GAP = np.zeros((6, 8), bool)

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 import vadviz
+from tests.data.pictures import mask_png
 from vadviz.formats.landmarks import pts
-from vadviz.formats.pictures import mask_png
 from vadviz.impute import filling
 
 RNG = np.random.default_rng(0)

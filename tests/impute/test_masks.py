@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageFilter
 
 import vadviz
-from vadviz.formats.pictures import mask_png
+from tests.data.pictures import mask_png
 from vadviz.impute import filling
 
 GAP = np.zeros((28, 28), bool)

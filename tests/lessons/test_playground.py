@@ -3,18 +3,9 @@ import pytest
 import torch
 
 import vadviz
+from tests.explorer.widgets import Browser, Refused, revive
 from vadviz.bundle import shipped_names
-from vadviz.lessons.descent import Descent
-from vadviz.lessons.landscape import GRID, MODEL, shipped_landscape
-
-
-def send(playground, kind, value=None, content=None):
-    number = playground.frame["acknowledged"] + 1
-    playground._handle_custom_msg(
-        {"type": kind, "value": value, "number": number}, [content] if content else []
-    )
-    assert playground.frame["acknowledged"] == number
-    return playground.frame
+from vadviz.lessons.landscape import MODEL, shipped_landscape
 
 
 def test_the_model_is_small_has_two_dimensions_and_is_no_data_set():
@@ -26,16 +17,15 @@ def test_the_model_is_small_has_two_dimensions_and_is_no_data_set():
 
 
 @pytest.mark.parametrize("rate", [0, 0.4, 1])
-def test_the_landscape_is_the_models_own_loss(rate):
-    landscape = shipped_landscape()
-    item, observed = landscape.bundle.samples.items[3] / 255, vadviz.random_mask("strokes", (28, 28), rate)
-    model, latents = landscape.model, torch.from_numpy(landscape.latents)
+def test_the_loss_is_the_models_own(playground, rate):
+    playground.index = 3
+    playground.observed = observed = vadviz.random_mask("strokes", (28, 28), rate)
+    landscape, latents = shipped_landscape(), torch.from_numpy(playground.path)
+    model, item = landscape.model, landscape.bundle.samples.items[3] / 255
     misfit = model.objective.misfit(
         model.decoder(latents), torch.tensor(item.ravel()), torch.tensor(observed.ravel())
     )
-    grid = landscape.grid(np.where(observed, item, np.nan), observed)
-    np.testing.assert_allclose(grid.ravel(), misfit + latents.square().sum(dim=1) / 2, atol=0.02)
-    assert landscape.latents.reshape(GRID, GRID, 2)[0, -1].tolist() == [landscape.reach, -landscape.reach]
+    np.testing.assert_allclose(playground.loss, misfit + latents.square().sum(dim=1) / 2, atol=0.02)
 
 
 def test_the_path_is_the_vads_own_and_runs_downhill(playground):
@@ -46,61 +36,58 @@ def test_the_path_is_the_vads_own_and_runs_downhill(playground):
     np.testing.assert_allclose(playground.path, [step.latent for step in steps], atol=1e-3)
     assert playground.start.tolist() == [1.0, -0.5]
     assert playground.loss[-1] < playground.loss[0]
-    assert playground.frame["path"] == playground.path.tolist()
+    view = Browser(playground)
+    assert view.ask("descend", state=view.state)["path"] == playground.path.tolist()
 
 
-def test_a_start_can_trap_the_vad_and_the_lowest_point_does_not():
-    descent = Descent(shipped_landscape())
-    trapped = []
+def test_a_start_can_trap_the_vad(playground):
+    ends = []
     for start in [(-2, -2), (-2, 2), (2, -2), (2, 2)]:
-        descent.start_at(start)
-        trapped.append(descent.path.stuck)
-    assert any(trapped)
-    descent.start_at(descent.landscape.lowest(descent.path.grid))
-    assert not descent.path.stuck
+        playground.start = start
+        ends.append(playground.loss[-1])
+    assert max(ends) > min(ends) + 1
 
 
-def test_a_walk_ends_where_each_item_fits_best(playground):
-    own, other = send(playground, "walk", 3)["ends"]
-    assert (own["index"], other["index"]) == (9, 3)
-    landscape = shipped_landscape()
-    items = landscape.bundle.samples.items[[9, 3]].reshape(2, 1, -1) / 255
-    decoded = landscape.model.decoder(torch.tensor([own["latent"], other["latent"]])).numpy()
-    assert np.square(items - decoded).mean(axis=2).argmin(axis=1).tolist() == [0, 1]
-    assert [end["index"] for end in send(playground, "select", 3)["ends"]] == [3, 9]
+def test_python_reads_what_the_view_sets_and_a_walk_keeps_two_ends(playground):
+    view = Browser(playground)
+    view.sync(
+        state=view.state
+        | {"index": 5, "destination": 3, "start": [0.5, 1], "mask": ["#" * 14 + "." * 14] * 28}
+    )
+    assert (playground.index, playground.start.tolist(), playground.observed.sum()) == (5, [0.5, 1], 392)
+    playground.index = 3
+    view.sync()
+    assert (view.state["index"], view.state["destination"]) == (3, 5)
 
 
-def test_a_stroke_is_one_step_of_history(playground):
-    opening, before = playground.observed, playground.frame["grid"]
-    mask = opening.copy()
-    for row in (20, 21):
-        mask[row] = False
-        assert send(playground, "paint", "stroke", mask.tobytes())["grid"] != before
-    assert send(playground, "undo")["grid"] == before
-    send(playground, "redo")
-    assert (playground.observed == mask).all()
-
-
-def test_with_all_hidden_the_landscape_is_the_priors_bowl(playground):
+def test_with_all_hidden_the_vad_stays_at_the_priors_centre(playground):
     playground.observed = np.zeros((28, 28), bool)
-    assert playground.frame["lowest"] == pytest.approx([0, 0], abs=1e-6)
-    assert playground.path.tolist() == [[0, 0]]
+    assert (playground.path.tolist(), playground.loss.tolist()) == ([[0, 0]], [0])
+
+
+def test_the_recording_holds_the_path_and_both_ends_of_the_walk(playground):
+    playground.index = 30
+    Browser(playground).ask("keep")
+    recording = revive(playground.recording)
+    assert recording["descend"]["path"] == playground.path.tolist()
+    assert [item["index"] for item in recording["items"]] == [*range(24, 36), 2]
 
 
 @pytest.mark.parametrize(
-    ("command", "cause"),
+    ("change", "cause"),
     [
-        (("start", [0, 99]), "got 99"),
-        (("start", [float("nan"), 0]), "got nan"),
-        (("start", "ab"), "two numbers"),
-        (("select", 500), "0 to 499"),
-        (("walk", None), "got None"),
-        (("paint", "stroke", b"\1\1"), "has 2 values"),
-        (("dance",), "Unknown command"),
+        ({"start": [0, 99]}, "got 99"),
+        ({"start": [float("nan"), 0]}, "got nan"),
+        ({"start": "ab"}, "two numbers"),
+        ({"index": 500}, "0 to 499"),
+        ({"destination": None}, "got None"),
+        ({"seed": -1}, "seed must be"),
+        ({"mask": "##"}, "28 row"),
     ],
 )
-def test_a_bad_command_is_shown_and_changes_nothing(playground, command, cause):
-    before = playground.frame
-    after = send(playground, *command)
-    assert cause in after["message"]
-    assert (after["run"], after["path"], after["ends"]) == (before["run"], before["path"], before["ends"])
+def test_a_bad_state_is_named_and_changes_nothing(playground, change, cause):
+    view = Browser(playground)
+    with pytest.raises(Refused, match=cause):
+        view.sync(state=view.state | change)
+    assert Browser(playground).state == view.state
+    assert len(playground.failures) == 1

@@ -1,12 +1,13 @@
 import gc
 import threading
+import weakref
 
-import ipywidgets as w
 import numpy as np
 import pytest
 
 import vadviz
-from tests.explorer.widgets import PATIENCE
+from tests.explorer.widgets import Browser
+from vadviz.explorer.widget import View
 from vadviz.lessons import Classroom, Tour
 from vadviz.lessons import tour as open_tour
 from vadviz.lessons.facts import OF_METHOD, OF_SCENE
@@ -30,6 +31,15 @@ def tour(explorer):
     tour.close()
 
 
+@pytest.fixture
+def verdict(tour, explorer):
+    """What a view is told about the open step and the scene."""
+    widget = View(explorer.host, tour)
+    scene, lesson = Browser(widget), Browser(widget, "tour")
+    yield lambda played=False: lesson.ask("explain", step=tour.step, saved=scene.saved, played=played)
+    widget.close()
+
+
 def errors(explorer):
     measured = vadviz.evaluate(explorer.bundle, explorer.item, explorer.observed)
     return {name: float(scores["missing"]) for name, scores in measured.items()}
@@ -43,7 +53,7 @@ def test_the_tour_leaves_the_explorer_alone_until_it_starts(explorer):
     tour.close()
 
 
-def test_each_step_waits_for_its_action_and_then_makes_its_point(tour, explorer):
+def test_each_step_waits_for_its_action_and_then_makes_its_point(tour, explorer, verdict):
     points = [
         "fell too",
         "zero means black",
@@ -54,10 +64,10 @@ def test_each_step_waits_for_its_action_and_then_makes_its_point(tour, explorer)
     ]
     for number, (action, point) in enumerate(zip(ACTIONS, points, strict=True), 1):
         tour.step = number
-        assert tour.explanation == ""
+        assert (tour.explanation, verdict()) == ("", {"answer": "", "problem": ""})
         explorer.scene = action
         assert point in tour.explanation
-        assert [step["done"] for step in tour.page["steps"]] == [at < number for at in range(6)]
+        assert verdict(played=True) == {"answer": tour.explanation, "problem": ""}
 
 
 def test_the_numbers_are_the_librarys_and_the_verdict_follows_the_winner(tour, explorer):
@@ -81,39 +91,46 @@ def test_a_gap_in_the_black_background_is_not_held_against_the_encoder(tour, exp
     assert "nearly black" in tour.explanation
 
 
-def test_a_step_sets_its_whole_scene_whatever_came_before(tour, explorer):
+def test_a_step_sets_its_whole_scene_whatever_came_before(tour, explorer, verdict):
     tour.step = 1
     opening = explorer.scene
     explorer.scene = {"baseline": "mean", "view": "error", "options": {"learning_rate": 3, "start": "prior"}}
     explorer.pair = "plus"
-    assert (tour.explanation, tour.page["problem"]) == ("", ASTRAY)
+    assert (tour.explanation, verdict()["problem"]) == ("", ASTRAY)
     tour.step = 1
-    assert (explorer.scene, tour.page["problem"]) == (opening, "")
+    assert (explorer.scene, verdict()["problem"]) == (opening, "")
 
 
-def test_with_no_gap_there_are_no_numbers_to_quote(tour, explorer):
+def test_with_no_gap_there_are_no_numbers_to_quote(tour, explorer, verdict):
     tour.step = 6
     explorer.scene = {"mask": "none"}
-    assert (tour.explanation, tour.page["problem"]) == ("", NO_GAP)
+    assert (tour.explanation, verdict()["problem"]) == ("", NO_GAP)
 
 
-def test_the_action_is_noticed_without_being_asked(tour, explorer):
-    answered = threading.Event()
-    tour.step = 3
-    tour.observe(lambda change: change.new["answer"] and answered.set(), "page")
-    explorer.pair = "incomplete"
-    assert answered.wait(PATIENCE)
+def test_a_view_drives_the_tour_and_python_reads_the_same_explanation():
+    classroom = Classroom(vadviz.explore())
+    scene, lesson = Browser(classroom), Browser(classroom, "tour")
+    assert len(scene.ask("hello")["parts"]["tour"]["steps"]) == 6
+    opening = scene.ask("draft", over=scene.saved, saved=lesson.ask("lesson", step=1))
+    scene.edit(**opening["saved"])
+    lesson.sync(state={"step": 1, "played": False})
+    assert (classroom.tour.step, classroom.tour.explanation, opening["playing"]) == (1, "", False)
+    lesson.sync(state={"step": 1, "played": True})
+    assert "fell too" in classroom.tour.explanation
+    classroom.tour.step = np.int64(3)
+    assert lesson.sync()["state"] == {"step": 3, "played": False}
+    classroom.close()
 
 
-def test_an_observer_of_the_explorer_that_drives_the_tour_is_told_and_does_not_hang(tour, explorer):
+def test_an_observer_of_the_explorer_may_read_the_tour(tour, explorer):
     def read(_):
-        return tour.explanation
+        heard.append(tour.explanation)
 
-    tour.step = 1
-    explorer.observe(read, "index")
-    explorer.index = 5
-    explorer.unobserve(read, "index")
-    assert "from a cell" in str(explorer.failures.pop())
+    tour.step, heard = 3, []
+    explorer.observe(read, "pair")
+    explorer.pair = "incomplete"
+    explorer.unobserve(read, "pair")
+    assert "The encoder has gained" in heard[0]
 
 
 def test_every_number_can_be_quoted(explorer, tour_file):
@@ -142,15 +159,15 @@ def test_a_bundle_that_the_shipped_tour_does_not_suit_goes_without_it(tiny, tour
         open_tour(tour_file("{hidden}", "{vad-incomplete.error}"), tiny)
 
 
-def test_the_playground_is_built_on_first_use_and_closing_leaves_nothing(tiny, tour_file):
-    gc.collect()
-    before = set(w.widgets.widget._instances)
-    classroom = open_tour(tour_file(), tiny)
-    assert (classroom.tour.step, classroom.playground) == (1, None)
-    classroom._door._handle_custom_msg({}, [])
-    assert classroom.playground in classroom.children
+def test_a_classroom_shows_a_picture_and_closing_it_frees_the_threads_and_the_bundle():
+    threads, classroom = set(threading.enumerate()), open_tour()
+    assert classroom._repr_mimebundle_()[0]["image/png"].startswith(b"\x89PNG")
+    assert Browser(classroom, "tour").ask("explain", step=1, saved={}, played=True)["answer"]
+    bundle = weakref.ref(classroom.explorer.bundle)
     classroom.close()
-    assert set(w.widgets.widget._instances) <= before
+    gc.collect()
+    assert (classroom.comm, classroom.explorer.comm, bundle()) == (None, None, None)
+    assert set(threading.enumerate()) <= threads
 
 
 def test_the_shipped_tour_opens_on_its_bundle_when_that_is_passed_in(fashion):

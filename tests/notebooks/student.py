@@ -40,13 +40,13 @@ class Student:
         """Each method's error in the gaps, from the notebook's table of scores."""
         return {method: scores["missing"] for method, scores in self.value("errors").items()}
 
-    def press(self, explorer, button):
-        self.do(f"from tests.explorer import widgets; widgets.control({explorer}, {button!r}).click()")
-        self.do(f"widgets.settle({explorer});")
+    def in_view(self, explorer, action):
+        """Call a method of a stand-in view of the explorer."""
+        self.do(f"from tests.explorer.widgets import Browser; Browser({explorer}).{action};")
 
     def upload(self, explorer, name, content):
-        message = {"type": "upload", "number": 1, "value": [[name, len(content)]]}
-        self.do(f"from tests.explorer import widgets; widgets.send({explorer}, {message}, [{content!r}]);")
+        files = [[name, len(content)]]
+        self.in_view(explorer, f"send('read', {content!r}, dataset={explorer}.dataset, files={files})")
 
     def check_explorer(self):
         """It has shown no failure, and its search gets closer to what it can see."""

@@ -1,24 +1,25 @@
 """The notebooks on shipped models."""
 
+import base64
+
 import numpy as np
 import pytest
 
 import vadviz
 from vadviz.formats.landmarks import pts
-from vadviz.formats.pictures import picture_png
 
 pytestmark = pytest.mark.slow
 
 
 def meddle(student, explorer):
     """Yields after each of the things that a student does to an explorer between two cells."""
-    student.press(explorer, "Clear")
+    student.in_view(explorer, "edit(mask='none')")
     assert student.value(f"{explorer}.observed.all()")
     yield
     student.upload(explorer, "notes.png", b"not a picture")
     assert "notes.png" in student.value(f"str({explorer}.failures[-1])")
     yield
-    student.upload(explorer, "one.png", picture_png(np.eye(28)))
+    student.in_view(explorer, f"edit(index=None, item={np.eye(28).tolist()})")
     assert student.value(f"{explorer}.item.sum()") == pytest.approx(28)
     yield
     student.do(f"{explorer}.dataset = 'menpo'")
@@ -48,6 +49,17 @@ def test_quick_start(open_notebook):
         student.run("fill")
         assert sorted(errors, key=student.errors().get) != sorted(errors, key=errors.get)
         student.edit("fill", new, old)
+
+
+def test_a_cell_leaves_a_picture_and_a_recording_of_its_last_change(open_notebook):
+    student = open_notebook("quick-start")
+    (output,) = student.do("import vadviz; explorer = vadviz.explore(); explorer.index = 2; explorer")
+    assert base64.b64decode(output.data["image/png"]).startswith(b"\x89PNG")
+    assert "application/vnd.jupyter.widget-view+json" in output.data
+    index = "explorer.recording['sync']['state']['saved']['index']"
+    assert student.value(index) == 2
+    assert student.do("explorer.index = 3; explorer.index = 4") == []
+    assert student.value(index) == 4
 
 
 def test_lessons(open_notebook):

@@ -1,0 +1,71 @@
+"""What a saved notebook holds: the run to replay, and a picture of it."""
+
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.explorer.widgets import Browser, revive
+from vadviz.explorer import host
+from vadviz.explorer.picture import GAP, LINE, MARGIN, SIDE
+
+
+def recorded(explorer):
+    Browser(explorer).ask("keep")
+    return revive(explorer.recording)
+
+
+def panels(explorer):
+    data, _ = explorer._repr_mimebundle_()
+    assert data["application/vnd.jupyter.widget-view+json"]["model_id"] == explorer.model_id
+    sheet = np.asarray(Image.open(io.BytesIO(data["image/png"])))[LINE + 4 :][:SIDE]
+    return [sheet[:, left : left + SIDE] for left in range(MARGIN, sheet.shape[1], SIDE + MARGIN)]
+
+
+def test_the_recording_opens_on_the_last_step_so_the_right_method_wins(explorer, view, monkeypatch):
+    monkeypatch.setattr(host, "RECORDING", np.inf)
+    explorer.scene = {"index": 14, "mask": {"kind": "half"}}
+    recording, errors = recorded(explorer), explorer.trajectory.hidden_error
+    state, run = recording["sync"]["state"], recording["run"]
+    assert (state["saved"]["step"], state["playing"], run["ending"]) == (len(errors) - 1, False, "converged")
+    assert [step["hidden"] for step in run["steps"]] == errors.tolist()
+    assert errors[-1] < min(other["hidden"] for other in run["others"]) < errors[0]
+    assert [item["index"] for item in recording["items"]] == list(range(12, 24))
+    np.testing.assert_equal(recording["map"], view.ask("map", dataset="own", method="vad"))
+    np.testing.assert_equal(recording["open"], view.ask("open", dataset="own"))
+    assert explorer.step == 0
+
+
+def test_the_recording_follows_the_view_and_is_made_once_for_a_scene(explorer, view):
+    view.ask("keep")
+    first = explorer.recording
+    view.ask("keep")
+    assert explorer.recording is first
+    view.edit(index=5)
+    assert recorded(explorer)["sync"]["state"]["saved"]["index"] == 5
+
+
+def test_a_slow_run_is_recorded_as_far_as_it_has_come(explorer, monkeypatch):
+    monkeypatch.setattr(host, "RECORDING", 0)
+    run = recorded(explorer)["run"]
+    assert (len(run["steps"]), run["ending"]) == (1, "stopped")
+
+
+def test_the_picture_shows_the_gap_the_final_answers_and_the_truth(explorer):
+    explorer.scene = {"options": {"max_steps": 10}}
+    given, *others = (panel[:: SIDE // 28, :: SIDE // 28] for panel in panels(explorer))
+    assert np.array_equal((given == GAP).all(axis=2), ~explorer.observed)
+    expected = [*(result.filled for result in explorer.results.values()), explorer.item]
+    assert np.array(others)[..., 0] / 255 == pytest.approx(np.array(expected), abs=0.003)
+
+
+def test_faces_and_colours_have_a_picture_and_a_scene_with_no_answer_has_none(opened, tinted):
+    assert len(panels(opened(tinted))) == 5
+    faces = opened("menpo")
+    given, *_, truth = panels(faces)
+    assert 0 < (given < 128).sum() < (truth < 128).sum()
+    faces.observed = np.zeros(39, bool)
+    assert "image/png" not in faces._repr_mimebundle_()[0]
+    assert "0 distinct observed points" in recorded(faces)["run"]["message"]
+    assert not faces.failures
