@@ -8,23 +8,24 @@ dependencies:
   - beautifulsoup4>=4.13.5
   - comm>=0.1.3
   - filelock>=3.13
-  - ipykernel>=6.29,!=7.0.*
-  - ipywidgets>=8.1
+  - ipykernel>=6.17,!=7.0.*
+  - ipython>=7.34
+  - ipywidgets>=7.7
   - jinja2>=3.0.3
   - joblib>=1.4
-  - jupyter_client>=8.0
+  - jupyter_client>=7.4.9
   - jupyter_server>=2.13
   - jupyterlab>=4.2
   - numpy>=1.26
   - pandas>=2.1
   - pillow>=10.1
-  - plotly>=6.0
+  - plotly>=5.24
   - pytorch>=2.4
   - safetensors>=0.4
   - scikit-learn>=1.6
   - tornado>=6.2
   - tqdm>=4.66
-  - traitlets>=5.13
+  - traitlets>=5.7
   - voila>=0.5.8,<0.6
   - websockets>=10.0
   - pip

@@ -19,6 +19,17 @@ from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+COLAB = {  # from googlecolab/backend-info
+    "ipykernel": "6.17.1",
+    "ipython": "7.34.0",
+    "ipywidgets": "7.7.1",
+    "jupyter_client": "7.4.9",
+    "jupyter_server": "2.14.0",
+    "plotly": "5.24.1",
+    "tornado": "6.5",
+    "traitlets": "5.7.1",
+    "websockets": "15.0.1",
+}
 BACKEND = """
 import pathlib, shutil
 def build_editable(folder, *_, **__):
@@ -123,3 +134,18 @@ def test_every_package_that_vadviz_imports_is_declared():
     homes = packages_distributions()
     needed = {canonicalize_name(homes[name][0]) for name in imported - {"distributed"}}  # dask's own extra
     assert needed - declared == set()
+
+
+def test_installing_in_colab_replaces_none_of_its_packages():
+    accepted = {each.name: each.specifier for each in map(Requirement, PROJECT["dependencies"])}
+    assert [name for name, version in COLAB.items() if version not in accepted[name]] == []
+
+
+def test_conda_installs_what_pip_does():
+    lines = (ROOT / "environment.yml").read_text(encoding="utf-8").replace("pytorch", "torch").splitlines()
+    wanted = [
+        f"python{PROJECT['requires-python']}",
+        *PROJECT["dependencies"],
+        *PROJECT["optional-dependencies"]["tables"],
+    ]
+    assert {line.removeprefix("  - ") for line in lines if ">=" in line} == set(wanted)
