@@ -49,7 +49,7 @@ def pytest_terminal_summary(terminalreporter, config):
     if config.getoption("quick"):
         terminalreporter.write_line(
             "Left out: the browser, server, notebook, JavaScript and real-data tests, and the slow ones.\n"
-            "`./run test --all` runs everything. It needs Chromium and Node.js on PATH."
+            "`./run test --all` runs everything. It needs Chromium, Firefox and Node.js on PATH."
         )
 
 

@@ -13,10 +13,10 @@ from playwright.sync_api import expect
 from tests.browser import harness
 from tests.browser.screen import Screen
 
-SETUPS = {  # the buttons that lead to each
-    "vad": ("Complete data", "Filled"),
-    "vad-plus": ("VAD+", "Filled"),
-    "vad-plus-uncertainty": ("VAD+", "Uncertainty"),
+SETUPS = {  # the buttons that lead to each, and the round trips that its first fill may take
+    "vad": (("Complete data", "Filled"), 2),
+    "vad-plus": (("VAD+", "Filled"), 3),
+    "vad-plus-uncertainty": (("VAD+", "Uncertainty"), 3),
 }
 NOTEBOOK = """
 import os, ipywidgets, vadviz
@@ -48,16 +48,22 @@ DISPLAY = """async () => {
     for (let frame = 0; frame < 119; frame++) await next();
     return 120000 / (await next() - start);
 }"""
-FRAMES = """status => { window.rate = new Promise(resolve => {
+# One replay. A frame counts only if it shows a new step.
+REPLAY = """root => new Promise(resolve => {
+    const panels = root.querySelector(".vv-panels"), charts = [...root.querySelectorAll(".vv-chart")];
     const times = [];
+    let apart = 0;
     const observer = new MutationObserver(() => {
         times.push(performance.now());
+        apart += charts.some(chart => chart.dataset.step !== panels.dataset.step);
         if (status.textContent.includes("converging")) return;
         observer.disconnect();
-        resolve(1000 * (times.length - 1) / (times.at(-1) - times[0]));
+        resolve({rate: 1000 * (times.length - 1) / (times.at(-1) - times[0]), apart, frames: times.length});
     });
+    const status = root.querySelector("[role=status]");
     observer.observe(status, {childList: true});
-}); }"""
+    root.querySelector("[aria-label=Play]").click();
+})"""
 
 
 def scribble(screen: Screen, number: int) -> None:
@@ -91,11 +97,11 @@ def round_trips(screen: Screen, count: int) -> list[float]:
 
 def settle(screen: Screen) -> None:
     screen.page.wait_for_timeout(300)
-    expect(screen.status).to_have_text(re.compile("converged|step limit"))
+    expect(screen.status).to_have_text(re.compile("converged|finished"))
     screen.page.wait_for_timeout(1000)
 
 
-def measure(screen: Screen) -> None:
+def measure(screen: Screen, trips: int) -> None:
     page = screen.page
     kernel = psutil.Process(int(page.get_by_text(re.compile(r"kernel \d+")).inner_text().split()[1]))
     screen.choose("Speed", "1×")
@@ -104,22 +110,26 @@ def measure(screen: Screen) -> None:
     display, bare = page.evaluate(DISPLAY), statistics.median(round_trips(screen, 30))
     delays = strokes(screen, 40, 600)
     median, slow = statistics.median(delays), statistics.quantiles(delays, n=10)[-1]
-    budget = 3 * bare + 1000 / display
+    budget = trips * bare + 1000 / display
     print(f"bare button round trip: {bare:.1f} ms; display: {display:.0f} Hz")
     print(f"stroke to first fill: median {median:.1f} ms, 90th percentile {slow:.1f} ms")
-    print(
-        f"  median / (3 round trips + 1 frame = {budget:.1f} ms): {median / budget:.2f} (target: at most 1)"
-    )
+    print(f"  median / ({trips} round trips + 1 frame = {budget:.1f} ms): {median / budget:.2f} (target: 1)")
 
     screen.choose("Speed", "Full")
-    rates = []
+    replays = []
     for _ in range(7):
-        settle(screen)
-        screen.status.evaluate(FRAMES)
         screen.press("Randomize")
-        rates.append(page.evaluate("rate"))
-    rate = statistics.median(rates)
-    print(f"full speed: {rate:.0f} frames/s, {rate / display:.2f} of the display's (target: at least 0.5)")
+        settle(screen)
+        kernel.suspend()
+        replays.append(screen.root.evaluate(REPLAY))
+        kernel.resume()
+    rate = statistics.median(replay["rate"] for replay in replays)
+    print(
+        f"replay, kernel suspended: {rate:.0f} frames/s, {rate / display:.2f} of the display's (target: 0.9)"
+    )
+    if screen.root.locator(".vv-charts").is_visible():
+        apart, frames = (sum(replay[key] for replay in replays) for key in ("apart", "frames"))
+        print(f"  frames with a chart on another step than the picture: {apart} of {frames}")
 
     screen.clear()
     sizes = []
@@ -144,9 +154,10 @@ def report(setups: Iterable[str] = SETUPS) -> None:
             screen = Screen(page)
             for name in setups:
                 print(f"== {name}")
-                for button in SETUPS[name]:
+                buttons, trips = SETUPS[name]
+                for button in buttons:
                     screen.press(button)
-                measure(screen)
+                measure(screen, trips)
 
 
 if __name__ == "__main__":

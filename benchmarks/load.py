@@ -4,8 +4,11 @@ The visitors are websocket clients that speak the widget protocol, so no time go
 """
 
 import argparse
+import base64
 import os
+import re
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -18,37 +21,47 @@ import numpy as np
 import psutil
 
 from tests.browser import harness
-from tests.serving.visitor import Visitor, unpack
+from tests.serving.visitor import Visitor
 
 LINGER = 10  # seconds, where the default is 60, so that culling fits in the run
-MOVES, MOVE_SECONDS = 6, 0.05  # of a stroke: the browser, too, has one command in flight
+MOVES, MOVE_SECONDS = 6, 0.05  # of a stroke: the browser, too, has one request in flight
 LOOKING = (1, 3)  # seconds between strokes
-TOLERANCE = 1e-3  # of a pixel, against the same fill made here
+QUIET = 0.08  # seconds after a first fill, when the view asks for the rest of the run
+TOLERANCE = 3e-3  # of a pixel, against the same fill made here. Steps travel in 256 levels.
+
+
+def pixels(packed: dict) -> np.ndarray:
+    values = np.frombuffer(base64.b64decode(packed["base64"]), packed["dtype"]).reshape(28, 28)
+    return values / 255 if values.dtype == np.uint8 else values
 
 
 class Pupil(Visitor):
-    """Has its own item and masks, and checks every frame against them."""
+    """Asks what the view asks, for an item and masks of its own, and keeps the answers to be checked."""
 
     def __init__(self, address: str, number: int) -> None:
         super().__init__(address)
         self.number, self.random = number, np.random.default_rng(number)
-        self.masks: dict[int, np.ndarray] = {}  # by the number of the command that painted each
-        self.answers: list[dict] = []
-        self.frames = self.crossed = 0
+        self.answers: list[tuple[str, np.ndarray, dict]] = []  # a method, the mask, and what it decoded
 
     def enter(self) -> float:
         start = time.perf_counter()
         self.arrive()
         seconds = time.perf_counter() - start
-        self.item = self.command("select", self.number)["item"]["buffer"]
+        self.finish(self.first)
+        self.ask("map", dataset=self.saved["dataset"], method="vad")
+        self.ask("plotly")
+        self.saved["index"] = self.number
         self.stroke(1)
-        self.on_frame = self.check
         return seconds
 
-    def check(self, frame: dict) -> None:
-        mask = self.masks[max(number for number in self.masks if number <= frame["acknowledged"])]
-        self.frames += 1
-        self.crossed += frame["item"]["buffer"] != self.item or (unpack(frame["observed"]) != mask).any()
+    def finish(self, batch: dict) -> dict:
+        """Fetch the rest of a run. Returns its last step."""
+        self.watch(QUIET)
+        count = len(batch["steps"])
+        while not batch["ending"]:
+            count += len((batch := self.fill(count))["steps"])
+        self.faults += filter(None, [batch["message"]])
+        return batch["steps"][-1]
 
     def stroke(self, moves: int = MOVES) -> list[float]:
         """The milliseconds from each move to its first fill."""
@@ -57,12 +70,14 @@ class Pupil(Visitor):
         row, column = self.random.integers(4, 20), self.random.integers(0, 6)
         for move in range(moves):
             observed[row : row + 6, column : column + 6 + 3 * move] = False
-            self.masks[self.commands + 1] = observed.copy()
+            self.saved["mask"] = ["".join(marks) for marks in np.where(observed, ".", "#")]
             start = time.perf_counter()
-            frame = self.paint(observed, f"stroke {len(self.answers)}")
+            batch = self.fill()
             delays.append(1000 * (time.perf_counter() - start))
-            self.watch(start + MOVE_SECONDS - time.perf_counter())
-        self.answers.append(frame)
+            self.answers.append(("vae", observed.copy(), batch["others"][0]["decoded"]))
+            if move < moves - 1:
+                self.watch(start + MOVE_SECONDS - time.perf_counter())
+        self.answers.append(("vad", observed, self.finish(batch)["decoded"]))
         return delays
 
     def work(self, seconds: float, painting: bool) -> list[float]:
@@ -72,15 +87,6 @@ class Pupil(Visitor):
             if painting:
                 delays += self.stroke()
         return delays
-
-    def settle(self) -> None:
-        """Skip to the end of the run, and check what the kernel holds as well as what it has sent."""
-        self.masks[self.commands + 1] = self.masks[max(self.masks)]
-        self.command("seek", 1000)
-        self.fetch_widgets()
-        self.check(self.frame)
-        self.last = self.frame
-        self.faults += [frame["message"] for frame in (*self.answers, self.last) if frame["message"]]
 
 
 def together(action: Callable, pupils: Iterable[Pupil]) -> list:
@@ -116,17 +122,34 @@ def at_rest(server: psutil.Process) -> dict[int, tuple[float, float]]:
 
 
 def wrong_answers(pupils: list[Pupil]) -> tuple[int, int]:
-    """Every stroke's VAE answer and each last VAD answer, against the library's for the pupil's own mask."""
+    """Each move's VAE answer and each stroke's final VAD answer, against the library's for that pupil."""
     import vadviz  # only now: another process with torch would take a share of its libraries' PSS
 
     bundle, gaps = vadviz.load("fashion-mnist", device="cpu"), []
     for pupil in pupils:
-        item = np.frombuffer(pupil.item, "<f4").reshape(28, 28)
-        for frame, panel, method in [*((frame, 1, "vae") for frame in pupil.answers), (pupil.last, 0, "vad")]:
-            observed = pupil.masks[frame["acknowledged"]]
+        item = bundle.samples.items[pupil.number].astype(np.float32) / 255
+        for method, observed, decoded in pupil.answers:
             expected = bundle.inpaint(item, observed, method, seed=0, std=False).decoded
-            gaps.append(np.abs(unpack(frame["panels"][panel]["decoded"]) - expected).max())
+            gaps.append(np.abs(pixels(decoded) - expected).max())
     return sum(not gap <= TOLERANCE for gap in gaps), len(gaps)
+
+
+def arrival_in(checkout: Path, visitors: int) -> float:
+    """The median wait of a class that arrives at once, by another version's own benchmark."""
+    command = [
+        sys.executable,
+        "-m",
+        "benchmarks.load",
+        "--visitors",
+        str(visitors),
+        "--painters",
+        "1",
+        "--seconds",
+        "1",
+    ]
+    env = os.environ | {"PYTHONPATH": str(checkout.resolve())}
+    printed = subprocess.run(command, cwd=checkout, env=env, stdout=subprocess.PIPE, text=True).stdout
+    return float(re.findall(r"all at once: median ([\d.]+)", printed)[0])
 
 
 def spread(values: list[float]) -> tuple[float, float]:
@@ -137,7 +160,8 @@ def total(sizes: dict[int, tuple[float, float]]) -> float:
     return sum(pss for pss, _ in sizes.values())
 
 
-def report(visitors: int, painters: int, seconds: float) -> bool:
+def report(visitors: int, painters: int, seconds: float, beside: Path | None) -> bool:
+    earlier = beside and arrival_in(beside, visitors)
     arguments = ["vadviz", "serve", "--visitors", visitors, "--linger", LINGER]
     print(f"{visitors} websocket visitors, {painters} painting for {seconds:g} s, on {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as scratch, harness.server(arguments, Path(scratch)) as (url, server):
@@ -145,18 +169,18 @@ def report(visitors: int, painters: int, seconds: float) -> bool:
         with Pupil(url, visitors) as alone:
             first = alone.enter()
             one = spread(alone.work(seconds / 2, painting=True))
-            alone.settle()
         at_rest(server)
         pupils = [Pupil(url, number) for number in range(visitors)]
         waits = together(Pupil.enter, pupils)
         print(
-            f"arrival to first frame: alone {first:.1f} s; all at once: "
+            f"arrival to first fill: alone {first:.1f} s; all at once: "
             f"median {statistics.median(waits):.1f} s, last {max(waits):.1f} s"
         )
+        if earlier:
+            print(f"  median / {beside.name}'s {earlier:.1f} s: {statistics.median(waits) / earlier:.2f}")
         at_rest(server)
         delays = together(lambda pupil: pupil.work(seconds, pupil.number < painters), pupils)
         many = spread([delay for own in delays for delay in own])
-        together(Pupil.settle, pupils)
         full = at_rest(server)
         print(f"move to first fill, alone: median {one[0]:.0f} ms, 90th percentile {one[1]:.0f} ms")
         print(f"  in the class: median {many[0]:.0f} ms, 90th percentile {many[1]:.0f} ms")
@@ -180,8 +204,8 @@ def report(visitors: int, painters: int, seconds: float) -> bool:
     everyone = [alone, *pupils]
     faults += [fault for pupil in everyone for fault in pupil.faults]
     faults += [f"{len(after) - len(empty)} processes were left"] * (len(after) != len(empty))
-    crossed, (wrong, answers) = sum(pupil.crossed for pupil in everyone), wrong_answers(everyone)
-    print(f"frames with another's item or mask: {crossed} of {sum(pupil.frames for pupil in everyone):,}")
+    crossed, (wrong, answers) = sum(len(pupil.replies) for pupil in everyone), wrong_answers(everyone)
+    print(f"replies to another's request: {crossed}")
     print(f"answers that differ from the library's for the same mask: {wrong} of {answers}")
     print(f"errors: {len(faults)}", *faults[:10], sep="\n  ")
     return not (faults or crossed or wrong)
@@ -192,6 +216,7 @@ if __name__ == "__main__":
     parser.add_argument("--visitors", type=int, default=30, help="default: %(default)s")
     parser.add_argument("--painters", type=int, default=10, help="how many of them; default: %(default)s")
     parser.add_argument("--seconds", type=float, default=40, help="of painting; default: %(default)s")
+    parser.add_argument("--beside", type=Path, help="a checkout of another version, to compare arrivals with")
     options = parser.parse_args()
     if not 1 <= options.painters <= options.visitors <= 100 or options.seconds <= 0:
         parser.error("it needs 1 <= painters <= visitors <= 100, and some seconds")

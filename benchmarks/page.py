@@ -25,7 +25,8 @@ DISPLAY = """async () => {
 LISTEN = """globalThis.Worker = class extends Worker {
     constructor(...given) {
         super(...given);
-        this.onmessage = ({data}) => globalThis.arrivals?.push([performance.now(), data.steps.length]);
+        this.onmessage = ({data}) => data.value?.steps &&
+            globalThis.arrivals?.push([performance.now(), data.value.steps.length]);
     }
 };"""
 # One run from a click to its end. A frame counts only if it shows a new step.

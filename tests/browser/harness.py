@@ -32,7 +32,7 @@ def write_notebook(file, *cells):
 
 
 @contextmanager
-def server(arguments, folder, env=None, python=sys.executable):
+def server(arguments, folder, env=None, python=sys.executable, quiet=("--no-browser",)):
     """Run `python -m ...` as a user with no Jupyter settings. Yields the address and the process."""
     port = free_port()
     settings = folder / "settings" / "@jupyterlab" / "apputils-extension"
@@ -53,7 +53,7 @@ def server(arguments, folder, env=None, python=sys.executable):
     (folder / "config" / "jupyter_lab_config.json").write_text(json.dumps(offline))
     log = folder / f"server-{port}.log"
     with log.open("w") as output:
-        command = [python, "-m", *map(str, arguments), "--no-browser", "--port", str(port)]
+        command = [python, "-m", *map(str, arguments), *quiet, "--port", str(port)]
         process = psutil.Popen(command, cwd=folder, env=env, stdout=output, stderr=subprocess.STDOUT)
     try:
         deadline = time.monotonic() + PATIENCE / 1000

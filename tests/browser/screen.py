@@ -1,17 +1,21 @@
 """An explorer on a page, handled as a person would."""
 
+import json
 import mimetypes
 import re
 
 from playwright.sync_api import expect
 
 from tests.browser.harness import PATIENCE
+from vadviz.explorer import links
+
+ENDED = re.compile("converged|finished")
 
 
 class Screen:
-    def __init__(self, page, index=0):
+    def __init__(self, page, index=0, part="explorer"):
         self.page = page
-        self.root = page.locator(".vv-explorer").nth(index)
+        self.root = page.locator(f".vv-{part}").nth(index)
         self.surface = self.root.get_by_label("Paint the mask")
         self.status = self.root.get_by_role("status")
         self.alert = self.root.get_by_role("alert")
@@ -44,6 +48,43 @@ class Screen:
         expect(self.button(entry)).to_be_hidden()
         return started.value.path().read_bytes()
 
+    def scene(self):
+        return json.loads(self.download("Save scene JSON"))
+
+    def settled(self):
+        """The answers on show are those of the scene as it is."""
+        self.page.evaluate("new Promise(requestAnimationFrame)")
+        expect(self.root).to_have_attribute("aria-busy", "false")
+
+    def finish(self):
+        self.settled()
+        self.choose("Speed", "Full")
+        expect(self.status).to_contain_text(ENDED)
+
+    def pause_at(self, step):
+        self.settled()
+        scrubber = self.root.get_by_label("Scrub through the run")
+        self.page.wait_for_function(
+            "([input, step]) => input.max > step", arg=[scrubber.element_handle(), step]
+        )
+        scrubber.press("Home")
+        scrubber.fill(str(step))
+        expect(self.status).to_have_text(f"step {step}, paused")
+
+    def follows(self, condition):
+        """Wait until the scene in the page's address meets it."""
+        for _ in range(600):
+            if "scene=" in self.page.url and condition(links.from_query(self.page.url)):
+                return
+            self.page.wait_for_timeout(50)
+        raise AssertionError(f"The address is still {self.page.url}")
+
+    def named(self, name):
+        expect(self.root.locator(".vv-panel").last.locator("figcaption span")).to_have_text(name)
+
+    def gap_errors(self):
+        return [float(text.split()[2]) for text in self.root.locator(".vv-error").all_inner_texts() if text]
+
     @property
     def step(self):
         return int(re.match(r"step (\d+)", self.status.inner_text())[1])
@@ -56,6 +97,7 @@ class Screen:
         expect(self.root.locator(".vv-panels")).not_to_have_attribute("data-run", run)
 
     def reaches(self, step):
+        self.settled()
         condition = "([status, step]) => Number(status.textContent.match(/\\d+/)[0]) >= step"
         self.page.wait_for_function(condition, arg=[self.status.element_handle(), step])
 

@@ -7,9 +7,28 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import vadviz
-from vadviz.formats.landmarks import pts
+from tests.browser.accessibility import faults
+from vadviz.formats.landmarks import LandmarkSet, pts
 
 CORNER = "canvas => [...canvas.getContext('2d').getImageData(12, 12, 1, 1).data]"
+
+
+def photo(colour):
+    Image.new("RGB", (600, 600), colour).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
+
+
+def backdrop(screen):
+    screen.settled()
+    return screen.surface.evaluate(CORNER)[:3]
+
+
+def downloaded(screen, folder, name):
+    with screen.page.expect_download() as download:
+        screen.press("Download")
+    assert download.value.suggested_filename.endswith(name)
+    download.value.save_as(folder / name)
+    return vadviz.read_landmarks(folder / name)
 
 
 @pytest.fixture(scope="module")
@@ -21,22 +40,20 @@ def face():
     return points, (points - (left, top)) / side
 
 
-def test_hide_the_mouth_drag_a_point_upload_and_download(screen, face, tmp_path):
+def test_hide_the_mouth_drag_a_point_upload_and_download(opened, face, tmp_path):
     points, places = face
-    for title, mouth in (("Menpo", 12), ("68-point faces", 20)):
-        screen.press(title)
-        expect(screen.gap).to_contain_text(f"of {39 if mouth == 12 else 68} points")
+    for dataset, mouth in (("menpo", 12), ("faces-68", 20)):
+        screen = opened(dataset)
         screen.press("Mouth")
         screen.hides(mouth)
         screen.reaches(40)
         share = re.search(r"([\d.]+)% of box", screen.root.locator(".vv-panel").first.inner_text())
         assert float(share[1]) < 8
 
-    Image.new("RGB", (600, 600), "red").save(photo := io.BytesIO(), "PNG")
-    screen.upload({"<b>me.pts": pts.write(points), "me.png": photo.getvalue()})
+    screen.upload({"<b>me.pts": pts.write(points), "me.png": photo("red")})
     screen.hides(0)
-    expect(screen.root.locator(".vv-note")).to_have_text("<b>me.pts")
-    assert screen.surface.evaluate(CORNER)[:3] == [255, 0, 0]
+    screen.named("<b>me.pts")
+    assert backdrop(screen) == [255, 0, 0]
     screen.press("Click")
     screen.stroke(places[8])
     screen.hides(1)
@@ -55,36 +72,69 @@ def test_hide_the_mouth_drag_a_point_upload_and_download(screen, face, tmp_path)
     screen.changes(before, "Gaussian answer")  # before the button is let go
     mouse.up()
     expect(screen.root.get_by_text("no truth to score on")).to_have_count(3)
+    expect(screen.root.get_by_text("against step, where observed")).to_be_visible()
 
-    with screen.page.expect_download() as download:
-        screen.press("Download")
-    assert download.value.suggested_filename.endswith("me-completed.pts")
-    download.value.save_as(tmp_path / "out.pts")
-    (completed,) = vadviz.read_landmarks(tmp_path / "out.pts").points
+    (completed,) = downloaded(screen, tmp_path, "me-completed.pts").points
     assert completed[9:48] == pytest.approx(points[9:48])
     assert completed[8] - points[8] == pytest.approx((0, 0.06 * 1.25 * np.ptp(points, axis=0).max()), abs=1.5)
     assert 0 < np.abs(completed[48:] - points[48:]).mean() < 15
 
 
-def test_bad_uploads_and_too_few_points_are_messages(dashboard, face):
-    screen = dashboard()
-    screen.press("Menpo")
-    screen.upload({"wrong.pts": pts.write(face[0])})
-    expect(screen.alert).to_contain_text("wrong.pts, line 2: the face has 68 points, but 39")
+def test_each_uploaded_face_keeps_its_own_edits_and_a_download_changes_only_those(opened, face, tmp_path):
+    screen, (points, places) = opened("faces-68"), face
+    faces = np.stack([points, points + 5, points - 5])
+    faces[2, :4] = np.nan
+    screen.upload({"three.csv": LandmarkSet(faces, ("first", "=second", "third")).encode(".csv")})
+    screen.named("first")
+    screen.press("Mouth")
+    screen.hides(20)
+    screen.press("Drag")
+    screen.stroke(places[8], places[8] + (0, 0.06))
+    screen.root.locator(".vv-strip button").nth(1).click()
+    screen.hides(0)
+    screen.press("Samples")
+    screen.hides(38)
+    screen.press("Uploads")
+    screen.hides(0)
+
+    completed = downloaded(screen, tmp_path, "three-completed.csv").points
+    assert '"\'=second"' in (tmp_path / "three-completed.csv").read_text()
+    changed = ~np.isclose(completed, faces, rtol=0, atol=1e-9).all(axis=2)
+    assert [np.flatnonzero(row).tolist() for row in changed] == [[8, *range(48, 68)], [], [0, 1, 2, 3]]
+    assert np.abs(completed[2, :4] - (points - 5)[:4]).mean() < 15
+    screen.press("first")
+    screen.hides(20)
+
+
+def test_a_photo_goes_under_its_own_face_only(opened, face):
+    screen, file = opened("faces-68"), pts.write(face[0])
+    screen.upload({"early.png": photo("blue")})
+    expect(screen.alert).to_contain_text("No face goes with early.png yet")
+    screen.upload({"early.pts": file})
+    screen.named("early.pts")
+    assert backdrop(screen) == [0, 0, 255]
+    screen.upload({"other.pts": pts.write(face[0][:39]), "other.png": photo("red")})
+    expect(screen.alert).to_contain_text("face has 39 points, but 68")
+    assert backdrop(screen) == [0, 0, 255]
+
+    screen.follows(lambda scene: scene["item"])
+    screen.page.reload()
+    screen.named("Your item")
+    assert backdrop(screen) == [0, 0, 0]
+    screen.upload({"late.png": photo("lime")})
+    screen.page.wait_for_function(f"canvas => ({CORNER})(canvas)[1]", arg=screen.surface.element_handle())
+
+
+def test_bad_uploads_and_too_few_points_are_messages(opened, face):
+    screen = opened("menpo")
+    screen.upload({"wrong.pts": pts.write(face[0]), "right.pts": pts.write(face[0][:39])})
+    expect(screen.alert).to_contain_text(re.compile("Left out: wrong.pts.*face has 68 points, but 39"))
+    screen.named("right.pts")
     screen.upload({"big.csv": bytes(12_000_000)})
     expect(screen.alert).to_contain_text("big.csv: 12.0 MB, and the limit is 8 MB")
-    screen.clear()
     screen.press("Invert")
     expect(screen.alert).to_contain_text("has 0 distinct observed points")
-    screen.press("Undo")
+    assert not faults(screen.page, ".vv-app")
+    screen.press("Samples")
     expect(screen.alert).to_be_empty()
     screen.reaches(2)
-
-
-def test_the_papers_results_replace_the_charts_and_give_way_again(dashboard):
-    screen = dashboard()
-    screen.choose("Charts", "Paper: Menpo")
-    expect(screen.root.get_by_text("missing rate", exact=True)).to_have_count(3)
-    screen.choose("Charts", "This run")
-    expect(screen.root.get_by_text("Mean squared error against step")).to_be_visible()
-    expect(screen.root.locator(".js-plotly-plot")).to_have_count(2)

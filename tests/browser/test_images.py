@@ -3,50 +3,77 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.screen import Screen
+import vadviz
+from tests.browser.job import main_job
 
-PATH_LENGTH = """([chart, length]) => chart.data?.find(trace => trace.meta === "path").x.length === length"""
+
+def test_the_main_job(screen):
+    main_job(screen)
 
 
-def test_paint_watch_pause_step_scrub_undo_and_randomize(screen):
-    page = screen.page
-    screen.reaches(2)  # it opens playing
-    screen.choose("Speed", "½×")
+def test_the_answers_are_the_librarys_and_the_star_is_on_the_lowest(screen, host, fashion):
+    screen.finish()
+    item, observed = fashion.samples.items[0], fashion.kind.display.opening_mask
+    scored = vadviz.evaluate(fashion, item, observed, ["vad", "vae", "gaussian"])
+    (vad, *others), (expected, *exact) = screen.gap_errors(), (row["missing"] for row in scored.values())
+    assert others == pytest.approx(exact, rel=0.01)
+    assert vad == pytest.approx(
+        expected, rel=0.01 if host == "kernel" else 0.3
+    )  # the engine has its own noise
+    expect(screen.root.locator(".vv-best strong")).to_have_text("VAD")
+    screen.pause_at(1)
+    expect(screen.root.get_by_text("1 step ·")).to_be_visible()
     screen.clear()
-    screen.stroke((0.05, 0.5), (0.95, 0.5))  # two events, so the brush must fill in between
-    screen.hides(4 * 28)
-    first = screen.picture()
-    screen.reaches(screen.step + 3)
-    screen.changes(first)
+    screen.press("Invert")
+    expect(screen.status).to_contain_text("the prior's answer")
 
-    screen.press("Pause")
-    expect(screen.status).to_contain_text("paused")
-    step, paused = screen.step, screen.picture()
-    screen.press("Step forward")
-    expect(screen.status).to_have_text(f"step {step + 1}, paused")
-    assert screen.picture() != paused
-    screen.press("Step back")
-    expect(screen.status).to_have_text(f"step {step}, paused")
-    assert screen.picture() == paused
 
-    scrubber = screen.root.get_by_label("Scrub through the run")
-    page.wait_for_function("input => input.max >= 50", arg=scrubber.element_handle())
-    scrubber.fill("41")
-    expect(screen.status).to_have_text("step 41, paused")
-    expect(screen.root.locator(".js-plotly-plot")).to_have_count(2)
-    for chart in screen.root.locator(".js-plotly-plot").element_handles():
-        page.wait_for_function(PATH_LENGTH, arg=[chart, 42])
-
-    screen.press("Undo")
-    screen.hides(0)
-    expect(screen.root.get_by_text("nothing hidden")).to_have_count(3)
-    screen.press("Redo")
-    screen.hides(4 * 28)
-    screen.press("Randomize")
+def test_one_drag_of_rate_is_one_step_and_the_controls_follow_undo(screen):
+    rate, mouse = screen.root.get_by_label("Rate", exact=True), screen.page.mouse
+    screen.choose("Mask", "Half")
     screen.hides(392)
-    screen.choose("Speed", "Full")
-    expect(screen.status).to_have_text(re.compile("converged|step limit"))
-    expect(screen.alert).to_be_empty()
+    box = rate.bounding_box()
+    mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    mouse.down()
+    for share in (0.4, 0.25, -0.1):
+        before = screen.gap.inner_text()
+        mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
+        expect(screen.gap).not_to_have_text(before)
+    mouse.up()
+    screen.hides(28)
+    screen.page.keyboard.press("Control+z")  # with the focus on the slider
+    screen.hides(392)
+    expect(rate).to_have_value("0.5")
+    screen.press("Undo")
+    screen.hides(144)
+    expect(screen.root.get_by_label("Mask", exact=True)).to_have_value("random")
+    expect(screen.button("Undo")).to_be_disabled()
+    expect(screen.button("Undo")).to_be_focused()
+
+
+def test_the_optimisers_options_and_the_amortisation_gap(screen):
+    screen.root.get_by_text("Optimiser", exact=True).click()
+    screen.root.get_by_label("Step limit").fill("7")
+    expect(screen.status).to_have_text("step 7, at the step limit")
+    screen.press("Amortisation gap")
+    expect(screen.root.get_by_text(re.compile(r"amortisation gap ≈ \d+ nats"))).to_be_visible()
+    expect(screen.root.get_by_text("The VAE's latents")).to_be_visible()
+    screen.pause_at(0)
+    optimised, encoder, _ = screen.gap_errors()
+    assert optimised == encoder
+    expect(screen.root.get_by_label("Start", exact=True)).to_be_disabled()
+
+
+def test_the_papers_results_replace_the_charts_and_give_way_again(screen):
+    screen.choose("Charts", "Paper: Menpo")
+    expect(screen.root.get_by_text("missing rate", exact=True)).to_have_count(3)
+    screen.choose("Charts", "This run")
+    expect(screen.root.get_by_text("Mean squared error against step, in the gap")).to_be_visible()
+    expect(screen.root.locator(".js-plotly-plot")).to_have_count(2)
+    lines = screen.root.locator(".vv-chart").first.locator(".scatterlayer .trace")
+    expect(lines).to_have_count(4)
+    screen.press("Gaussian")
+    expect(lines).to_have_count(3)
 
 
 def test_tools_views_gallery_and_keyboard(screen):
@@ -88,18 +115,20 @@ def test_tools_views_gallery_and_keyboard(screen):
     name = bags.nth(3).get_attribute("aria-label")
     bags.nth(3).click()
     expect(screen.root.locator(".vv-panel").last).to_contain_text(name)
+    screen.press("Next items")
+    expect(screen.root.locator(".vv-strip [aria-pressed=true]")).to_have_count(0)
     run = screen.run
     screen.press("Restart from another seed")
     screen.restarted(run)
 
 
 @pytest.mark.parametrize("pointer", ["touch", "pen"])
-def test_touch_and_pen_on_a_dense_dark_tablet(dashboard, pointer):
-    screen = dashboard(
+def test_touch_and_pen_on_a_dense_dark_tablet(opened, pointer):
+    screen = opened(
         viewport={"width": 800, "height": 700}, has_touch=True, device_scale_factor=2, color_scheme="dark"
     )
     page = screen.page
-    expect(page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
+    expect(screen.root).to_have_css("color", re.compile(r"\(2\d\d, "))
     screen.clear()
     session = page.context.new_cdp_session(page)
     places = [dict(zip("xy", screen.at(0.5, y), strict=True)) for y in (0.97, 0.5, 0.03, 0.03)]
@@ -128,22 +157,3 @@ def test_the_controls_fit_a_laptop_and_the_server_shows_no_other_file(dashboard,
         box = control.bounding_box()
         assert box["y"] + box["height"] < 660  # what a browser leaves of 768
     assert not screen.page.request.get(f"{voila}/voila/files/vadviz.ipynb").ok
-
-
-def test_the_kernel_stays_free_and_explorers_are_independent(notebook):
-    screen = notebook
-    screen.choose("Speed", "¼×")
-    expect(screen.cell("set")).to_contain_text("set")
-    screen.hides(196)
-    output = screen.cell("busy")
-    screen.reaches(screen.step + 2)  # frames flow while a cell runs
-    expect(output).to_contain_text("awake")
-
-    screen.cell("second")
-    second = Screen(screen.page, 1)
-    second.clear()
-    screen.hides(196)
-    screen.cell("close")
-    expect(screen.page.locator(".vv-explorer")).to_have_count(1)
-    screen.press("Invert")
-    screen.hides(588)

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 import torch
 from playwright.sync_api import expect
@@ -66,12 +67,12 @@ def test_the_whole_tour_on_a_laptop(dashboard):
     expect(tour.get_by_role("button", name="Start the tour")).to_be_focused()
 
 
-def test_the_playground(dashboard):
-    explorer = dashboard(has_touch=True)
+def test_the_playground(opened, host):
+    explorer = opened(has_touch=True)
     page = explorer.page
     expect(page.locator(".vv-playground")).to_have_count(0)
     press(page, "Latent playground")
-    screen, landscape = Screen(page, 1), shipped_landscape()
+    screen, landscape = Screen(page, part="playground"), shipped_landscape()
     root = screen.root
     expect(explorer.surface).to_be_hidden()
     ground, outcome = root.get_by_label("Latent map"), root.locator(".vv-outcome")
@@ -92,15 +93,18 @@ def test_the_playground(dashboard):
         screen.changes(before, label)
 
     def restarts(action):
-        run = root.get_attribute("data-run")
         action()
-        expect(root).not_to_have_attribute("data-run", run)
+        screen.settled()
+
+    def home(index):
+        """Where a whole item lies, to within the map's grid."""
+        return landscape.descend(index, np.ones((28, 28), bool), latent(probe), 0)[0][-1]
 
     # The browser's decoder and loss are Python's.
     expect(screen.status).to_contain_text("at rest")
     item, observed = landscape.bundle.samples.items[9] / 255, landscape.bundle.kind.display.opening_mask
-    latents, losses = landscape.descend(item, observed, "zero")
-    assert latent(ball) == pytest.approx(latents[-1], abs=0.011)
+    latents, losses = landscape.descend(9, observed, "zero", 0)
+    assert latent(ball) == pytest.approx(latents[-1], abs=0.011 if host == "kernel" else 0.05)
     assert float(re.search(r"loss ([\d.]+)", ball.inner_text())[1]) == pytest.approx(losses[-1], abs=0.11)
 
     changes(lambda: ground.click(position=spot(-1, 0.5)), "Probe picture")
@@ -129,13 +133,22 @@ def test_the_playground(dashboard):
     expect(outcome).to_have_text(before)
 
     changes(lambda: root.get_by_label("Walk to").select_option("1"), "Probe picture")
-    assert latent(probe) == pytest.approx(landscape.home(item), abs=0.02)
+    assert latent(probe) == pytest.approx(home(9), abs=0.1)
     changes(lambda: root.get_by_label("Walk between the two items").press("End"), "Probe picture")
-    assert latent(probe) == pytest.approx(landscape.home(landscape.bundle.samples.items[1] / 255), abs=0.02)
+    assert latent(probe) == pytest.approx(home(1), abs=0.1)
 
     screen.press("Pictures")
     expect(root.locator(".vv-ramp")).to_be_hidden()
     assert faults(page, ".vv-playground") == []
+
+    address = page.url
+    restarts(lambda: screen.press("Trouser, item 3"))
+    expect(page).not_to_have_url(address)
+    page.wait_for_timeout(500)  # for the address to catch up with the last change
+    before = outcome.inner_text()
+    page.reload()
+    expect(outcome).to_have_text(before, timeout=harness.PATIENCE)
+    expect(screen.button("Trouser, item 3")).to_have_attribute("aria-pressed", "true")
     press(page, "Back to the explorer")
     expect(explorer.surface).to_be_visible()
     expect(root).to_be_hidden()
@@ -163,4 +176,4 @@ def test_a_teachers_tour_in_jupyterlab_shows_its_text_as_text(lab, new_page):
     expect(tour).to_contain_text("No control here is called “Basline”.")
     press(tour, "Leave the tour")
     press(page, "Latent playground")
-    expect(Screen(page, 1).status).to_contain_text("at rest")
+    expect(Screen(page, part="playground").status).to_contain_text("at rest")

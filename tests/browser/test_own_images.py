@@ -1,7 +1,6 @@
 """Uploading and drawing images, masks as files, and images in colour."""
 
 import io
-import json
 
 import numpy as np
 import pytest
@@ -11,7 +10,7 @@ from playwright.sync_api import expect
 from tests.browser import harness
 from tests.browser.accessibility import faults
 from tests.browser.screen import Screen
-from vadviz.formats.pictures import interpret_mask, mask_png, read_picture
+from vadviz.formats.pictures import interpret_mask, read_picture
 from vadviz.page import export
 
 COLOUR_AT = """(canvas, [x, y]) =>
@@ -24,37 +23,54 @@ def saved(pixels, format, **options):
 
 
 def item(screen):
-    return np.array(json.loads(screen.download("Save scene JSON"))["item"]["values"])
-
-
-def named(screen, name):
-    expect(screen.root.locator(".vv-panel").last.locator("figcaption span")).to_have_text(name)
+    return np.array(screen.scene()["item"]["values"])
 
 
 def colour_at(screen, label, x, y):
     return screen.root.get_by_label(label, exact=True).evaluate(COLOUR_AT, [x, y])
 
 
-def test_a_large_sideways_photo_is_uploaded_inverted_and_filled_under_a_mask_file(dashboard):
-    screen = dashboard()
+def test_a_large_sideways_photo_is_uploaded_and_inverted_and_stays_so(screen):
     upright = np.random.default_rng(0).integers(200, 256, (3600, 3000), np.uint8)
     upright[600:1500, 600:1500] -= 200
     (exif := Image.Exif())[0x0112] = 6
     photo = saved(np.rot90(upright), "JPEG", quality=100, exif=exif)
     assert len(photo) > 8_000_000
     screen.upload({"<b>photo.jpg": photo})
-    named(screen, "<b>photo.jpg")
+    screen.named("<b>photo.jpg")
     expect(screen.button("Invert the image")).to_be_visible()
     assert not faults(screen.page, ".vv-explorer")
     screen.press("Invert the image")
-    named(screen, "<b>photo.jpg, inverted")
+    screen.named("<b>photo.jpg, inverted")
     expect(screen.button("Keep it")).to_be_hidden()
     light = np.argwhere(item(screen) > 128)
     assert [len(light), *light.mean(axis=0)] == pytest.approx([49, 7.7, 9.5], rel=0.15)
 
+    screen.press("Samples")
+    screen.named("Ankle boot, item 0")
+    screen.press("Uploads")
+    screen.named("<b>photo.jpg, inverted")
+
+
+def test_one_bad_picture_is_left_out_and_an_svg_is_read(screen):
+    screen.choose("Mask", "Block")
+    svg = b'<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"><path d="M0 0h40v40H0z"/>'
+    svg += b'<path d="M10 10h20v20H10z" fill="white"/></svg>'
+    heic = b"\0\0\0\x18ftypheic\0\0\0\0mif1heic" + bytes(40)
+    screen.upload({"phone.heic": heic, "square.svg": svg, "huge.tif": bytes(9_000_000)})
+    screen.named("square.svg")
+    expect(screen.alert).to_contain_text("huge.tif: 9.0 MB, and the limit is 8 MB")
+    expect(screen.alert).to_contain_text("phone.heic")
+    expect(screen.alert).not_to_contain_text("damaged")
+    expect(screen.root.get_by_label("Mask", exact=True)).to_have_value("block")
+    assert item(screen)[14, [2, 14]] == pytest.approx([0, 255], abs=3)
+
+
+def test_mask_files_and_deep_or_clear_pictures(dashboard):
+    screen = dashboard()
     observed = np.arange(28 * 28).reshape(28, 28) >= 100
     screen.press("Share")
-    screen.upload({"mask.png": mask_png(observed)}, "Open mask… white is the gap")
+    screen.upload({"mask.png": saved(~observed, "PNG")}, "Open mask… white is the gap")
     screen.hides(100)
     screen.reaches(2)
     mask = interpret_mask(screen.download("Save mask white is the gap"), "", (28, 28))
@@ -62,20 +78,18 @@ def test_a_large_sideways_photo_is_uploaded_inverted_and_filled_under_a_mask_fil
 
     deep = np.tile(np.arange(28, dtype=np.uint16) * 1000, (28, 1))
     screen.upload({"deep.tif": saved(deep, "TIFF"), "clear.png": saved(np.zeros((9, 9, 4), np.uint8), "PNG")})
-    named(screen, "deep.tif")
+    screen.named("deep.tif")
     assert item(screen) == pytest.approx(deep / 257, abs=0.5)
     screen.press("clear.png")
     screen.press("Keep it")
     expect(screen.button("Keep it")).to_be_hidden()
-    screen.upload({"huge.tif": bytes(9_000_000)})
-    expect(screen.alert).to_contain_text("huge.tif: 9.0 MB, and the limit is 8 MB")
     screen.upload({"notes.png": b"no picture"})
     expect(screen.alert).to_contain_text("notes.png is damaged")
-    named(screen, "clear.png")
+    screen.named("clear.png")
 
 
-def test_drawing_from_a_blank_canvas_by_hand_and_by_keyboard(dashboard):
-    screen = dashboard(color_scheme="dark")
+def test_drawing_from_a_blank_canvas_by_hand_and_by_keyboard(opened):
+    screen = opened(color_scheme="dark")
     keyboard = screen.page.keyboard
     screen.press("Draw")
     expect(screen.button("Pen")).to_have_attribute("aria-pressed", "true")
@@ -96,9 +110,13 @@ def test_drawing_from_a_blank_canvas_by_hand_and_by_keyboard(dashboard):
     screen.press("Brush")
     screen.stroke((0.5, 0), (0.5, 0.99))
     screen.hides(4 * 28)
-    screen.page.wait_for_function("location.search.includes('scene=')")
-    screen.page.goto(screen.page.url)
+    screen.follows(lambda scene: "#" in scene["mask"][-1])
+    screen.page.reload()
     assert np.array_equal(item(Screen(screen.page)), stripe)
+
+    screen.press("Pen")
+    screen.press("Pullover, item 1")
+    expect(screen.button("Brush")).to_have_attribute("aria-pressed", "true")
 
 
 def test_a_colour_bundle_that_is_not_square(tinted, new_page, tmp_path):
@@ -112,11 +130,11 @@ def test_a_colour_bundle_that_is_not_square(tinted, new_page, tmp_path):
         assert colour_at(screen, "Truth", *peak) == pytest.approx([*255 * sample[row, column], 255], abs=1)
         assert colour_at(screen, "VAD answer", 0.5, 0.05)[3] == 0
         screen.clear()
-        screen.button("Rectangle").or_(screen.root.get_by_role("radio", name="Rectangle")).click()
+        screen.press("Rectangle")
         screen.stroke((0.05, 0.15), (0.25, 0.25))
         screen.hides(2 * 3)
-        expect(screen.root.locator(".vv-error").nth(1)).to_contain_text("gap error")
-        error = float(screen.root.locator(".vv-error").nth(1).inner_text().split()[2])
+        screen.settled()
+        error = screen.gap_errors()[1]
         filled = tinted.inpaint(sample, ~np.pad(np.ones((2, 3), bool), ((0, 6), (0, 7))), "vae").filled
         assert error == pytest.approx(np.square(filled - sample)[:2, :3].mean(), rel=0.05)
 
@@ -126,7 +144,7 @@ def test_a_colour_bundle_that_is_not_square(tinted, new_page, tmp_path):
         page.goto(address)
         assert_shows_the_sample(screen := Screen(page))
         screen.press("Uncertainty")
-        expect(screen.button("Reveal the least certain spot")).to_have_attribute("aria-disabled", "false")
+        expect(screen.root.locator(".vv-draws")).to_have_attribute("aria-busy", "false")
         assert len(set(colour_at(screen, "Alternative fill 6", *peak)[:3])) == 3
         screen.press("Pen")
         screen.root.get_by_label("Ink colour").fill("#ff3300")

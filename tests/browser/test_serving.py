@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests.browser import accessibility, harness
 from tests.browser.screen import Screen
 from tests.serving.conftest import eventually
-from tests.serving.visitor import Visitor, unpack
+from tests.serving.visitor import Visitor
 from vadviz.serving.room import SOCKETS_PER_VISITOR, SOCKETS_PER_WARM_KERNEL
 
 pytestmark = pytest.mark.slow
@@ -35,11 +35,10 @@ def server(tmp_path_factory):
 def paint(screen):
     """Returns what must come back."""
     screen.clear()
-    before = screen.page.url
     screen.stroke((0.2, 0.3), (0.8, 0.6))
     expect(screen.gap).not_to_have_text(re.compile("^0 of"))
-    expect(screen.page).not_to_have_url(before)
-    expect(screen.status).to_have_text(re.compile("converged|step limit"))
+    screen.finish()
+    screen.follows(lambda scene: f"{''.join(scene['mask']).count('#')} of" in screen.gap.inner_text())
     return screen.gap.inner_text()
 
 
@@ -93,8 +92,10 @@ def test_a_lost_connection_is_shown_and_a_reload_brings_the_scene_back(server, b
             end.close(code=4000)
         expect(banner).to_contain_text("The connection is lost")
         assert accessibility.faults(page, ".vv-connection") == []
+        screen.clear()
         network["up"] = True
         expect(banner).to_have_count(0, timeout=harness.PATIENCE)
+        expect(screen.root.get_by_text("nothing hidden")).to_have_count(3)
         gap = paint(screen)
 
         network["up"] = False  # so that only the server can say that the kernel is gone
@@ -104,9 +105,8 @@ def test_a_lost_connection_is_shown_and_a_reload_brings_the_scene_back(server, b
             kernel.kill()
         expect(banner).to_contain_text("This session has ended")
         network["up"] = True
-        page.keyboard.press("Tab")
         with page.expect_navigation():
-            page.keyboard.press("Enter")
+            page.get_by_role("button", name="Reload").press("Enter")
         expect(Screen(page).gap).to_have_text(gap)
         page.goto("about:blank")
 
@@ -165,5 +165,4 @@ def test_the_dashboard_opens_a_link_under_jupyters_own_server_as_on_a_hub(lab):
     with Visitor(lab[0]) as visitor:
         visitor.load(f"dataset=menpo&token={harness.TOKEN}", "voila/render/dashboard.ipynb")
         visitor.connect()
-        visitor.fetch_widgets()
-        assert unpack(visitor.frame["item"]).shape == (39, 2)
+        assert visitor.open_view().shape == (39, 2)

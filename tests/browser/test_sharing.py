@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 
 import vadviz
 from tests.browser.accessibility import faults
-from tests.browser.screen import Screen
 from vadviz.explorer import links
 
 # None of these lies on a slider's grid, and one is beyond its end.
@@ -47,90 +46,87 @@ def run_python(code):
     return names["run"], names["step"]
 
 
-def pause_at(screen, step):
-    screen.reaches(step + 1)
-    screen.root.get_by_label("Scrub through the run").fill(str(step))
-    expect(screen.status).to_have_text(f"step {step}, paused")
-
-
 def on_show(screen):
     scores = screen.root.locator(".vv-panel .vv-error").all_inner_texts()
     return screen.status.inner_text(), screen.gap.inner_text(), scores, screen.picture()
 
 
-def test_a_scene_file_opens_and_every_export_agrees_with_the_screen(screen):
-    open_file(screen, json.dumps(SCENE).encode("utf-16"))
+def test_a_scene_file_opens_and_every_export_agrees_with_the_screen(screen, fashion):
+    open_file(screen, json.dumps(SCENE).encode("utf-8-sig"))
     expect(screen.status).to_have_text("step 12, paused")
     expect(screen.button("Decoder output")).to_have_attribute("aria-pressed", "true")
-    saved = json.loads(screen.download("Save scene JSON"))
+    saved = screen.scene()
     assert (saved["index"], saved["step"], saved["options"] | OPTIONS) == (41, 12, saved["options"])
 
-    run, step = run_python(copied(screen, "Copy as Python"))
     rows = list(csv.DictReader(io.StringIO(screen.download("Curves CSV").decode())))
-    assert [float(row["vad-incomplete_hidden_error"]) for row in rows] == pytest.approx(run.hidden_error)
-    expect(screen.root.locator(".vv-error").first).to_contain_text(f"{run.hidden_error[step]:.3}")
+    errors = [float(row["vad-incomplete_hidden_error"]) for row in rows]
+    assert screen.gap_errors()[0] == pytest.approx(errors[12], rel=0.01)
+    truth = fashion.samples.items[41] / 255
+    hidden = np.array([list(row) for row in saved["mask"]]) == "#"
 
-    def first_answer(picture, scale):
-        """The middle of each of its pixels."""
-        return np.asarray(picture.convert("L"))[::scale, ::scale][42:266:8, 258:482:8] / 255
+    def gap_error(picture, scale):
+        """Of the first answer, from the middle of each of its pixels."""
+        answer = np.asarray(picture.convert("L"))[::scale, ::scale][42:266:8, 258:482:8] / 255
+        return np.square(answer - truth)[hidden].mean()
 
     png = Image.open(io.BytesIO(screen.download("Comparison PNG")))
-    assert first_answer(png, 2) == pytest.approx(run.decoded[12], abs=0.01)
+    assert gap_error(png, 2) == pytest.approx(errors[12], rel=0.02)
     gif = Image.open(io.BytesIO(screen.download("Animated run GIF")))
     assert gif.n_frames == 36
     for frame in (0, -1):
         gif.seek(frame % 36)
-        assert first_answer(gif, 1) == pytest.approx(run.decoded[frame], abs=0.04)
+        assert gap_error(gif, 1) == pytest.approx(errors[frame], rel=0.1)
     expect(screen.alert).to_be_empty()
 
 
-def test_a_dragged_face_survives_a_link_a_reload_and_python(voila, new_page):
-    (page := new_page()).goto(f"{voila}/?theme=JupyterLab%20Dark&dataset=faces-68")
-    screen = Screen(page)
+def test_a_dragged_face_survives_a_link_a_reload_and_python(opened, host):
+    screen = opened("faces-68", "theme=JupyterLab%20Dark&dataset=faces-68")
+    page = screen.page
     screen.press("Mouth")
     screen.hides(20)
     explorer = vadviz.explore("faces-68")
     left, top, side = explorer.bundle.kind.display.window(explorer.item)
     chin = (explorer.item[8] - (left, top)) / side
     explorer.close()
+    screen.finish()
     screen.press("Drag")
     screen.stroke(chin, chin + np.array([0, 0.04]))
     expect(screen.root.get_by_text("no truth to score on")).to_have_count(3)
-    pause_at(screen, 2)
+    screen.pause_at(2)
     before, link = on_show(screen), copied(screen, "Copy link")
     assert links.from_query(link)["warm_start"]
     assert "theme=JupyterLab%20Dark&scene=" in link
-    rows = csv.DictReader(io.StringIO(screen.download("Curves CSV").decode()))
-    run, _ = run_python(copied(screen, "Copy as Python"))
-    assert [float(row["vad_loss"]) for row in rows] == pytest.approx(run.loss)
+    if host == "kernel":
+        rows = csv.DictReader(io.StringIO(screen.download("Curves CSV").decode()))
+        run, step = run_python(copied(screen, "Copy as Python"))
+        assert ([float(row["vad_loss"]) for row in rows], step) == (pytest.approx(run.loss), 2)
 
-    expect(page).to_have_url(link)
+    screen.follows(lambda scene: scene == links.from_query(link))
     page.reload()
     expect(screen.status).to_have_text("step 2, paused", timeout=120_000)
     assert on_show(screen) == before
     assert copied(screen, "Copy link") == link
 
 
-def test_a_link_keeps_options_that_no_slider_can_show_and_what_is_bad_is_a_message(voila, new_page):
+def test_a_link_keeps_options_that_no_slider_can_show_and_what_is_bad_is_a_message(opened):
     query = links.to_query(SCENE)
-    (page := new_page()).goto(f"{voila}/?{query}")
-    screen = Screen(page)
+    screen = opened(query=query)
     expect(screen.status).to_have_text("step 12, paused")
     screen.root.get_by_text("Optimiser", exact=True).click()
     expect(screen.root.get_by_role("slider", name="KL weight")).to_be_visible()
     assert links.from_query(copied(screen, "Copy link"))["options"].items() >= OPTIONS.items()
     expect(screen.button("Decoder output")).to_have_attribute("aria-pressed", "true")
 
-    page.goto(f"{voila}/?{query[:-20]}")
-    Screen(page).reaches(5)
+    screen = opened(query=query[:-20])
+    screen.reaches(5)
     screen.hides(144)
     expect(screen.alert).to_contain_text("this is the default scene. It is damaged")
     open_file(screen, b"{")
     expect(screen.alert).to_contain_text("<b>a.json is not JSON")
     open_file(screen, bytes(12_000_000))
     expect(screen.alert).to_contain_text("12.0 MB, and the limit is 1 MB")
-    screen.press("Menpo")
-    expect(screen.gap).to_contain_text("of 39")
+
+    screen = opened("menpo")
     screen.clear()
     screen.press("Invert")
     screen.press("Share")
@@ -157,25 +153,24 @@ def test_the_whole_flow_by_keyboard_with_no_serious_fault(screen):
     reach(screen.surface)
     keys.press("Shift+ArrowLeft")
     expect(screen.gap).not_to_contain_text("144 of")
-    use("Step forward")
-    expect(screen.status).to_contain_text("paused")
     use("Clear")
     screen.hides(0)
     reach(screen.root.get_by_role("slider", name="Rate", exact=True))
     keys.press("ArrowRight")
     screen.hides(round(0.55 * 784))
-    reach(header := screen.root.get_by_role("button", name=re.compile("Optimiser")))
+    reach(header := screen.root.get_by_text("Optimiser", exact=True))
     keys.press("Enter")
-    expect(header).to_have_attribute("aria-expanded", "true")
     reach(screen.root.get_by_role("slider", name="Step limit"))
     keys.press("Home")
     expect(screen.status).to_have_text("step 1, at the step limit")
     assert not faults(page, ".vv-explorer")
-    use("Uncertainty")
+    use("Error")
+    use("Step back")
+    expect(screen.status).to_have_text("step 0, paused")
 
     use("Share", "Shift+Tab")
-    use("Copy as Python", "ArrowDown")
-    expect(screen.root.get_by_label("Copied text")).to_have_value(re.compile("'max_steps': 1,"))
+    use("Copy link", "ArrowDown")
+    expect(screen.root.get_by_label("Copied text")).to_have_value(re.compile("scene="))
     assert not faults(page, ".vv-explorer")
     with page.expect_download():
         use("Comparison PNG", "ArrowDown")

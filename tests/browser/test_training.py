@@ -41,11 +41,11 @@ def test_run_again_it_shows_the_finished_run_with_its_legend_clear_of_the_axis(l
     harness.run_cell(page, 0)
     panel = page.locator(".vv-training")
     expect(panel.get_by_role("status")).to_contain_text("Finished", timeout=harness.PATIENCE)
-    chart = panel.locator(".js-plotly-plot").first
-    expect(chart.locator(".legendtext")).to_have_count(4)
+    chart = panel.locator(".vv-chart").first
+    expect(chart.locator(".vv-legend button")).to_have_count(4)
     for width, examples in [(1700, 8), (1366, 8), (760, 4)]:
         page.set_viewport_size({"width": width, "height": 1000})
-        expect(panel.locator("canvas:visible")).to_have_count(6 * examples)
+        expect(panel.locator(".vv-examples canvas:visible")).to_have_count(6 * examples)
         page.wait_for_function(REDRAWN, arg=chart.element_handle())
-        tick, legend = (chart.locator(part).first.bounding_box() for part in (".xtick text", ".legend"))
+        tick, legend = (chart.locator(part).first.bounding_box() for part in (".xtick text", ".vv-legend"))
         assert tick["y"] + tick["height"] <= legend["y"]

@@ -18,10 +18,12 @@ INKED = "canvas => canvas.getContext('2d').getImageData(0, 0, canvas.width, canv
 
 
 def assessed(screen):
+    screen.settled()
     expect(screen.root.locator(".vv-draws")).to_have_attribute("aria-busy", "false")
 
 
-def test_heat_draws_and_revealing_by_mouse_and_keyboard(screen):
+def test_heat_draws_and_revealing_by_mouse_and_keyboard(dashboard):
+    screen = dashboard()
     marker, keyboard = screen.button(MARKER), screen.page.keyboard
     expect(marker).to_be_hidden()
     screen.press("Uncertainty")
@@ -34,6 +36,7 @@ def test_heat_draws_and_revealing_by_mouse_and_keyboard(screen):
     expect(screen.root.get_by_text("trained to be calibrated")).to_have_count(2)
     expect(screen.root.get_by_text(re.compile(r"90% range holds \d+%"))).to_have_count(3)
     expect(screen.root.get_by_text("Standard deviation")).to_be_visible()
+    expect(screen.status).to_contain_text("finished")
     assert len({screen.picture(f"{label} uncertainty") for label in ("VAD+", "Robust VAE", "Gaussian")}) == 3
     assert len({screen.picture(f"Alternative fill {number}") for number in range(1, 7)}) == 6
 
@@ -70,7 +73,6 @@ def test_a_stroke_wipes_the_old_uncertainty_before_the_kernel_hears_of_it(dashbo
     expect(screen.root.get_by_label("VAD answer")).to_be_visible()
     expect(screen.button(MARKER)).to_be_hidden()
     assert not draw.evaluate(INKED)
-    screen.hides(144)
     screen.page.evaluate("release()")
     assessed(screen)
     assert screen.picture("VAD uncertainty") != heat
@@ -105,19 +107,6 @@ def test_the_marker_lies_on_the_point_that_it_reveals(dashboard):
     screen.press("Click")
     screen.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     screen.hides(38)  # a click on any point that was still hidden would have made it 36
-
-
-def test_the_amortisation_gap_has_a_plot_of_the_bound_and_one_map(screen):
-    screen.press("Amortisation gap")
-    expect(screen.root.get_by_text(re.compile(r"amortisation gap ≈ \d+ nats"))).to_be_visible()
-    expect(screen.root.get_by_text("The VAE's latents")).to_be_visible()
-    expect(screen.root.locator(".js-plotly-plot")).to_have_count(2)
-    screen.root.get_by_label("Scrub through the run").fill("0")
-    expect(screen.status).to_have_text("step 0, paused")
-    errors = screen.root.locator(".vv-error").all_inner_texts()
-    assert errors[0] == errors[1]
-    screen.root.get_by_text("Optimiser", exact=True).click()
-    expect(screen.root.get_by_label("Start", exact=True)).to_be_disabled()
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])

@@ -38,10 +38,8 @@ def test_a_wrapped_decoder_gets_the_whole_explorer(lab, new_page):
     screen.clear()
     screen.stroke((0.01, 0.5), (0.99, 0.5))
     expect(screen.gap).to_have_text(re.compile(r"^[1-9]\d* of 192"))
-    screen.choose("Speed", "Full")
-    expect(screen.status).to_have_text(re.compile("converged|step limit"))
-    errors = screen.root.locator(".vv-panels .vv-error").all_inner_texts()
-    vad, _, mean = (float(text.split()[2]) for text in errors[:3])
+    screen.finish()
+    vad, _, mean = screen.gap_errors()
     assert vad < mean / 2
     expect(screen.root.locator(".js-plotly-plot")).to_have_count(2)
     screen.press("Uncertainty")

@@ -5,13 +5,13 @@ import json
 import uuid
 from urllib.parse import quote, urlsplit
 
-import numpy as np
 import pytest
 from websockets.exceptions import InvalidStatus
 
 from tests.browser.harness import TOKEN
-from tests.serving.visitor import Visitor, unpack
+from tests.serving.visitor import Visitor
 from vadviz.explorer.links import to_query
+from vadviz.explorer.wire import unpack
 from vadviz.formats.landmarks import LandmarkSet
 
 pytestmark = pytest.mark.slow
@@ -74,11 +74,11 @@ def test_only_widget_messages_reach_the_kernel(school, visitor):
 
 def test_a_visitor_makes_no_widgets_and_sees_no_traceback(visitor):
     pupil = visitor().arrive()
-    button = next(state for state in pupil.widgets.values() if state["_model_name"] == "ButtonModel")
-    state = {key: value for key, value in button.items() if key.startswith(("_model", "_view"))}
+    layout = next(state for state in pupil.widgets.values() if state["_model_name"] == "LayoutModel")
+    state = {key: value for key, value in layout.items() if key.startswith(("_model", "_view"))}
     opening = {"comm_id": "mine", "target_name": "jupyter.widget", "data": {"state": state}}
     pupil.send("comm_open", opening, metadata={"version": "2.1.0"})
-    pupil.send("comm_msg", {"comm_id": pupil.stage_id, "data": {"method": "update", "state": {"brush": "x"}}})
+    pupil.send("comm_msg", {"comm_id": pupil.view_id, "data": {"method": "update", "state": {"news": "x"}}})
     pupil.fetch_widgets()
     assert "mine" not in pupil.widgets
     assert pupil.faults and ".py" not in json.dumps(pupil.faults)
@@ -116,25 +116,20 @@ def test_no_route_serves_the_teachers_files(school, visitor):
 
 def test_a_link_names_a_served_bundle_and_never_a_path(school, visitor):
     with visitor() as pupil:
-        assert unpack(pupil.arrive("dataset=blobs").frame["item"]).shape == (8, 10)
-        assert str(school.folder) not in repr(pupil.widgets)
+        assert pupil.arrive("dataset=blobs").shape == (8, 10)
+        assert str(school.folder) not in repr(vars(pupil))
     for name in ("fashion-mnist", "unserved", school.folder / "unserved"):
         with visitor() as pupil:
-            pupil.load(to_query({"dataset": str(name)}))
-            pupil.connect()
-            pupil.fetch_widgets()
-            assert (
-                unpack(pupil.frame["item"]).shape == (68, 2) and "cannot be opened" in pupil.frame["message"]
-            )
+            pupil.arrive(to_query({"dataset": str(name)}))
+            assert pupil.shape == (68, 2) and "cannot be opened" in pupil.notice
 
 
 def test_one_visitor_cannot_reach_anothers_kernel_or_upload(visitor):
     first, second = visitor().arrive(), visitor().arrive()
-    name, points = uuid.uuid4().hex, np.nan_to_num(unpack(first.frame["item"])) + 7
+    name, points = uuid.uuid4().hex, unpack(first.items[0]["item"]).reshape(68, 2) + 7
     file = LandmarkSet(points[None], (name,)).encode(".csv")
-    first.command("upload", [["mine.csv", len(file)]], file)
-    first.fetch_widgets()
-    assert name in repr(first.widgets)
+    upload = first.ask("read", file, dataset="faces-68", files=[["mine.csv", len(file)]])
+    assert upload["entries"][0]["name"] == name
 
     theirs = first.kernel_id
     assert second.request(f"api/kernels/{second.kernel_id}").status_code == 200
@@ -143,9 +138,6 @@ def test_one_visitor_cannot_reach_anothers_kernel_or_upload(visitor):
     assert second.request(f"voila/api/shutdown/{theirs}", "POST").status_code == 403
     with pytest.raises(InvalidStatus, match="403"):
         second.connect(theirs)
-    second.fetch_widgets()
-    assert name not in repr(second.widgets)
-
-    assert first.command("shown")["name"] == name
-    first.leave()
-    assert name not in repr(visitor().arrive().widgets)
+    second.fetch_widgets()  # and so it has read all that it was sent
+    assert not second.replies and name not in repr(second.widgets)
+    assert first.fill()["steps"]

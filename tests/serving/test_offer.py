@@ -57,4 +57,4 @@ def test_a_bad_tour_is_one_line_and_no_address(tiny, tmp_path):
 
 @pytest.mark.slow
 def test_the_tour_is_the_one_that_was_checked(visitor):
-    assert "Our own blobs" in repr(visitor().arrive().widgets)
+    assert visitor().arrive().ask("hello")["parts"]["tour"]["title"] == "Our own blobs"

@@ -9,7 +9,6 @@ import requests
 
 from tests.browser.harness import kernels
 from tests.serving.conftest import PLACES, eventually
-from tests.serving.visitor import unpack
 
 pytestmark = pytest.mark.slow
 
@@ -46,11 +45,10 @@ def test_a_visitor_who_lost_the_connection_gets_their_own_place_back(visitor):
 
 def test_a_lost_kernel_is_culled_and_an_idle_visitor_keeps_theirs(school, visitor):
     idle, lost = visitor().arrive(), visitor().arrive()
-    idle.command("seek", 0)
     eventually(lambda: len(kernels(school.process)) == 3)
     lost.vanish()
     eventually(lambda: taken(idle) == 1 and len(kernels(school.process)) == 2)
-    assert idle.command("seek", 2)["position"] == 2
+    assert idle.fill()["steps"]
 
 
 def test_a_browser_has_longer_than_linger_to_connect(visitor):
@@ -61,8 +59,7 @@ def test_a_browser_has_longer_than_linger_to_connect(visitor):
     eventually(lambda: taken(slow) < 2)  # so --linger has passed, for both
     assert lost.request(f"api/kernels/{slow.kernel_id}").status_code == 403  # alive, and another's
     slow.connect()
-    slow.fetch_widgets()
-    assert slow.command("shown")["panels"]
+    assert slow.open_view().first["steps"]
 
 
 def warm_kernel(school):
@@ -78,7 +75,7 @@ def test_a_kernel_that_dies_as_its_visitor_arrives_is_replaced(school, visitor):
         eventually(lambda: len(kernels(school.process)) == 2)  # it was handed over, and the pool refilled
         doomed.kill()
         pupil = arrival.result()
-    assert unpack(pupil.frame["item"]).shape == (8, 10) and taken(pupil) == 1
+    assert pupil.shape == (8, 10) and taken(pupil) == 1
 
 
 def test_when_every_kernel_dies_the_page_says_so_and_the_place_is_free(school, visitor):
@@ -96,14 +93,14 @@ def test_when_every_kernel_dies_the_page_says_so_and_the_place_is_free(school, v
 
         eventually(kill_all)
     assert "The explorer could not start" in page.result().text and taken(pupil) == 0
-    assert pupil.arrive().frame["panels"]
+    assert pupil.arrive().first["steps"]
 
 
 def test_a_warm_kernel_that_died_is_not_handed_out(school, visitor):
     warm = warm_kernel(school)
     warm.kill()
     psutil.wait_procs([warm])
-    assert visitor().arrive().frame["panels"]
+    assert visitor().arrive().first["steps"]
 
 
 def test_kernels_compute_on_one_thread_whatever_the_shell_says(school):

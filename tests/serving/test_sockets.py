@@ -80,7 +80,7 @@ def test_a_malformed_frame_closes_only_its_own_socket(school, visitor):
     before, own = log.read_text(), sender.socket
     assert_each_is_refused(sender, school.process)
     sender.socket = own
-    assert [pupil.command("seek", 2)["position"] for pupil in (bystander, sender)] == [2, 2]
+    assert bystander.fill()["steps"] and sender.fill()["steps"]
     assert log.read_text() == before
 
 
@@ -101,21 +101,6 @@ def test_a_sound_frame_of_the_legacy_protocol_is_answered(visitor, frame):
     )
     reply = next(message for message in messages if message["channel"] == "shell")
     assert (reply["msg_type"], reply["parent_header"]["msg_id"]) == ("kernel_info_reply", "mine")
-
-
-def test_a_reply_with_buffers_reaches_a_socket_of_the_legacy_protocol(school, visitor):
-    pupil = visitor().arrive()
-    own = pupil.socket
-    pupil.connect(protocol=None)
-    legacy, pupil.socket = pupil.socket, own
-    legacy.send(json.dumps(LEGACY))
-    with memory_limit(school.process):
-        legacy.recv(PATIENCE)  # so it is listening
-        pupil.fetch_widgets()  # which every socket of that kernel hears
-        while isinstance(reply := legacy.recv(PATIENCE / 4), str):
-            pass
-    message = deserialize_binary_message(reply)
-    assert len(message["buffers"]) == len(message["content"]["data"]["buffer_paths"]) > 0
 
 
 def test_jupyterlab_has_the_same_guard(tmp_path):

@@ -10,6 +10,7 @@ from jupyterlab.commands import YARN_PATH
 
 from tests.browser import harness
 from tests.serving.conftest import TOUR
+from vadviz.serving import server
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="needs forks")]
 
@@ -39,3 +40,10 @@ def test_a_failed_preload_is_reported_with_its_cause(tmp_path, tiny):
 def test_a_preload_that_works_gives_no_warning(school):
     (log,) = school.folder.glob("server-*.log")
     assert "its own torch" not in log.read_text()
+
+
+def test_serving_on_colabs_versions_is_refused_with_the_remedy(monkeypatch):
+    server.check_versions()
+    monkeypatch.setattr(server, "version", lambda _: "6.17.1")
+    with pytest.raises(ValueError, match=r"needs ipykernel 6\.29 or later, and this is 6\.17\.1\. Run: pip"):
+        server.check_versions()

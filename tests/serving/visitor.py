@@ -4,9 +4,7 @@ import json
 import re
 import time
 import uuid
-from functools import reduce
 
-import numpy as np
 import requests
 from jupyter_server.services.kernels.connection.base import (
     deserialize_msg_from_ws_v1,
@@ -18,10 +16,6 @@ PATIENCE = 120  # seconds; a class that arrives at once waits its turn
 PROTOCOL = "v1.kernel.websocket.jupyter.org"
 
 
-def unpack(packed):
-    return np.frombuffer(packed["buffer"], packed["dtype"]).reshape(packed["shape"])
-
-
 class Visitor:
     """Messages are read only while it waits for something. `widgets` has each one's state by its id."""
 
@@ -29,9 +23,8 @@ class Visitor:
         self.address = address.rstrip("/") + "/"
         self.http = requests.Session()
         self.http.trust_env = False  # no proxy
-        self.socket = self.kernel_id = self.stage_id = None
-        self.widgets, self.faults, self.commands = {}, [], 0
-        self.on_frame = lambda frame: None
+        self.socket = self.kernel_id = self.view_id = None
+        self.widgets, self.faults, self.replies = {}, [], {}
 
     def __enter__(self):
         return self
@@ -69,8 +62,18 @@ class Visitor:
     def arrive(self, query=""):
         self.load(query)
         self.connect()
+        return self.open_view()
+
+    def open_view(self):
+        """The requests of a view, as far as its first fill."""
         self.fetch_widgets()
-        self.command("shown")
+        self.ask("hello")
+        opening = self.ask("sync", view="visitor", base=-1)
+        self.saved, self.notice = opening["state"]["saved"], opening["notice"]
+        dataset = self.saved["dataset"]
+        self.world = self.ask("open", dataset=dataset)
+        self.items = self.ask("items", dataset=dataset, indices=list(range(12)))
+        self.first = self.fill()
         return self
 
     def vanish(self):
@@ -100,16 +103,10 @@ class Visitor:
         kind, data = header["msg_type"], content.get("data", {})
         if kind in ("error", "stream"):
             self.faults.append(content)
-        if kind == "comm_msg":
-            state = data.get("states", data.get("state"))
-            for path, buffer in zip(data.get("buffer_paths", ()), parts[4:], strict=False):
-                reduce(lambda inside, key: inside[key], path[:-1], state)[path[-1]] = buffer
-            if data["method"] == "update_states":
-                self.widgets = {key: widget["state"] for key, widget in state.items()}
-            elif data["method"] == "update":
-                self.widgets.setdefault(content["comm_id"], {}).update(state)
-                if content["comm_id"] == self.stage_id and "frame" in state:
-                    self.on_frame(state["frame"])
+        if kind == "comm_msg" and data["method"] == "update_states":
+            self.widgets = {key: widget["state"] for key, widget in data["states"].items()}
+        elif kind == "comm_msg" and data["method"] == "custom":
+            self.replies[data["content"]["id"]] = data["content"]
         return {"type": kind, "parent": parent.get("msg_id"), "content": content}
 
     def until(self, condition):
@@ -130,24 +127,25 @@ class Visitor:
         opening = {"comm_id": control, "target_name": "jupyter.widget.control", "data": {}}
         self.send("comm_open", opening, metadata={"version": "1.0.0"})
         self.send("comm_msg", {"comm_id": control, "data": {"method": "request_states"}})
-        self.until(lambda: any("upload_limit" in state for state in self.widgets.values()))
-        (self.stage_id,) = (key for key, state in self.widgets.items() if "upload_limit" in state)
+        self.until(lambda: self.widgets)
+        *_, self.view_id = (key for key, state in self.widgets.items() if "news" in state)
+
+    def ask(self, kind, *buffers, **values):
+        request = {"id": (name := uuid.uuid4().hex), "type": kind, "with": values}
+        self.send(
+            "comm_msg", {"comm_id": self.view_id, "data": {"method": "custom", "content": request}}, buffers
+        )
+        self.until(lambda: name in self.replies)
+        reply = self.replies.pop(name)
+        assert "error" not in reply, reply["error"]
+        if reply["value"] == {"pending": True}:
+            self.watch(0.03)
+            return self.ask(kind, *buffers, **values)
+        return reply["value"]
+
+    def fill(self, first=0):
+        return self.ask("run", saved=self.saved, first=first)
 
     @property
-    def stage(self):
-        return self.widgets[self.stage_id]
-
-    @property
-    def frame(self):
-        return self.stage["frame"]
-
-    def command(self, kind, value=None, *buffers):
-        """Send the stage a command, and return the first frame that answers it."""
-        self.commands += 1
-        data = {"method": "custom", "content": {"type": kind, "value": value, "number": self.commands}}
-        self.send("comm_msg", {"comm_id": self.stage_id, "data": data}, buffers)
-        self.until(lambda: self.frame["acknowledged"] >= self.commands)
-        return self.frame
-
-    def paint(self, observed, gesture="stroke"):
-        return self.command("paint", gesture, observed.astype(np.uint8).tobytes())
+    def shape(self):
+        return tuple(self.world["kind"]["shape"])

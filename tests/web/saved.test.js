@@ -40,7 +40,7 @@ test("a link is zlib in URL-safe base64, as Python's is", async () => {
   assert.deepEqual(await saved.fromToken(deflateSync('{"index":3}').toString("base64url")), { index: 3 });
 });
 
-test("a link gives a large seed back exactly", { todo: true }, async () => {
+test("a link gives a large seed back exactly", async () => {
   const { options } = await saved.fromToken(await saved.toToken({ options: { seed: SEED } }));
   assert.equal(options.seed, SEED);
 });

@@ -155,7 +155,7 @@ test("restoring the scene on show changes nothing, and another is one step", asy
   assert.equal(scene.edit, edit);
 });
 
-test("a scene that replaces a drawing is one step too", { todo: true }, async () => {
+test("a scene that replaces a drawing is one step too", async () => {
   const scene = await open(IMAGES);
   scene.blank([0]);
   await scene.restore({ index: 2, mask: "##.." }, []);

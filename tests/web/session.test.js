@@ -107,7 +107,7 @@ test("changes to the recipe add up while a mask is on its way", async (context) 
   assert.deepEqual([mask(session), session.drawing], ["0111", undefined]);
 });
 
-test("a mask that arrives late does not land on another uploaded face", { todo: true }, async (context) => {
+test("a mask that arrives late does not land on another uploaded face", async (context) => {
   const { session, act } = await connect(context, FACES);
   const [a, b] = ["a", "b"].map((name) => ({ name, item: Float64Array.from(range(8)), window: [] }));
   session.desk.scene.shelf.add([a, b], "2 files");

@@ -24,6 +24,7 @@ class View(anywidget.AnyWidget):
     # Python never reads these back.
     news = traitlets.Dict().tag(sync=True)  # each part's revision
     recording = traitlets.Dict().tag(sync=True)  # of the first part, for a notebook with no kernel
+    plotly = traitlets.Dict().tag(sync=True)  # for its charts. It is large, and so is sent once.
 
     def __init__(self, *parts: Part, watched: bool = True) -> None:
         """A dashboard is not `watched`: no program reads what the user does, and no notebook is saved."""
@@ -43,7 +44,7 @@ class View(anywidget.AnyWidget):
             self._parts = {}  # a notebook's output history keeps the widget, so let go of all that is large
             self.layout.close()
             super().close()
-            self.recording = {}
+            self.recording = self.plotly = {}
 
     def picture(self) -> bytes | None:
         """A PNG for a page that runs no scripts, such as GitHub's."""
@@ -103,4 +104,4 @@ class View(anywidget.AnyWidget):
             if self.recorded and self._recorded_revision != part.revision:
                 self._recorded_revision = part.revision
                 hello = {"parts": {part.name: part.opening()}, "watched": False}
-                self.recording = {"hello": hello, "plotly": assets.plotly(), **part.recording()}
+                self.plotly, self.recording = assets.plotly(), {"hello": hello, **part.recording()}

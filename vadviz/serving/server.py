@@ -7,6 +7,7 @@ import shutil
 import sys
 from contextlib import suppress
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 from vadviz.paths import shipped
@@ -22,10 +23,13 @@ KERNEL_ARGUMENTS = (
     "--IPKernelApp.outstream_class=None",  # warnings and logs go to the server's terminal, not to a visitor
     "--IPKernelApp.log_level=ERROR",
 )
+# The explorer also runs on Colab's older ones. Forking kernels and guarding them from visitors does not.
+NEEDS = {"ipykernel": (6, 29), "ipywidgets": (8, 1), "jupyter_client": (8, 0), "traitlets": (5, 13)}
 
 
 def serve(room: Room, *, browser: bool = False, notebook: Path | None = None) -> None:
     """Serve until interrupted. The bundles and the tour are checked before anyone can connect."""
+    check_versions()
     port, token = free_port(room.host, room.port), room.choose_token()
     with scratch_with_kernel(KERNEL_ARGUMENTS) as scratch:
         os.environ.update(kernel_environment(room), IPYTHONDIR=str(scratch / "ipython"))
@@ -50,6 +54,15 @@ def serve(room: Room, *, browser: bool = False, notebook: Path | None = None) ->
         if not token and not room.local:
             print("There is no token: anyone who can reach this machine can come in.", flush=True)
         server.start()
+
+
+def check_versions() -> None:
+    for name, (major, minor) in NEEDS.items():
+        if tuple(map(int, version(name).split(".")[:2])) < (major, minor):
+            raise ValueError(
+                f"vadviz serve needs {name} {major}.{minor} or later, and this is {version(name)}. "
+                f"Run: pip install --upgrade {' '.join(NEEDS)}"
+            )
 
 
 def kernel_environment(room: Room) -> dict[str, str]:

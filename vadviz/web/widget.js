@@ -35,7 +35,8 @@ function render({ model, el }) {
   async function replay() {
     await sleep(GRACE);
     if (answered || signal.aborted) return;
-    if (model.get("recording").hello) show(replayHost(model.get("recording")));
+    if (model.get("recording").hello)
+      show(replayHost({ ...model.get("recording"), plotly: model.get("plotly") }));
     else el.replaceChildren(waiting);
   }
 

@@ -80,7 +80,8 @@ export async function fromToken(token) {
     throw new Error(`It has ${token.length} characters, and the limit is ${MAX_LINK}. Ask for a file.`);
   try {
     const packed = new Blob([fromBase64(token.replaceAll("-", "+").replaceAll("_", "/"))]);
-    return await new Response(packed.stream().pipeThrough(new DecompressionStream("deflate"))).json();
+    const text = await new Response(packed.stream().pipeThrough(new DecompressionStream("deflate"))).text();
+    return JSON.parse(text.replace(/("seed":)(\d{16,})/, '$1"$2"'));
   } catch {
     throw new Error("It is damaged or cut short. Ask for it again.");
   }

@@ -75,8 +75,8 @@ export class Scene {
     return edit && filled(edit.moved ?? entry.item, edit.mask);
   }
 
-  /** @param {Entry} entry */
-  select(entry) {
+  /** @type {(entry: Entry, gesture?: object) => void} */
+  select(entry, gesture) {
     const { mask, recipe } = this.edit;
     this.entry = entry;
     this.#last = { index: entry.index ?? this.#last.index, upload: entry.upload ? entry : this.#last.upload };
@@ -86,7 +86,7 @@ export class Scene {
       this.#apart.set(entry, new History({ mask: this.kind.files ? mask.map(() => 1) : mask, recipe }));
       return;
     }
-    if (this.edit.drawn) this.#record({ drawn: undefined }); // so that Undo brings it back
+    if (this.edit.drawn) this.#record({ drawn: undefined }, gesture); // so that Undo brings it back
     this.#shared.rewrite((edit) => ({ ...edit, moved: undefined }));
   }
 
@@ -178,14 +178,14 @@ export class Scene {
    */
   async restore({ index, item, mask, dragged }, window) {
     const first = !this.entry.item.length;
-    const own = item && fromItem(item);
+    const [own, gesture] = [item && fromItem(item), {}];
     if (index !== null) {
       const entry = await this.shelf.find(index);
-      if (entry !== this.entry || this.edit.drawn) this.select(entry);
+      if (entry !== this.entry || this.edit.drawn) this.select(entry, gesture);
     } else if (own && !same(own, this.original)) {
       if (first) await this.shelf.find(0);
       const upload = this.shelf.uploads.find((entry) => same(entry.item, own));
-      this.select(upload ? await this.shelf.find(upload) : { item: own, name: "Your item", window });
+      this.select(upload ? await this.shelf.find(upload) : { item: own, name: "Your item", window }, gesture);
     }
     const edit = {
       mask: fromRows(mask),
@@ -195,7 +195,7 @@ export class Scene {
     const { now } = this.history;
     if (first) this.history.now = { ...now, ...edit };
     else if (!same(edit.mask, now.mask) || `${edit.moved}` !== `${now.moved}` || edit.drawn !== now.drawn)
-      this.#record(edit);
+      this.#record(edit, gesture);
   }
 
   /** @type {(change: Partial<Edit>, gesture?: object) => void} */

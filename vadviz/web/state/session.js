@@ -247,8 +247,9 @@ export class Session {
   async #randomize() {
     const { drawing, desk } = this;
     if (!drawing) return;
+    const { history } = desk.scene;
     const mask = await this.#optional(this.maskOf(drawing.recipe));
-    if (mask) desk.scene.setMask(mask, drawing.gesture, drawing.recipe);
+    if (mask && history === desk.scene.history) desk.scene.setMask(mask, drawing.gesture, drawing.recipe);
     if (drawing === this.drawing) this.drawing = undefined;
     this.#changed();
   }

@@ -146,7 +146,9 @@ export class Explorer {
     if (this.#differs.guess(step) || stirred)
       surface.show(scene, step && shown && { decoded: step.decoded, colour: shown.panels[0].colour });
     if (!shown) return;
-    this.#panels.show(shown, position, session.view, epoch, shown.entry.photo);
+    // A spread under another mask would mislead.
+    const view = stale && session.view === "uncertainty" ? "filled" : session.view;
+    this.#panels.show(shown, position, view, epoch, shown.entry.photo);
     transport.show(`step ${position}, ${stateOf(shown, player)}`);
     charts.show(session.paper?.figures ?? (stale ? null : figuresOf(shown)), position);
     this.root.ariaBusy = String(stale);
