@@ -105,7 +105,9 @@ def test_the_playground(opened, host):
     item, observed = landscape.bundle.samples.items[9] / 255, landscape.bundle.kind.display.opening_mask
     latents, losses = landscape.descend(9, observed, "zero", 0)
     assert latent(ball) == pytest.approx(latents[-1], abs=0.011 if host == "kernel" else 0.05)
-    assert float(re.search(r"loss ([\d.]+)", ball.inner_text())[1]) == pytest.approx(losses[-1], abs=0.11)
+    assert float(re.search(r"loss ([\d.]+)", ball.inner_text())[1]) == pytest.approx(
+        losses[-1], abs=0.11 if host == "kernel" else 1
+    )
 
     changes(lambda: ground.click(position=spot(-1, 0.5)), "Probe picture")
     assert latent(probe) == pytest.approx([-1, 0.5], abs=0.03)

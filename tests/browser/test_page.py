@@ -40,7 +40,7 @@ def test_a_bundles_own_words_stay_text(from_disk, tiny, tmp_path):
     for place in (
         "h1",
         "#scores + p",
-        "footer p:nth-last-child(2)",
+        "footer p:has-text('Größe') >> nth=-1",
         "thead",
         ".vv-browse",
         ".vv-note",
