@@ -7,11 +7,13 @@ from pathlib import Path
 
 import pytest
 import torch
+from jinja2 import DictLoader
 from tornado.httpserver import HTTPServer
 from tornado.ioloop import IOLoop
 from tornado.web import Application
 from voila.app import Voila
 from voila.configuration import VoilaConfiguration
+from voila.exporter import VoilaExporter
 from voila.request_info_handler import RequestInfoSocketHandler
 
 from vadviz import private_apis
@@ -71,6 +73,17 @@ def test_voila_starts_its_server_with_the_idle_timeout(monkeypatch):
         private_apis.close_idle_connections(voila, 5)
         voila.listen()
     assert timeouts == [5]
+
+
+def test_a_second_page_compiles_no_template(monkeypatch, tmp_path):
+    monkeypatch.setattr(VoilaExporter, "_create_environment", VoilaExporter._create_environment)
+    private_apis.compile_templates_once(tmp_path)
+    first, second = (
+        VoilaExporter(extra_loaders=[DictLoader({"sum": "{{ 1 + 1 }}"})]).environment for _ in range(2)
+    )
+    first.get_template("sum")
+    monkeypatch.setattr(second, "compile", None)
+    assert second.get_template("sum").render() == "2"
 
 
 @pytest.mark.slow

@@ -5,6 +5,7 @@ Libraries are imported inside the functions, since the server must not load torc
 """
 
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 
@@ -27,3 +28,18 @@ def forget_query(kernel_id: str) -> None:
 def close_idle_connections(voila: Any, seconds: float) -> None:
     """Voila 0.5.8 to 0.5.13 passes no options to Tornado's server. Call this just before its `listen`."""
     voila.app.listen = partial(voila.app.listen, idle_connection_timeout=seconds)
+
+
+def compile_templates_once(folder: Path) -> None:
+    """Voila 0.5.8 to 0.5.13 compiles them for each page, which is half of what a visitor costs the server."""
+    from jinja2 import FileSystemBytecodeCache
+    from voila.exporter import VoilaExporter
+
+    create = VoilaExporter._create_environment
+
+    def caching(exporter: Any) -> Any:
+        environment = create(exporter)
+        environment.bytecode_cache = FileSystemBytecodeCache(str(folder))
+        return environment
+
+    VoilaExporter._create_environment = caching

@@ -1,7 +1,7 @@
 """The data sets that one explorer can switch between. Each opens on first use."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
@@ -15,6 +15,7 @@ from vadviz.checks import check_choice
 from vadviz.datasets.named import DATASETS, load_data
 from vadviz.datasets.read import read_data_for
 from vadviz.device import resolve_device, torch_defaults
+from vadviz.explorer.run import Run
 from vadviz.explorer.scene import Scene, display_of
 from vadviz.kinds.kind import Data
 from vadviz.paths import data_folder
@@ -42,6 +43,8 @@ class Catalog:
         else:  # beside the user's own bundle, the shipped ones would only be mistaken for it
             self.first, self.sources = OWN, {OWN: bundle}
         self._scenes = {self.first: _scene(self.first, self.sources[self.first], data, self._device)}
+        # The latest, by their question. A dashboard's kernels are forked with those of the opening scenes.
+        self.runs: dict[Hashable, Run] = {}
         self.titles = {name: shipped.get(name, name) for name in self.sources}
         if self.first == OWN:
             self.titles[OWN] = self._scenes[OWN].bundle.title

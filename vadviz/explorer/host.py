@@ -1,7 +1,7 @@
 """The explorer's side in the kernel: it holds the scene for Python, and computes what the view asks for."""
 
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any
 
 from vadviz.checks import check_choice, check_count
@@ -31,7 +31,7 @@ class Host(Part):
         self.linked = False  # whether the page's address opens a scene
         self.on_told: Callable[[], None] = lambda: None  # called when a view has changed something
         self._kept: dict[str, Scene] = {}  # of the other data sets
-        self._runs: dict[Hashable, Run] = {}
+        self._runs = catalog.runs
 
     def draft(self, saved: Any, base: Scene | None = None) -> Draft:
         """What `saved` would make of the scene. Nothing changes."""

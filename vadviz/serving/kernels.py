@@ -1,6 +1,7 @@
 """Who holds which kernel, and when they lose it. Voila builds its pool on top of this class."""
 
 import asyncio
+import os
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -45,6 +46,8 @@ class Kernels(AsyncMappingKernelManager):
         self._owners: dict[str, str] = {}
         self._connect_by: dict[str, float] = {}  # for kernels whose browser has yet to connect
         self._queue = asyncio.Lock()
+        # Were a whole class's kernels to start together, everyone would wait as long as the last.
+        self._starting = asyncio.Semaphore(1 + (os.cpu_count() or 1))
 
     @property
     def taken(self) -> int:
@@ -67,7 +70,8 @@ class Kernels(AsyncMappingKernelManager):
             return None
         self._arriving.append(visitor)
         try:
-            kernel_id, page = await self._first_to_survive(query, begin)
+            async with self._starting:
+                kernel_id, page = await self._first_to_survive(query, begin)
         finally:
             self._arriving.remove(visitor)
         self._owners[kernel_id] = visitor

@@ -11,6 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from vadviz.paths import shipped
+from vadviz.private_apis import compile_templates_once
 from vadviz.serving import forking
 from vadviz.serving.app import Server
 from vadviz.serving.kernelspec import scratch_with_kernel
@@ -43,6 +44,7 @@ def serve(room: Room, *, browser: bool = False, notebook: Path | None = None) ->
         copy = shutil.copyfile(notebook or shipped("notebooks") / "dashboard.ipynb", root / "vadviz.ipynb")
         # Voila also finds templates under nbconvert. A folder named voila here would hide its own themes.
         shutil.copytree(Path(__file__).parent / "static", scratch / "nbconvert" / "templates" / "vadviz")
+        compile_templates_once(scratch)
         _allow_many_files()
         logging.getLogger("tornado").setLevel(logging.ERROR)  # or each refused request prints a line
         server = Server(room, port, token, copy, browser)

@@ -164,8 +164,8 @@ export function field(playground, root, signal) {
       setText(low, `low ${found.low.toFixed(0)}`);
       setText(high, `${found.high.toFixed(0)} high`);
       setText(gap, gapOf(subject));
-      surface.show(scene);
     }
+    surface.show(scene);
     gallery.show(scene, epoch);
     tool.show(offers(world.kind.tools), chosen.tool);
     backdrop.show(offers(["Loss", "Pictures"]), chosen.backdrop);

@@ -169,7 +169,7 @@ export class Surface {
       gesture.path.push(...points);
       if (gesture.tool === "Drag") this.#drag(gesture, scene);
       else if (gesture.tool === "Pen") this.#ink(gesture, scene);
-      else this.#paint(gesture);
+      else return this.#paint(gesture); // which is drawn at the next frame
     }
     this.#draw();
   }
