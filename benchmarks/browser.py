@@ -101,9 +101,8 @@ def settle(screen: Screen) -> None:
     screen.page.wait_for_timeout(1000)
 
 
-def measure(screen: Screen, trips: int) -> None:
+def measure(screen: Screen, kernel: psutil.Process, trips: int) -> None:
     page = screen.page
-    kernel = psutil.Process(int(page.get_by_text(re.compile(r"kernel \d+")).inner_text().split()[1]))
     screen.choose("Speed", "1×")
     screen.clear()
     settle(screen)
@@ -131,6 +130,8 @@ def measure(screen: Screen, trips: int) -> None:
         apart, frames = (sum(replay[key] for replay in replays) for key in ("apart", "frames"))
         print(f"  frames with a chart on another step than the picture: {apart} of {frames}")
 
+
+def measure_memory(screen: Screen, kernel: psutil.Process) -> None:
     screen.clear()
     sizes = []
     for count in (20, 100, 100):
@@ -152,12 +153,14 @@ def report(setups: Iterable[str] = SETUPS) -> None:
         ):
             page.goto(address)
             screen = Screen(page)
+            kernel = psutil.Process(int(page.get_by_text(re.compile(r"kernel \d+")).inner_text().split()[1]))
             for name in setups:
                 print(f"== {name}")
                 buttons, trips = SETUPS[name]
                 for button in buttons:
                     screen.press(button)
-                measure(screen, trips)
+                measure(screen, kernel, trips)
+            measure_memory(screen, kernel)
 
 
 if __name__ == "__main__":

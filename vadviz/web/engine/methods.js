@@ -2,7 +2,7 @@
 
 /** @import { Options, Values } from "../types" */
 /** @import { Contents, Posterior, Weights } from "./types" */
-import { mean, range } from "../kit/arrays.js";
+import { dot, mean, range } from "../kit/arrays.js";
 import { Network } from "../kit/network.js";
 import { cholesky } from "./cholesky.js";
 import { START_LOG_STD, bound, optimise } from "./inference.js";
@@ -23,6 +23,7 @@ export class Method {
     this.#bounded = bounded;
     this.decoder = weights.decoder && new Network(weights.decoder, bounded);
     this.encoder = weights.encoder && new Network(weights.encoder, false);
+    this.precision = weights.precision && symmetric(weights.precision, Number(weights.mean?.length));
     // A browser compiles code as it first runs, which is no part of the cost on show.
     for (const network of [this.encoder, this.decoder]) {
       const pass = network?.run(new Float64Array(network.inputs).fill(0.5));
@@ -32,7 +33,7 @@ export class Method {
 
   /** In one pass, look-up or solve. @param {Float64Array} x */
   answer(x) {
-    const { mean = new Float32Array(), precision } = this.#weights;
+    const [{ mean = new Float32Array() }, { precision }] = [this.#weights, this];
     if (this.decoder) return this.decoder.run(this.#encode(x).mean).output;
     if (!precision) return Float64Array.from(mean);
     const filled = conditionalMean(mean, precision, x);
@@ -87,21 +88,14 @@ export class Method {
 
 /**
  * `x` with the Gaussian's most likely values in its gaps.
- * @type {(mean: Values, precision: Float64Array, x: Float64Array) => Float64Array}
+ * @type {(mean: Values, precision: Float64Array[], x: Float64Array) => Float64Array}
  */
 function conditionalMean(mean, precision, x) {
-  /** @type {(row: number, column: number) => number} */
-  const entry = (row, column) =>
-    row < column ? entry(column, row) : precision[(row * (row + 1)) / 2 + column];
   const hidden = range(x.length).filter((index) => Number.isNaN(x[index]));
-  const centred = x.map((value, index) => value - mean[index] || 0);
   if (hidden.length === x.length) return Float64Array.from(mean);
-  const pull = hidden.map((row) =>
-    centred.reduce((sum, value, column) => sum + value * entry(row, column), 0),
-  );
-  const block = hidden.map((row, at) =>
-    Float64Array.from({ length: at + 1 }, (_, column) => entry(row, hidden[column])),
-  );
+  const centred = x.map((value, index) => value - mean[index] || 0);
+  const pull = hidden.map((row) => dot(precision[row], centred));
+  const block = hidden.map((row) => hidden.map((column) => precision[row][column]));
   const [shift, filled] = [cholesky(block).solve(pull), x.slice()];
   hidden.forEach((index, at) => (filled[index] = mean[index] - shift[at]));
   return filled;
@@ -116,3 +110,10 @@ export const encode = (shown, shape) =>
   shape
     ? place(shown, shape)
     : { x: Float64Array.from(shown), doubt: "", restore: (/** @type {Float64Array} */ x) => x };
+
+/** @type {(lower: Float64Array, size: number) => Float64Array[]} A matrix's rows, from its lower triangle. */
+function symmetric(lower, size) {
+  /** @type {(row: number, column: number) => number} */
+  const entry = (row, column) => (row < column ? entry(column, row) : lower[(row * (row + 1)) / 2 + column]);
+  return range(size).map((row) => new Float64Array(size).map((_, column) => entry(row, column)));
+}

@@ -1,6 +1,6 @@
 /** A ReLU perceptron, forwards and back, as in paper/model.py and methods/gradients.py. */
 
-/** @import { Layer, Values } from "../types" */
+/** @import { Layer } from "../types" */
 import { dot } from "./arrays.js";
 
 export class Network {
@@ -12,8 +12,9 @@ export class Network {
     this.bounded = bounded;
     // Weights lie in one row for each input, so both passes can skip an input that the ReLU has silenced.
     this.layers = layers.map(({ weight, bias }) => {
-      const rows = Array.from({ length: weight.length / bias.length }, (_, row) =>
-        weight.subarray(row * bias.length, (row + 1) * bias.length),
+      const rows = Array.from(
+        { length: weight.length / bias.length },
+        (_, row) => new Float64Array(weight.subarray(row * bias.length, (row + 1) * bias.length)),
       );
       return { rows, bias };
     });
@@ -48,7 +49,7 @@ export class Network {
   }
 }
 
-/** @type {(sums: Float64Array, factor: number, row: Values) => void} */
+/** @type {(sums: Float64Array, factor: number, row: Float64Array) => void} */
 function accumulate(sums, factor, row) {
   for (let index = 0; index < sums.length; index++) sums[index] += factor * row[index];
 }

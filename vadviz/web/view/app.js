@@ -13,7 +13,7 @@ const NOTICES = {
   silent: "Waiting for the kernel, which may be busy. What you do now is kept, and filled when it answers.",
   gone: "The kernel has restarted or stopped. Run the cell again to paint. The last run still plays.",
   replay:
-    "This is a saved run: play it, or scrub through it. Painting needs a kernel, so run the cell again.",
+    "This is a saved run, to play and scrub. Painting needs a kernel: if no cell is running, run this one again.",
 };
 
 export class App {

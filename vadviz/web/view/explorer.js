@@ -30,7 +30,7 @@ export class Explorer {
   #complaint = ""; // it lasts until the user does something else
   #touched = false; // until then, the address stays as it was given
   #stirred = true; // whether more than the play position may have changed
-  #differs = { epoch: watcher(), guess: watcher() };
+  #differs = { epoch: watcher(), step: watcher() };
   #gap = soft();
   #panels = new Panels();
   #draws = new Draws();
@@ -131,30 +131,40 @@ export class Explorer {
   /** @type {(now: number, epoch: number) => void} */
   #draw = (now, epoch) => {
     const { session } = this;
-    const { player, shown, stale } = session;
-    const { charts, surface, transport } = this.#parts;
-    this.#notice.show(this.#complaint || (shown?.message ?? ""));
+    const { player } = session;
+    this.#notice.show(this.#complaint || (session.shown?.message ?? ""));
     if (!session.desk) return;
     const wasPlaying = player.playing;
     player.tick(now);
-    const { position } = player;
     const stirred = this.#differs.epoch(epoch) || this.#stirred;
+    // The pictures first: each asks for its size, which costs a layout once any text has changed.
+    if (this.#differs.step(player.position, player.playing) || stirred) this.#showStep(epoch, stirred);
     if (stirred) this.#showScene(epoch);
-    const { scene } = session.desk;
-    const drawing = drawings[scene.kind.name];
-    const step = drawing.showsGuess && shown?.entry === scene.entry ? shown.steps.at(position) : undefined;
-    if (this.#differs.guess(step) || stirred)
-      surface.show(scene, step && shown && { decoded: step.decoded, colour: shown.panels[0].colour });
-    if (!shown) return;
-    // A spread under another mask would mislead.
-    const view = stale && session.view === "uncertainty" ? "filled" : session.view;
-    this.#panels.show(shown, position, view, epoch, shown.entry.photo);
-    transport.show(`step ${position}, ${stateOf(shown, player)}`);
-    charts.show(session.paper?.figures ?? (stale ? null : figuresOf(shown)), position);
-    this.root.ariaBusy = String(stale);
     if (player.playing) this.#schedule();
     else if (wasPlaying) session.act(() => {}); // the host and the tour hear that it has ended
   };
+
+  /** @type {(epoch: number, stirred: boolean) => void} */
+  #showStep(epoch, stirred) {
+    const { desk, player, shown, stale, view, paper } = this.session;
+    const [{ charts, surface, transport }, { scene }, { position }] = [this.#parts, desk, player];
+    const guesses = drawings[scene.kind.name].showsGuess && shown?.entry === scene.entry;
+    const step = guesses ? shown.steps.at(position) : undefined;
+    if (step || stirred)
+      surface.show(scene, step && shown && { decoded: step.decoded, colour: shown.panels[0].colour });
+    if (!shown) return;
+    // A spread under another mask would mislead.
+    this.#panels.show(
+      shown,
+      position,
+      stale && view === "uncertainty" ? "filled" : view,
+      epoch,
+      shown.entry.photo,
+    );
+    transport.show(`step ${position}, ${stateOf(shown, player)}`);
+    charts.show(paper?.figures ?? (stale ? null : figuresOf(shown)), position);
+    this.root.ariaBusy = String(stale);
+  }
 
   /** @param {number} epoch */
   #showScene(epoch) {

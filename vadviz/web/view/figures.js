@@ -50,7 +50,7 @@ function span(values, share = 0.05) {
 }
 
 /** @param {(number | null)[]} values */
-export function logAxis(values) {
+function logAxis(values) {
   const [low, high] = span(values.map((value) => Math.log10(value ?? 0)));
   const digits = high - low > 2.5 ? [1] : high - low > 0.7 ? [1, 2, 5] : range(10).slice(1);
   const powers = range(Math.ceil(high) - Math.floor(low)).map((power) => power + Math.floor(low));

@@ -41,38 +41,43 @@ export class Panels {
     Object.assign(this.root.dataset, { run: run.number, step: position });
     const [subject, answers] = [{ ...run.subject, item: run.truth, photo }, run.answers(position)];
     const [drawing, uncertain] = [drawings[subject.kind.name], view === "uncertainty"];
+    const spreads = uncertain ? run.spreads : [];
     const lowest = Math.min(...answers.map(({ hidden }) => hidden ?? Infinity));
 
+    // All pictures before any text, since each asks for its size. During a run, only the first changes.
+    run.panels.forEach(({ colour }, index) => {
+      const [{ canvas, differs }, answer] = [this.cards[index], answers.at(index)];
+      if (!differs(run, answer, spreads.at(index), view, photo, epoch)) return;
+      if (!answer) blank(canvas);
+      else if (spreads[index])
+        drawing.spread(canvas, subject, fromLevels(answer.decoded), spreads[index], colour);
+      else drawing.answer(canvas, subject, fromLevels(answer.decoded), uncertain ? "filled" : view, colour);
+    });
+    const truth = this.cards[run.panels.length];
+    const anew = truth.differs(run, view, photo, epoch, spreads.length);
+    if (anew) drawing.item(truth.canvas, subject);
+
     run.panels.forEach(({ label, colour, trained, calibrated, cost }, index) => {
-      const [card, answer] = [this.cards[index], answers.at(index)];
-      const spread = uncertain ? run.spreads.at(index) : undefined;
-      const held = spread?.held ?? null;
+      const [card, answer, held] = [this.cards[index], answers.at(index), spreads.at(index)?.held ?? null];
       const best = answer?.hidden === lowest && held === null;
+      const spent = answer
+        ? `${index ? cost : counted(position, "step")} · ${duration(answer.milliseconds)}`
+        : "";
       setText(
         card.error,
         held === null ? score(subject, answer, best) : `90% range holds ${Math.round(100 * held)}%`,
       );
-      card.root.classList.toggle("vv-best", best);
-      if (!card.differs(run, answer, spread, view, photo, epoch)) return; // during a run, only the first does
-      if (!answer) blank(card.canvas);
-      else if (spread) drawing.spread(card.canvas, subject, fromLevels(answer.decoded), spread, colour);
-      else
-        drawing.answer(card.canvas, subject, fromLevels(answer.decoded), uncertain ? "filled" : view, colour);
-      card.canvas.ariaLabel = `${label} ${spread ? "uncertainty" : "answer"}`;
-      card.root.style.setProperty("--vv-method", colour);
-      card.error.title = held === null ? ERROR_HELP : HELD_HELP;
-      const spent = answer
-        ? `${index ? cost : counted(position, "step")} · ${duration(answer.milliseconds)}`
-        : "";
-      setText(card.label, label);
       setText(card.cost, !uncertain ? spent : calibrated ? "trained to be calibrated" : "not calibrated");
       setText(card.field, shares(answer));
+      card.root.classList.toggle("vv-best", best);
+      if (!anew) return;
+      card.canvas.ariaLabel = `${label} ${spreads[index] ? "uncertainty" : "answer"}`;
+      card.root.style.setProperty("--vv-method", colour);
+      card.error.title = held === null ? ERROR_HELP : HELD_HELP;
+      setText(card.label, label);
       setText(card.note, trained);
     });
-
-    const truth = this.cards[run.panels.length];
-    if (!truth.differs(run, view, photo, epoch)) return;
-    drawing.item(truth.canvas, subject);
+    if (!anew) return;
     setText(truth.label, (truth.canvas.ariaLabel = "Truth"));
     setText(truth.cost, (truth.cost.title = run.name));
     truth.note.replaceChildren(...key(drawing.legend(view)));
