@@ -103,5 +103,5 @@ class View(anywidget.AnyWidget):
         with part.lock, torch_defaults():
             if self.recorded and self._recorded_revision != part.revision:
                 self._recorded_revision = part.revision
-                hello = {"parts": {part.name: part.opening()}, "watched": False}
+                hello = {"parts": {part.name: part.opening() | {"can": ["datasets"]}}, "watched": False}
                 self.plotly, self.recording = assets.plotly(), {"hello": hello, **part.recording()}

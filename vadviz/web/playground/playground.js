@@ -36,7 +36,6 @@ export class Playground {
   #redraw = () => {};
   #context;
   #descend;
-  #ready;
   #follow;
 
   /** @param {Context} context */
@@ -53,7 +52,7 @@ export class Playground {
       report,
       watched,
     );
-    this.#ready = this.mirror.sync().then(() => this.#openLink(address?.read("playground")));
+    this.ready = this.mirror.sync().then(() => this.#openLink(address?.read("playground")));
   }
 
   /** @type {Change} */
@@ -74,7 +73,7 @@ export class Playground {
 
   /** The address has the playground's scene for as long as that is on show. */
   follow() {
-    this.#ready.then(() => this.scene && this.#follow?.());
+    this.ready.then(() => this.scene && this.#follow?.());
   }
 
   /** @returns {Setup} */

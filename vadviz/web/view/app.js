@@ -72,7 +72,7 @@ export class App {
     this.#title.hidden = playground.root.hidden = !playing;
     playground.follow();
     setText(this.#door, playing ? "Back to the explorer" : "Latent playground");
-    this.#showHost();
+    playground.ready.then(() => this.#showHost());
   }
 
   #showHost() {
