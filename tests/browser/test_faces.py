@@ -117,6 +117,10 @@ def test_a_photo_goes_under_its_own_face_only(opened, face):
     expect(screen.alert).to_contain_text("face has 39 points, but 68")
     assert backdrop(screen) == [0, 0, 255]
 
+    screen.upload({"bad.pts": b"cut off", "bad.png": photo("red"), "good.pts": file})
+    screen.named("good.pts")
+    assert backdrop(screen) == [0, 0, 0]
+
     screen.follows(lambda scene: scene["item"])
     screen.page.reload()
     screen.named("Your item")

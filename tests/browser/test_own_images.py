@@ -46,6 +46,9 @@ def test_a_large_sideways_photo_is_uploaded_and_inverted_and_stays_so(screen):
     light = np.argwhere(item(screen) > 128)
     assert [len(light), *light.mean(axis=0)] == pytest.approx([49, 7.7, 9.5], rel=0.15)
 
+    screen.press("Draw")
+    screen.named("Your drawing")
+    expect(screen.button("Pen")).to_have_attribute("aria-pressed", "true")
     screen.press("Samples")
     screen.named("Ankle boot, item 0")
     screen.press("Uploads")
@@ -114,9 +117,10 @@ def test_drawing_from_a_blank_canvas_by_hand_and_by_keyboard(opened):
     screen.page.reload()
     assert np.array_equal(item(Screen(screen.page)), stripe)
 
-    screen.press("Pen")
-    screen.press("Pullover, item 1")
-    expect(screen.button("Brush")).to_have_attribute("aria-pressed", "true")
+    for _ in range(2):  # the second time, it is the sample under the drawing
+        screen.press("Draw")
+        screen.press("Pullover, item 1")
+        expect(screen.button("Brush")).to_have_attribute("aria-pressed", "true")
 
 
 def test_a_colour_bundle_that_is_not_square(tinted, new_page, tmp_path):

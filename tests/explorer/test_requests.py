@@ -146,4 +146,4 @@ def test_nothing_is_sent_unasked_or_from_another_thread(fashion):
         Browser(classroom, part).ask(type, **GOOD[part][type])
     Browser(classroom).send("draws", saved={"index": 9})  # and never collected
     classroom.close()  # which waits for the thread
-    assert senders == [threading.current_thread()]  # the recording that `keep` asked for
+    assert senders == [threading.current_thread()] * 2  # plotly and the recording, which `keep` asked for

@@ -176,3 +176,29 @@ test("an export waits for its run through a lost reply, but not for another scen
   await abandoned;
   assert.deepEqual([(await finished).saved.mask, arrived(session)], [["##", ".."], WHOLE]);
 });
+
+test("a later choice of data set beats an earlier one that is still loading", async (context) => {
+  const { session, act } = await connect(context);
+  const { desk } = session;
+  await act(() => session.switchTo(FACES.name), 0);
+  await act(() => session.switchTo(desk.world.dataset));
+  assert.equal(session.desk, desk);
+});
+
+test("a mask that comes late does not paint over a stroke", async (context) => {
+  const { session, wire, act, pass } = await connect(context);
+  wire.loses = "replies";
+  await act(() => session.randomize({ seed: 1 }));
+  await act(hide("0101"));
+  wire.loses = "";
+  await pass(4000);
+  assert.equal(mask(session), "0101");
+});
+
+test("a slow map holds up no later run", async (context) => {
+  const { session, wire, act } = await connect(context);
+  wire.requests.map = () => ({ pending: true });
+  await act(({ lineup }) => lineup.restore({ pair: "plus" }));
+  await act(hide("0101"));
+  assert.deepEqual(arrived(session), WHOLE);
+});

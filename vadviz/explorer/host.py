@@ -72,7 +72,8 @@ class Host(Part):
         self._show(scene)
 
     def recording(self) -> Reply:
-        scene = self.scene
+        scene = self.scene.copy()
+        scene.view = "filled" if scene.view == "uncertainty" else scene.view  # no spread is recorded
         run = self._steps(scene, 0, RECORDING)
         last = max(0, len(run["steps"]) - 1)
         state = replies.scene(scene, last, playing=False) | {"presenter": self.presenter}

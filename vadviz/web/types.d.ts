@@ -225,8 +225,6 @@ export interface Guess {
 }
 
 export interface Drawing {
-  /** Whether `input` draws the first method's answer too, and so changes with every step. */
-  showsGuess: boolean;
   /** Where each value of the mask lies on the picture. */
   sites(subject: Subject): Point[];
   /** The distance that a brush of size 1 spans, and that an arrow key moves. */

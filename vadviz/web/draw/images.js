@@ -109,8 +109,6 @@ function outline(context, kind, observed) {
 
 /** @type {Drawing} */
 export const images = {
-  showsGuess: false,
-
   sites({ kind }) {
     const { height, width, cell, left, top } = placement(kind);
     return Array.from({ length: height * width }, (_, index) => [

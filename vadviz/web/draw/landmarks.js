@@ -123,8 +123,6 @@ function completed(sketch, { item, observed, window }, decoded, colour, alpha) {
 
 /** @type {Drawing} */
 export const landmarks = {
-  showsGuess: true,
-
   sites: ({ item, window }) => onPicture(item, window),
 
   cell: () => 1 / 56,

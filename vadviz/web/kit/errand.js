@@ -34,3 +34,17 @@ export function errand(job, report) {
     return (running ??= work());
   };
 }
+
+/**
+ * Does what the user asked, and shows why if it fails. Work that needs no host is done before this returns.
+ * @type {(action: () => unknown, report: (message: string) => void, then: () => void) => Promise<void>}
+ */
+export async function attempt(action, report, then) {
+  try {
+    const outcome = action();
+    if (outcome instanceof Promise) await outcome;
+  } catch (error) {
+    if (!(error instanceof Dropped)) report(/** @type {Error} */ (error).message);
+  }
+  then();
+}

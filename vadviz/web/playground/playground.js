@@ -2,7 +2,7 @@
 
 /** @import { Change, Context, Entry, Ground, Latent, Setup } from "../types" */
 import { box, element, soft, watcher } from "../kit/dom.js";
-import { Dropped, errand } from "../kit/errand.js";
+import { attempt, errand } from "../kit/errand.js";
 import { Mirror } from "../state/mirror.js";
 import { Player } from "../state/player.js";
 import { fromToken, toRows } from "../state/saved.js";
@@ -41,7 +41,7 @@ export class Playground {
   /** @param {Context} context */
   constructor(context) {
     const { ask, watched, address } = (this.#context = context);
-    const report = (/** @type {string} */ message) => this.notice.show(message);
+    const report = this.#report;
     this.#descend = errand(() => this.#find(), report);
     this.#follow = address?.follow("playground", () =>
       this.root.hidden ? null : { ...FORMAT, ...this.#state() },
@@ -56,20 +56,20 @@ export class Playground {
   }
 
   /** @type {Change} */
-  act = async (action) => {
+  act = (action) => {
     const { entry } = this.scene;
     this.notice.show("");
-    try {
-      const outcome = action(this);
-      if (outcome instanceof Promise) await outcome;
-    } catch (error) {
-      if (!(error instanceof Dropped)) this.notice.show(/** @type {Error} */ (error).message);
-    }
-    if (this.scene.entry === this.destination && entry !== this.destination) this.destination = entry; // a walk needs two ends
-    this.#changed();
-    this.mirror.tell();
-    this.follow();
+    const then = () => {
+      if (this.scene.entry === this.destination) this.destination = entry; // a walk needs two ends
+      this.#changed();
+      this.mirror.tell();
+      this.follow();
+    };
+    return attempt(() => action(this), this.#report, then);
   };
+
+  /** @param {string} message */
+  #report = (message) => this.notice.show(message);
 
   /** The address has the playground's scene for as long as that is on show. */
   follow() {

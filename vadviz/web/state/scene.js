@@ -3,6 +3,7 @@
 /** @import { Entry, Point, Saved, Stock, Subject, Values } from "../types" */
 import { filled, known, levelled, range, same } from "../kit/arrays.js";
 import { History } from "./history.js";
+import { Photos } from "./photos.js";
 import { fromItem, fromRows, moved, toItem, toRows } from "./saved.js";
 import { Shelf } from "./shelf.js";
 
@@ -20,6 +21,8 @@ export class Scene {
   entry = { item: new Float32Array(), name: "", window: [] };
   /** @type {Edit | undefined} The one that the latest drag made. */
   dragged;
+  choices = 0; // how often an item has been chosen, if only the same one again
+  photos = new Photos();
   /** @type {History<Edit>} Samples share one, so that the mask carries over. */
   #shared;
   /** @type {Map<Entry, History<Edit>>} Uploads, and faces that the user may download, each keep their own. */
@@ -79,6 +82,7 @@ export class Scene {
   select(entry, gesture) {
     const { mask, recipe } = this.edit;
     this.entry = entry;
+    this.choices++;
     this.#last = { index: entry.index ?? this.#last.index, upload: entry.upload ? entry : this.#last.upload };
     if (this.#apart.has(entry)) return;
     if (entry.upload || (this.kind.files && this.shelf.gallery.own && entry.index !== undefined)) {
@@ -144,6 +148,9 @@ export class Scene {
   blank(background) {
     const [gesture, size] = [{}, this.original.length];
     const image = range(size).map((index) => background[index % background.length]);
+    // An upload keeps its own picture and gaps.
+    if (this.entry.upload)
+      this.select({ item: Float32Array.from(image), name: "Your drawing", window: [] }, gesture);
     this.draw(image, gesture, "Your drawing");
     this.clear(gesture);
   }

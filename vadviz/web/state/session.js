@@ -3,7 +3,7 @@
 /** @import { Ask, Figure, LatentMap, Resolved, Saved, View, World } from "../types" */
 /** @import { Recipe } from "./scene.js" */
 import { watcher } from "../kit/dom.js";
-import { Dropped, Silence, errand, sleep } from "../kit/errand.js";
+import { Dropped, Silence, attempt, errand, sleep } from "../kit/errand.js";
 import { Lineup } from "./lineup.js";
 import { Player } from "./player.js";
 import { Run } from "./run.js";
@@ -36,6 +36,7 @@ export class Session {
   /** @type {Map<string, Desk>} */
   #desks = new Map();
   #differs = watcher();
+  #turn = 0; // rises with each choice of a whole scene, so that a slow one gives way to a later one
   #begin;
   #follow;
   #drawMask;
@@ -75,22 +76,19 @@ export class Session {
   }
 
   /** Do what the user asked, and show why if it fails. @param {(desk: Desk) => unknown} action */
-  act = async (action) => {
-    try {
-      const outcome = action(this.desk);
-      if (outcome instanceof Promise) await outcome;
-    } catch (error) {
-      if (!(error instanceof Dropped)) this.report(/** @type {Error} */ (error).message);
-    }
-    this.#changed();
-  };
+  act = (action) =>
+    attempt(
+      () => action(this.desk),
+      this.report,
+      () => this.#changed(),
+    );
 
   /** @param {Resolved} state */
   async adopt({ saved, window, playing, presenter = this.presenter }) {
-    const desk = this.#desks.get(saved.dataset) ?? (await this.#openDesk(saved.dataset));
+    this.#turn++;
+    const desk = await this.#deskOf(saved.dataset);
     await desk.scene.restore(saved, window);
     desk.lineup.restore(saved);
-    this.#desks.set(saved.dataset, desk);
     Object.assign(this, { desk, presenter, view: saved.view });
     this.#pose(saved.warm_start);
     this.run.opening = { step: saved.step ?? 0, playing };
@@ -103,25 +101,40 @@ export class Session {
    * @type {(given: {saved?: object, name?: string}, content?: ArrayBuffer) => Promise<void>}
    */
   async open(given, content) {
+    const turn = ++this.#turn;
     /** @type {Resolved} */
     const state = await this.ask(
       "draft",
       { over: { ...this.run.saved, view: this.view }, ...given },
       { content },
     );
+    await this.#deskOf(state.saved.dataset);
+    if (turn !== this.#turn) throw new Dropped();
     await this.adopt(state);
     this.report(state.notice ?? "");
   }
 
   /** @param {string} dataset Each keeps its scene. */
   async switchTo(dataset) {
-    if (this.#desks.has(dataset)) this.desk = this.#desks.get(dataset) ?? this.desk;
+    const desk = this.#desks.get(dataset);
+    this.#turn++;
+    if (desk?.scene.entry.item.length) this.desk = desk;
     else await this.open({ saved: { dataset } });
+  }
+
+  /**
+   * A mask that the host makes. If the user has gone on to another mask or item meanwhile, it is dropped.
+   * @type {(asked: Promise<Saved["mask"]>, gesture?: object, recipe?: Recipe) => Promise<void>}
+   */
+  async mask(asked, gesture, recipe) {
+    const { scene } = this.desk;
+    const [edit, rows] = [scene.edit, await asked];
+    if (edit === scene.edit) scene.setMask(fromRows(rows), gesture, recipe);
   }
 
   /** @param {object | string} mask A recipe, or the name of a part. The host draws it, as a program would. */
   async maskOf(mask) {
-    return fromRows((await this.ask("draft", { over: this.run.saved, saved: { mask } })).saved.mask);
+    return (await this.ask("draft", { over: this.run.saved, saved: { mask } })).saved.mask;
   }
 
   /** @type {(change: Partial<Recipe>, gesture?: object) => void} */
@@ -142,11 +155,15 @@ export class Session {
   }
 
   /** @param {string} dataset */
-  async #openDesk(dataset) {
+  async #deskOf(dataset) {
+    const known = this.#desks.get(dataset);
+    if (known) return known;
     /** @type {World} */
     const world = await this.ask("open", { dataset });
     const scene = new Scene(world, (indices) => this.ask("items", { dataset, indices }));
-    return { world, scene, lineup: new Lineup(world), maps: new Map() };
+    const desk = this.#desks.get(dataset) ?? { world, scene, lineup: new Lineup(world), maps: new Map() };
+    this.#desks.set(dataset, desk);
+    return desk;
   }
 
   #changed() {
@@ -210,16 +227,18 @@ export class Session {
     for (let more = true; more && wanted(); this.#notify()) {
       if (!run.ending) await this.#fetch(run);
       else if (!run.steps.length) more = false;
-      else if (run.map === undefined) await this.#map(run);
+      else if (run.map === undefined) await this.#map(run, wanted);
       else if (this.view === "uncertainty" && !run.draws) await this.#spread(run, wanted);
       else more = false;
     }
   }
 
-  /** @param {Run} run */
-  async #map(run) {
+  /** @type {(run: Run, wanted: () => boolean) => Promise<void>} */
+  async #map(run, wanted) {
     const [{ maps, world }, { method }] = [run.desk, run.panels[0]];
-    run.map = maps.get(method) ?? (await this.#optional(this.ask("map", { dataset: world.dataset, method })));
+    run.map =
+      maps.get(method) ??
+      (await this.#optional(this.ask("map", { dataset: world.dataset, method }, { wanted })));
     if (run.map) maps.set(method, run.map);
   }
 
@@ -245,11 +264,9 @@ export class Session {
   }
 
   async #randomize() {
-    const { drawing, desk } = this;
+    const { drawing } = this;
     if (!drawing) return;
-    const { history } = desk.scene;
-    const mask = await this.#optional(this.maskOf(drawing.recipe));
-    if (mask && history === desk.scene.history) desk.scene.setMask(mask, drawing.gesture, drawing.recipe);
+    await this.#optional(this.mask(this.maskOf(drawing.recipe), drawing.gesture, drawing.recipe));
     if (drawing === this.drawing) this.drawing = undefined;
     this.#changed();
   }

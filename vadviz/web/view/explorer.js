@@ -2,7 +2,6 @@
 
 /** @import { Context, Hello } from "../types" */
 /** @import { Run } from "../state/run.js" */
-import { drawings } from "../draw/kinds.js";
 import { box, editing, element, painter, setText, soft, watcher } from "../kit/dom.js";
 import { errand, sleep } from "../kit/errand.js";
 import { Mirror } from "../state/mirror.js";
@@ -148,7 +147,7 @@ export class Explorer {
   #showStep(epoch, stirred) {
     const { desk, player, shown, stale, view, paper } = this.session;
     const [{ charts, surface, transport }, { scene }, { position }] = [this.#parts, desk, player];
-    const guesses = drawings[scene.kind.name].showsGuess && shown?.entry === scene.entry;
+    const guesses = scene.kind.files && shown?.entry === scene.entry;
     const step = guesses ? shown.steps.at(position) : undefined;
     if (step || stirred)
       surface.show(scene, step && shown && { decoded: step.decoded, colour: shown.panels[0].colour });

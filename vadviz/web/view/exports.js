@@ -6,7 +6,7 @@ import { GIFEncoder, applyPalette, quantize } from "gifenc";
 import { filled, fromLevels, range } from "../kit/arrays.js";
 import { checkSize, save } from "../kit/dom.js";
 import { sleep } from "../kit/errand.js";
-import { MAX_FILE_BYTES, fromRows, toFile } from "../state/saved.js";
+import { MAX_FILE_BYTES, toFile } from "../state/saved.js";
 import { MAX_BYTES } from "./files.js";
 import { Sheet } from "./sheet.js";
 
@@ -55,15 +55,12 @@ export class Exports {
 
   /** @param {File} file */
   async openMask(file) {
-    const { ask, run, desk, report } = this.#session;
+    const session = this.#session;
     checkSize([file], MAX_BYTES, "Save the mask at the image’s size.");
-    const { mask, notice } = await ask(
-      "read mask",
-      { saved: run.saved, name: file.name },
-      { content: await file.arrayBuffer() },
-    );
-    desk.scene.setMask(fromRows(mask));
-    report(notice);
+    const content = await file.arrayBuffer();
+    const asked = session.ask("read mask", { saved: session.run.saved, name: file.name }, { content });
+    await session.mask(asked.then(({ mask }) => mask));
+    session.report((await asked).notice);
   }
 
   image = async () => {

@@ -16,8 +16,6 @@ const SHRUNK_PIXELS = 100_000; // over 20 to each of the largest image's
 const HOST_READS = /png|jpeg|gif|bmp|tiff|webp/;
 const PATIENCE = 15_000; // ms before files are sent again
 
-/** @typedef {{name: string, image: ImageBitmap}} Photo */
-
 /** Upright, in any format that the browser shows. A bitmap cannot be made straight from an SVG. @param {File} file */
 async function decode(file) {
   if (!file.type.includes("svg")) return createImageBitmap(file);
@@ -59,12 +57,7 @@ async function each(files, problems, read) {
   return good;
 }
 
-/** @param {string} path */
-const stem = (path) => path.replace(/^.*[\\/]/, "").replace(/\.\w+(,.*)?$/, "");
-
 export class Files {
-  /** @type {WeakMap<Scene, Photo[]>} Those that wait for their landmarks. The host never gets a photo. */
-  #loose = new WeakMap();
   #session;
   #input;
   #toggle;
@@ -136,30 +129,8 @@ export class Files {
     });
     const advice = "Split them, or use vadviz.read_landmarks in Python.";
     const faces = marks.length ? await this.#read(desk, marks, notes, advice) : scene.shelf.uploads;
-    const photos = [...fresh, ...(marks.length ? (this.#loose.get(scene) ?? []) : [])];
-    /** @type {(photo: Photo, entries: Entry[]) => boolean} */
-    const lay = ({ image }, entries) => entries.map((entry) => (entry.photo = image)).length > 0;
-    let loose = photos.filter(
-      (photo) =>
-        !lay(
-          photo,
-          faces.filter(({ name }) => stem(name) === stem(photo.name)),
-        ),
-    );
-    // Where no name matches, one photo can only be meant for the faces that came with it, or the one on show.
-    const meant = marks.length ? faces : scene.own ? [scene.entry] : [];
-    const only = fresh.length ? fresh : photos;
-    if (
-      only.length === 1 &&
-      loose.includes(only[0]) &&
-      lay(
-        only[0],
-        meant.filter(({ photo }) => !photo),
-      )
-    )
-      loose = [];
-    this.#loose.set(scene, loose);
-    const waiting = loose.filter((photo) => fresh.includes(photo)).map(({ name }) => name);
+    const meant = marks.length > 1 ? [] : marks.length ? faces : scene.own ? [scene.entry] : [];
+    const waiting = scene.photos.lay(fresh, faces, meant).map(({ name }) => name);
     if (waiting.length)
       notes.push(`No face goes with ${waiting.slice(0, 3).join(", ")} yet. Upload its landmarks next.`);
   }

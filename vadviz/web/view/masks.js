@@ -40,8 +40,7 @@ export class Masks {
     );
     const parts = box("parts");
     /** @param {string} name */
-    const part = (name) =>
-      button(titled(name), () => act(async ({ scene }) => scene.setMask(await session.maskOf(name))));
+    const part = (name) => button(titled(name), () => act(() => session.mask(session.maskOf(name))));
     this.edits = box("row", undo, redo, clear, invert);
     this.random = box(
       "random",

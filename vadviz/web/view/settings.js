@@ -4,7 +4,7 @@
 /** @import { Offer } from "../kit/controls.js" */
 /** @import { Session } from "../state/session.js" */
 import { button, choice, offers, select, slider } from "../kit/controls.js";
-import { box, editing, element } from "../kit/dom.js";
+import { box, editing, element, watcher } from "../kit/dom.js";
 import { SPEEDS } from "../state/player.js";
 import { Masks } from "./masks.js";
 
@@ -88,15 +88,13 @@ export class Settings {
     baseline.root.classList.add("vv-baseline");
     size.root.classList.add("vv-size");
 
-    /** @type {unknown} */
-    let entry;
+    const differs = watcher();
     this.show = () => {
       const { world, scene, lineup } = session.desk;
       const tools = [...world.kind.tools, world.kind.edit];
       // A pen that stayed in hand would spoil the next item, where the user means to paint a gap.
-      if (!tools.includes(brush.tool) || (brush.tool === "Pen" && entry !== scene.entry))
-        brush.tool = tools[0];
-      entry = scene.entry;
+      const chosen = differs(scene, scene.choices) && !scene.edit.drawn;
+      if (!tools.includes(brush.tool) || (brush.tool === "Pen" && chosen)) brush.tool = tools[0];
       const { gallery, label, showsUploads } = scene.shelf;
       const present = gallery.classes.map((name, place) => /** @type {Offer} */ ([`${place}`, name]));
       sets.show(datasets, world.dataset);

@@ -1,6 +1,6 @@
 /** The painting surface: it turns the pointer and the keys into changes of the scene. */
 
-/** @import { Change, Entry, Guess, Point } from "../types" */
+/** @import { Change, Guess, Point } from "../types" */
 /** @import { Scene } from "../state/scene.js" */
 /** @import { Gesture } from "./tools.js" */
 import { drawings } from "../draw/kinds.js";
@@ -13,7 +13,7 @@ const HELP = "Arrow keys move the brush. Space paints, and so does Shift with an
 
 const ROUND = ["Brush", "Eraser", "Pen"];
 
-/** @typedef {Gesture & {entry: Entry, tool: string, pointer: number | null, pen?: Pen}} Stroke */
+/** @typedef {Gesture & {edit: Scene["edit"], tool: string, pointer: number | null, pen?: Pen}} Stroke */
 
 /**
  * Ctrl+Z and Ctrl+Y, wherever the focus is, unless it is in text that has a history of its own.
@@ -145,11 +145,11 @@ export class Surface {
    */
   #begin(pointer, erase) {
     if (!this.#scene) return;
-    const { subject, kind, entry } = this.#scene;
+    const { subject, kind, edit } = this.#scene;
     const drawing = drawings[kind.name];
     const cell = drawing.cell(kind);
     this.#gesture = {
-      entry,
+      edit,
       tool: erase ? "Eraser" : this.#settings().tool,
       pointer,
       path: [this.#cursor],
@@ -165,11 +165,14 @@ export class Surface {
   #move(points) {
     const [gesture, scene] = [this.#gesture, this.#scene];
     this.#cursor = points[points.length - 1];
-    if (gesture && scene?.entry === gesture.entry) {
+    // If anything else has changed the scene, the rest of the stroke would undo that.
+    if (gesture && scene?.edit === gesture.edit) {
       gesture.path.push(...points);
       if (gesture.tool === "Drag") this.#drag(gesture, scene);
       else if (gesture.tool === "Pen") this.#ink(gesture, scene);
-      else return this.#paint(gesture); // which is drawn at the next frame
+      else this.#paint(gesture);
+      gesture.edit = scene.edit;
+      if (gesture.tool in masks) return; // it is drawn at the next frame
     }
     this.#draw();
   }

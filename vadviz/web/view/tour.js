@@ -6,6 +6,7 @@ import { button } from "../kit/controls.js";
 import { box, editing, element, setText, watcher } from "../kit/dom.js";
 import { errand } from "../kit/errand.js";
 import { Mirror } from "../state/mirror.js";
+import { undoKeys } from "./surface.js";
 
 const MARK = "data-vv-control";
 
@@ -30,6 +31,8 @@ function find(explorer, name) {
 export class Tour {
   /** @type {number | null} From 1, or null while the tour is closed. */
   #step = null;
+  /** @type {number | null} The step that was last asked for. */
+  #heading = null;
   #played = false; // whether this step's run has been watched to its end
   #verdict = { answer: "", problem: "" };
   /** @type {Set<number>} */
@@ -99,16 +102,18 @@ export class Tour {
     this.mirror = new Mirror(context.ask, mirrored, report, context.watched);
     this.#explain = errand(() => this.#fetch(), report);
     session.listeners.push(() => this.#review());
+    undoKeys(this.root, explorer.act);
     this.#draw();
     explorer.ready.then(this.mirror.sync);
   }
 
   /** @param {number | null} step */
   #go(step) {
+    const within = (this.#heading = step && step <= this.#dots.length ? step : null);
     this.#explorer.act(async () => {
-      const within = step && step <= this.#dots.length ? step : null;
-      if (within) await this.#explorer.session.open({ saved: await this.#context.ask("lesson", { step }) });
-      this.#enter(within, false);
+      const saved = within && (await this.#context.ask("lesson", { step }));
+      if (saved && within === this.#heading) await this.#explorer.session.open({ saved });
+      if (within === this.#heading) this.#enter(within, false);
     });
   }
 
