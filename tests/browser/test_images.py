@@ -69,6 +69,7 @@ def test_the_papers_results_replace_the_charts_and_give_way_again(screen):
     expect(screen.root.get_by_text("missing rate", exact=True)).to_have_count(3)
     screen.choose("Charts", "This run")
     expect(screen.root.get_by_text("Mean squared error against step, in the gap")).to_be_visible()
+    expect(screen.root.locator(".vv-charts")).to_have_attribute("aria-busy", "false")  # both are drawn
     expect(screen.root.locator(".js-plotly-plot")).to_have_count(2)
     lines = screen.root.locator(".vv-chart").first.locator(".scatterlayer .trace")
     expect(lines).to_have_count(4)

@@ -85,8 +85,9 @@ def test_a_dragged_face_survives_a_link_a_reload_and_python(opened, host):
     screen.press("Mouth")
     screen.hides(20)
     explorer = vadviz.explore("faces-68")
-    left, top, side = explorer.bundle.kind.display.window(explorer.item)
-    chin = (explorer.item[8] - (left, top)) / side
+    face = explorer.item if host == "kernel" else explorer.bundle.samples.items[0]  # a page has no real faces
+    left, top, side = explorer.bundle.kind.display.window(face)
+    chin = (face[8] - (left, top)) / side
     explorer.close()
     screen.finish()
     screen.press("Drag")
