@@ -21,16 +21,17 @@ def _():
 """
 # Colab delivers what is sent while a cell runs or a message is handled, and nothing that a thread sends.
 # Its front end for ipywidgets 7 cannot be had, so those models pass for JupyterLab's own.
-AS_IN_COLAB = """import threading, ipykernel.comm, ipywidgets
+AS_IN_COLAB = """import threading, ipykernel.comm
 publish = getattr(ipykernel.comm.comm, "BaseComm", None) or ipykernel.comm.Comm
 name = "publish_msg" if hasattr(publish, "publish_msg") else "_publish_msg"
 deliver, dropped = getattr(publish, name), []
 def guarded(*given, **named):
+    state = (named.get("data") or {}).get("state", {})
+    if state.get("_model_name") == "LayoutModel":
+        state.update(_model_module_version="2.0.0", _view_module_version="2.0.0")
     asked = threading.current_thread().name.startswith(("MainThread", "subshell"))
     deliver(*given, **named) if asked else dropped.append(given)
 setattr(publish, name, guarded)
-for trait in ("_model_module_version", "_view_module_version"):
-    getattr(ipywidgets.Layout, trait).default_value = "2.0.0"
 """
 FROM_A_THREAD = """thread = threading.Thread(target=setattr, args=(explorer, "index", 9))
 thread.start(); thread.join(); print("dropped", len(dropped), list(explorer.failures))"""
