@@ -16,7 +16,7 @@ from tests.explorer.widgets import Browser
 from tests.released import record
 from tests.released.test_stored import ITEMS, STORED
 from vadviz.cli import main
-from vadviz.device import resolve_device
+from vadviz.device import in_torch_defaults, resolve_device, torch_defaults
 
 
 @contextmanager
@@ -54,6 +54,14 @@ def test_a_bundle_loaded_in_inference_mode_works_outside_it():
         bundle = vadviz.load(STORED / "bundles" / "grey")
     expected = record.answers(vadviz.load(STORED / "bundles" / "grey"), ITEMS["grey"])
     np.testing.assert_equal(record.answers(bundle, ITEMS["grey"]), expected)
+
+
+@pytest.mark.parametrize("name", ["inference", "no_grad", "autocast", "device"])
+def test_each_mode_that_must_be_set_aside_is_noticed(name):
+    with MODES[name]():
+        assert not in_torch_defaults()
+        with torch_defaults():
+            assert in_torch_defaults()
 
 
 def test_a_loop_over_steps_keeps_the_callers_mode(fashion):

@@ -24,6 +24,13 @@ def torch_defaults() -> Iterator[None]:
         yield
 
 
+def in_torch_defaults() -> bool:
+    """Whether there is nothing to set aside. Entering `torch_defaults` would add a fifth to a step's time."""
+    if torch.is_inference_mode_enabled() or not torch.is_grad_enabled():
+        return False
+    return not any(map(torch.is_autocast_enabled, ("cpu", "cuda"))) and torch.empty(0).is_cpu
+
+
 def resolve_device(name: str | torch.device) -> torch.device:
     """`auto` is CUDA where it works, else the CPU. Apple's MPS lacks the float64 that the Gaussian needs."""
     if name == "auto":

@@ -78,7 +78,7 @@ class ByHand:
         for (weight, _), below in zip(self.layers[:0:-1], reversed(hidden), strict=True):
             slope = (slope @ weight) * (below > 0)
         slope = slope @ self.layers[0][0]
-        gradient = np.zeros_like(values)
+        gradient = np.zeros(values.shape, values.dtype)
         gradient[0, :size] = slope + objective.kl_weight * mean
         if objective.log_variance is None:
             gradient[0, size:] = slope * shift + objective.kl_weight * (std * std - 1)
