@@ -16,7 +16,7 @@ from tests.explorer.widgets import Browser
 from tests.released import record
 from tests.released.test_stored import ITEMS, STORED
 from vadviz.cli import main
-from vadviz.device import in_torch_defaults, resolve_device, torch_defaults
+from vadviz.device import resolve_device, torch_defaults
 
 
 @contextmanager
@@ -57,7 +57,11 @@ def test_a_bundle_loaded_in_inference_mode_works_outside_it():
 
 
 @pytest.mark.parametrize("name", ["inference", "no_grad", "autocast", "device"])
-def test_each_mode_that_must_be_set_aside_is_noticed(name):
+def test_each_mode_is_set_aside(name):
+    def in_torch_defaults():
+        changed = torch.is_inference_mode_enabled() or torch.is_autocast_enabled("cpu")
+        return not changed and torch.is_grad_enabled() and torch.get_default_device().type == "cpu"
+
     with MODES[name]():
         assert not in_torch_defaults()
         with torch_defaults():
@@ -68,6 +72,18 @@ def test_a_loop_over_steps_keeps_the_callers_mode(fashion):
     steps = fashion.steps(fashion.samples.items[0], vadviz.random_mask("half", (28, 28)), max_steps=2)
     with torch.inference_mode():
         assert [torch.is_inference_mode_enabled() for _ in steps] == [True] * 3
+
+
+def test_a_generators_own_mode_stays_out_of_the_callers_loop(fashion):
+    def mine(x, observed):
+        with torch.no_grad():
+            yield from [np.nan_to_num(x)] * 2
+
+    bundle = fashion.with_method("mine", mine)
+    steps = bundle.steps(fashion.samples.items[0], vadviz.random_mask("half", (28, 28)), "mine")
+    with torch.enable_grad():
+        assert [torch.is_grad_enabled() for _ in steps] == [True] * 2
+        assert torch.is_grad_enabled()
 
 
 @pytest.mark.slow

@@ -15,20 +15,13 @@ def torch_defaults() -> Iterator[None]:
 
     The default dtype is the whole process's and must be left alone, so every new tensor names its dtype.
     """
-    with ExitStack() as stack:
-        stack.enter_context(torch.inference_mode(False))
+    # Always entered, because leaving it also undoes a `no_grad` that a user's generator holds over a yield.
+    with torch.inference_mode(False), ExitStack() as stack:
         for kind in filter(torch.is_autocast_enabled, ("cpu", "cuda")):
             stack.enter_context(torch.autocast(kind, enabled=False))
-        if torch.get_default_device().type != "cpu":
+        if not torch.empty(0).is_cpu:  # quicker than `get_default_device`, and this runs at every step
             stack.enter_context(torch.device("cpu"))
         yield
-
-
-def in_torch_defaults() -> bool:
-    """Whether there is nothing to set aside. Entering `torch_defaults` would add a fifth to a step's time."""
-    if torch.is_inference_mode_enabled() or not torch.is_grad_enabled():
-        return False
-    return not any(map(torch.is_autocast_enabled, ("cpu", "cuda"))) and torch.empty(0).is_cpu
 
 
 def resolve_device(name: str | torch.device) -> torch.device:

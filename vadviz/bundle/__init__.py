@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -14,7 +13,7 @@ import numpy as np
 from vadviz.bundle import storage
 from vadviz.bundle.card import model_card
 from vadviz.checks import changed, check_choice, check_count, listed
-from vadviz.device import in_torch_defaults, resolve_device, torch_defaults
+from vadviz.device import resolve_device, torch_defaults
 from vadviz.kinds.kind import Encoded, Items
 from vadviz.methods.base import Method, Step
 from vadviz.methods.function import Function
@@ -119,10 +118,9 @@ class Bundle(storage.Contents):
                 "A VAE has steps with start='encoder', and a method of your own if it yields its answers."
             )
 
+        @torch_defaults()  # around each step alone, so that the caller's loop keeps its own modes
         def advance() -> Step | None:
-            # Around each step alone, so that the caller's loop keeps its own modes.
-            with nullcontext() if in_torch_defaults() else torch_defaults():
-                step = next(steps, None)
+            step = next(steps, None)
             return step and replace(step, decoded=items.batch(step.decoded[None])[0])
 
         return iter(advance, None)
