@@ -10,7 +10,12 @@ AGAIN = """import vadviz
 options = dict(preset="tiny", items=100, epochs=3, puzzles=0, checkpoints="again.checkpoints")
 vadviz.train("fashion-mnist", progress=False, **options)
 vadviz.watch_training("fashion-mnist", **options)"""
-REDRAWN = "chart => chart.querySelector('svg').width.baseVal.value === chart.clientWidth"
+# Measured in one go, since plotly replaces its ticks whenever it draws.
+CLEAR = """chart => {
+  const box = (part) => chart.querySelector(part)?.getBoundingClientRect();
+  const [plot, tick, legend] = ["svg", ".xtick text", ".vv-legend"].map(box);
+  return Math.abs(plot?.width - chart.clientWidth) < 1 && tick?.height > 0 && tick.bottom <= legend.top;
+}"""
 
 
 def test_the_panel_is_live_and_stop_keeps_a_model(lab, new_page):
@@ -46,6 +51,4 @@ def test_run_again_it_shows_the_finished_run_with_its_legend_clear_of_the_axis(l
     for width, examples in [(1700, 8), (1366, 8), (760, 4)]:
         page.set_viewport_size({"width": width, "height": 1000})
         expect(panel.locator(".vv-examples canvas:visible")).to_have_count(6 * examples)
-        page.wait_for_function(REDRAWN, arg=chart.element_handle())
-        tick, legend = (chart.locator(part).first.bounding_box() for part in (".xtick text", ".vv-legend"))
-        assert tick["y"] + tick["height"] <= legend["y"]
+        page.wait_for_function(CLEAR, arg=chart.element_handle())
