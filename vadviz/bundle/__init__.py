@@ -14,7 +14,7 @@ from vadviz.bundle import storage
 from vadviz.bundle.card import model_card
 from vadviz.checks import changed, check_choice, check_count, listed
 from vadviz.device import resolve_device, torch_defaults
-from vadviz.kinds.kind import Encoded, Items
+from vadviz.kinds.kind import Encoded, Items, as_array
 from vadviz.methods.base import Method, Step
 from vadviz.methods.function import Function
 from vadviz.methods.inference import Options
@@ -78,19 +78,21 @@ class Bundle(storage.Contents):
         *,
         std: bool = True,
         warn: bool = True,
+        condition: Any = None,
         **options: Any,
     ) -> Result:
         """Fill the gaps of one item or a batch.
 
         `observed` is true where a value is known; without it, NaN marks the gaps. `std=False` saves the
         work of the spread, and `warn=False` keeps quiet about items that cannot be filled.
+        `condition` is each item's class label or other condition, for a wrapped model that takes one.
         The VAD's `options` are `learning_rate`, `max_steps`, `start`, `kl_weight`,
         `sampling_noise` and `tolerance`.
         """
         model, settings = self.model(method), changed(Options(seed), options)
         items = self.kind.read(x, observed)
         decoded, spread = np.zeros_like(items.values), np.zeros_like(items.values)
-        for rows, batch in self._batches(items, warn):
+        for rows, batch in self._batches(items, warn, condition):
             decoded[rows], own = model.answer(batch, settings, std)
             if std := own is not None:
                 spread[rows] = own
@@ -103,14 +105,21 @@ class Bundle(storage.Contents):
 
     @torch_defaults()
     def steps(
-        self, x: Any, observed: Any = None, method: str = "vad", seed: int = 0, **options: Any
+        self,
+        x: Any,
+        observed: Any = None,
+        method: str = "vad",
+        seed: int = 0,
+        *,
+        condition: Any = None,
+        **options: Any,
     ) -> Iterator[Step]:
         """The optimisation behind `inpaint` for one item, a step at a time, with the same options."""
         model, settings = self.model(method), changed(Options(seed), options)
         items = self.kind.read(x, observed)
         if len(items.values) != 1:
             raise ValueError(f"`steps` takes one item; got a batch of {len(items.values)}. Pass x[i].")
-        ((_, batch),) = self._batches(items, warn=True)
+        ((_, batch),) = self._batches(items, True, condition)
 
         if (steps := model.steps(batch, settings)) is None:
             raise ValueError(
@@ -135,6 +144,7 @@ class Bundle(storage.Contents):
         x: Any = None,
         observed: Any = None,
         warn: bool = True,
+        condition: Any = None,
         **options: Any,
     ) -> np.ndarray:
         """Decode `count` draws from the prior or, given `x`, plausible fills of it: `[count, *x.shape]`."""
@@ -148,7 +158,7 @@ class Bundle(storage.Contents):
             return self.kind.generated(drawn)
         items = self.kind.read(x, observed)
         fills = np.empty((count, *items.values.shape), items.values.dtype)
-        for rows, batch in self._batches(items, warn):
+        for rows, batch in self._batches(items, warn, condition):
             own = replace(settings, seed=settings.seed ^ rows.start)  # so that no two batches share noise
             if (draws := model.fills(batch, count, own)) is None:
                 raise ValueError(f"{method!r} has one answer, and no draws. Use `inpaint`.")
@@ -160,18 +170,31 @@ class Bundle(storage.Contents):
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         storage.write(self, model_card(self), Path(folder).expanduser(), overwrite)
 
-    def _batches(self, items: Items, warn: bool) -> Iterator[tuple[slice, Encoded]]:
+    def _batches(self, items: Items, warn: bool, condition: Any) -> Iterator[tuple[slice, Encoded]]:
         """The items a chunk at a time. One warning at the end names those that cannot be filled."""
         refused: dict[int, str] = {}
         doubts: dict[int, str] = {}
+        conditions = _conditions(condition, items)
         for first in range(0, len(items.values), CHUNK):
             rows = slice(first, first + CHUNK)
             batch = self.kind.encode(items.values[rows])
             refused |= {first + row: why for row, why in batch.refused.items()}
             doubts |= {first + row: why for row, why in batch.doubts.items()}
-            yield rows, batch
+            yield rows, batch if conditions is None else replace(batch, condition=conditions[rows])
         if warn:
             _warn(refused, doubts)
+
+
+def _conditions(condition: Any, items: Items) -> np.ndarray | None:
+    """One for each item. A single label serves them all."""
+    if condition is None:
+        return None
+    array, count = as_array("condition", condition), len(items.values)
+    if items.single or not array.ndim:
+        return np.repeat(array[None], count, axis=0)
+    if len(array) != count:
+        raise ValueError(f"condition has shape {array.shape}. Pass one for each of the {count} items.")
+    return array
 
 
 def _warn(refused: Mapping[int, str], doubts: Mapping[int, str]) -> None:

@@ -49,6 +49,7 @@ class Encoded:
     refused: Mapping[int, str] = field(default_factory=dict)  # items that cannot be filled, and why
     doubts: Mapping[int, str] = field(default_factory=dict)  # items whose fill may be poor, and why
     cache: dict[Any, Any] = field(default_factory=dict)  # work that one method leaves for another
+    condition: np.ndarray | None = None  # [N, ...], such as class labels, for a model that takes one
 
     def on(self, device: torch.device) -> tuple[Tensor, Tensor]:
         return self.x.to(device), self.observed.to(device)

@@ -50,6 +50,10 @@ class Method(nn.Module, ABC):
         masks = self.training_masks and f"trained on {self.training_masks}"
         return self.origin or masks or f"trained with {self.missing_rate:.0%} missing"
 
+    def resolve(self, options: Options) -> Options:
+        """`options` with this method's own values in the place of None."""
+        return options
+
     @abstractmethod
     def answer(self, batch: Encoded, options: Options, std: bool) -> tuple[np.ndarray, np.ndarray | None]:
         """Its answer everywhere and, if `std` asks for it and it has one, the spread."""

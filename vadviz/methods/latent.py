@@ -41,7 +41,6 @@ class VAD(Model, paper.VAD):
         return cls(Architecture(**config["architecture"]), Objective(**config["objective"]))
 
     def resolve(self, options: Options) -> Options:
-        """`options` with this method's own values in the place of None."""
         return options.completed(
             learning_rate=0.1, max_steps=300, start="zero", kl_weight=self.objective.kl_weight
         )

@@ -28,6 +28,19 @@ def errors(kind: Kind, decoded: np.ndarray, truth: np.ndarray, observed: np.ndar
     return squared | kind.field_errors(decoded, truth, observed)
 
 
+def gap_errors(
+    kind: Kind, decoded: np.ndarray, truth: np.ndarray, observed: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """[N] each: an item's mean squared error in its gap, and how many values that is the mean of.
+
+    Weighted by those counts, the errors' mean is the `missing` error. An item with no gap has NaN and 0.
+    """
+    squares = np.square((decoded - truth) / kind.error_unit(truth))
+    squares = kind.hide(squares, ~observed).reshape(len(truth), -1)
+    counts = (~np.isnan(squares)).sum(axis=1)
+    return np.where(counts, np.nansum(squares, axis=1, dtype=float) / np.maximum(counts, 1), np.nan), counts
+
+
 def evaluate(
     bundle: Bundle, x: Any, observed: Any, methods: Iterable[str] | None = None, seed: int = 0, **options: Any
 ) -> dict[str, Errors]:

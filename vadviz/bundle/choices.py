@@ -1,0 +1,103 @@
+"""Methods to be shown side by side, each with its options and with a name, label and colour of its own."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from vadviz.bundle import Bundle
+from vadviz.checks import changed
+from vadviz.methods.inference import Options
+
+Choice = str | tuple[str, Mapping[str, Any]]  # a method's name, with any options
+
+# web/state/lineup.js has the same.
+OPTIMISED_COLOUR = "#b5654a"
+SPARE_COLOURS = ("#d1495b", "#7a8b2e", "#6f7fa8")
+WORDS = {
+    "learning_rate": "rate",
+    "max_steps": "limit",
+    "start": "start",
+    "kl_weight": "KL",
+    "sampling_noise": "noise",
+    "tolerance": "tolerance",
+    "seed": "seed",
+}
+
+
+class Entry(NamedTuple):
+    """One way to fill the gap."""
+
+    name: str  # among the results
+    label: str
+    colour: str
+    method: str  # in the bundle
+    options: Options
+
+
+def read_choices(bundle: Bundle, methods: str | Iterable[Choice], shared: Options) -> list[Entry]:
+    """Each method's own options are laid over the `shared` ones."""
+    several = isinstance(methods, Iterable) and not isinstance(methods, str | Mapping)
+    choices: Any = methods if several else [methods]
+    entries = []
+    for choice in choices:
+        match choice:
+            case str(name):
+                entries.append(entry_of(bundle, name, shared))
+            case (str(name), Mapping() as options):
+                entries.append(entry_of(bundle, name, changed(shared, options)))
+            case _:
+                raise ValueError(
+                    "Each method is a name, or a name with options, as in "
+                    f"['vae', ('vad', {{'learning_rate': 1}})]; got {choice!r:.60}."
+                )
+    return told_apart(bundle, entries)
+
+
+def entry_of(bundle: Bundle, name: str, options: Options) -> Entry:
+    method = bundle.model(name)
+    options = method.resolve(options)
+    if options.from_encoder:
+        return Entry(f"{name}-optimised", f"Optimised {method.label}", OPTIMISED_COLOUR, name, options)
+    return Entry(name, method.label, method.colour, name, options)
+
+
+def told_apart(bundle: Bundle, entries: Sequence[Entry]) -> list[Entry]:
+    """Where labels are alike, each says what differs. A second `vad` is named `vad-2`."""
+    distinct: list[Entry] = []
+    for entry in entries:
+        alike = [other for other in entries if other.label == entry.label]
+        label = ", ".join([entry.label, *_differences(bundle, entry, alike)])
+        colours = {other.colour for other in distinct}
+        distinct.append(
+            entry._replace(
+                name=_unused(entry.name, "-", {other.name for other in distinct}),
+                label=_unused(label, " #", {other.label for other in distinct}),
+                colour=next(
+                    (own for own in (entry.colour, *SPARE_COLOURS) if own not in colours), entry.colour
+                ),
+            )
+        )
+    return distinct
+
+
+def _differences(bundle: Bundle, entry: Entry, alike: Sequence[Entry]) -> list[str]:
+    rate = bundle.model(entry.method).missing_rate
+    words = [f"{rate:.0%} missing"] * any(bundle.model(other.method).missing_rate != rate for other in alike)
+    twins = [_written(other.options) for other in alike if other.method == entry.method]
+    own = _written(entry.options)
+    return words + [
+        f"{WORDS[key]} {own[key]}" for key in WORDS if any(twin[key] != own[key] for twin in twins)
+    ]
+
+
+def _written(options: Options) -> dict[str, str]:
+    named = options if isinstance(options.start, str | None) else replace(options, start=None)
+    return {
+        key: "default" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
+        for key, value in vars(named).items()
+    }
+
+
+def _unused(name: str, joint: str, taken: set[str]) -> str:
+    names = (name, *(f"{name}{joint}{count}" for count in range(2, len(taken) + 2)))
+    return next(own for own in names if own not in taken)
