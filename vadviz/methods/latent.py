@@ -1,5 +1,6 @@
 """The paper's VAD and VAE as methods."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
@@ -96,6 +97,18 @@ class VAD(Model, paper.VAD):
         posterior = self.infer(x, observed, options)
         losses = self.objective.loss(self.decoder, posterior, x, observed, self.noise(len(x), options.seed))
         return float(losses.sum() / observed.sum())
+
+    def likelihood(self, batch: Encoded, options: Options) -> tuple[Posterior, Callable[[Tensor], Tensor]]:
+        """The posterior, and the exact log p(x_observed | z) in nats, [N, L] -> [N], in the model's units."""
+        x, observed = batch.on(self.device)
+        constant = observed.sum(dim=1) * math.log(self.objective.noise * math.sqrt(2 * math.pi))
+
+        @torch.no_grad()
+        def log_likelihood(latent: Tensor) -> Tensor:
+            return -self.objective.misfit(self.decoder(latent), x, observed) - constant
+
+        with torch.no_grad():
+            return self.infer(x, observed, options), log_likelihood
 
     def noise(self, count: int, seed: int) -> Tensor:
         return self.normal((count, self.architecture.latent_size), seed)
