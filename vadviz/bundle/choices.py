@@ -56,7 +56,7 @@ def read_choices(bundle: Bundle, methods: str | Iterable[Choice], shared: Option
 def entry_of(bundle: Bundle, name: str, options: Options) -> Entry:
     method = bundle.model(name)
     options = method.resolve(options)
-    if options.from_encoder:
+    if options.from_encoder and not method.resolve(Options()).from_encoder:
         return Entry(f"{name}-optimised", f"Optimised {method.label}", OPTIMISED_COLOUR, name, options)
     return Entry(name, method.label, method.colour, name, options)
 

@@ -35,6 +35,7 @@ class Method(nn.Module, ABC):
     missing_rate = 0.0  # of the data that it was trained on
     training_masks = ""  # any further values that were hidden from it in training, in a few words
     origin = ""  # of a method that vadviz did not train on data, in a few words
+    foreign = False  # whether it is a user's function, which may never return
 
     @property
     def unstorable(self) -> str:
@@ -61,6 +62,13 @@ class Method(nn.Module, ABC):
     def steps(self, batch: Encoded, options: Options) -> Iterator[Step] | None:
         """The way to the answer for a batch of one item, or None if it answers at once."""
         return None
+
+    def progress(self, batch: Encoded, options: Options) -> Iterator[Step]:
+        """Its steps, or else its answer as the only one."""
+        if (steps := self.steps(batch, options)) is None:
+            yield Step(0, np.empty(0), self.answer(batch, options, std=False)[0][0], np.nan, True, True)
+        else:
+            yield from steps
 
     def fills(self, batch: Encoded, count: int, options: Options) -> np.ndarray | None:
         """Plausible fills, [count, N, *item_shape], or None if it has only one."""

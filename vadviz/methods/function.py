@@ -3,7 +3,8 @@
 import inspect
 from collections import deque
 from collections.abc import Callable, Iterator
-from functools import partial
+from contextlib import suppress
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,8 @@ class MethodError(ValueError):
 class Function(Method):
     colour, cost, origin = "#8a63d2", "your code", "your own method"
     unstorable = "Save the bundle without it, and add it again after loading."
+    foreign = True
+    function: Callable[..., Any]
 
     def __init__(self, name: str, function: Callable[..., Any], batch: bool) -> None:
         super().__init__()
@@ -31,48 +34,51 @@ class Function(Method):
                 f"The method {name!r} must be a function of (x, observed); got {function!r:.60}."
             )
         self.label, self.takes_batch = name, batch
-        self._call = partial(function)  # so that a torch module does not become a part of this one
-        self._options = {"seed", "learning_rate"} & {*inspect.signature(function).parameters}
+        self.__dict__["function"] = function  # so that a torch module does not become a part of this one
+        self._defaults = {key: part.default for key, part in inspect.signature(function).parameters.items()}
+
+    def resolve(self, options: Options) -> Options:
+        with suppress(ValueError):  # it has no default, or none that a slider could show
+            options = options.completed(learning_rate=self._defaults.get("learning_rate"))
+        return options.completed(max_steps=MAX_STEPS if inspect.isgeneratorfunction(self.function) else None)
 
     def answer(self, batch: Encoded, options: Options, std: bool) -> tuple[np.ndarray, None]:
         answers = np.full_like(batch.items, np.nan)
         rows = [row for row in range(len(answers)) if row not in batch.refused]
         for part in [rows] if self.takes_batch and rows else [[row] for row in rows]:
-            output = self._begin(batch, part, options)
-            outputs = output if isinstance(output, Iterator) else iter([output])
-            answers[part] = deque(self._answers(batch, part, outputs, options), maxlen=1)[0][0]
+            outputs = self._answers(batch, part, self._begin(batch, part, options))
+            (answers[part],) = deque(islice(outputs, _limit(options) + 1), maxlen=1)
         return answers, None
 
     def steps(self, batch: Encoded, options: Options) -> Iterator[Step] | None:
         if batch.refused:
-            return iter([Step(0, np.empty(0), np.full_like(batch.items[0], np.nan), np.nan, True, True)])
-        outputs = self._begin(batch, [0], options)
-        if not isinstance(outputs, Iterator):
+            return iter([_step(0, np.full_like(batch.items, np.nan), True, options)])
+        output = self._begin(batch, [0], options)
+        if not isinstance(output, Iterator):
             return None
-        return (
-            Step(index, np.empty(0), answer[0], np.nan, ended, last)
-            for index, (answer, ended, last) in enumerate(self._answers(batch, [0], outputs, options))
-        )
+        answers = islice(pairwise(chain(self._answers(batch, [0], output), [None])), _limit(options) + 1)
+        return (_step(index, now, later is None, options) for index, (now, later) in enumerate(answers))
+
+    def progress(self, batch: Encoded, options: Options) -> Iterator[Step]:
+        """Each step as soon as it is yielded, and so before it is known whether another follows."""
+        answers = self._answers(batch, [0], self._begin(batch, [0], options))
+        for index, answer in enumerate(islice(answers, _limit(options) + 1)):
+            yield _step(index, answer, False, options)
 
     def _begin(self, batch: Encoded, rows: list[int], options: Options) -> Any:
         x = batch.items[rows]  # a copy, with NaN in its gaps
         arrays = [array if self.takes_batch else array[0] for array in (x, batch.kind.observed(x))]
-        given = {name: value for name in self._options if (value := getattr(options, name)) is not None}
-        return self._guarded(lambda: self._call(*arrays, **given))
+        names = {"seed", "learning_rate"} & {*self._defaults}
+        given = {name: value for name in names if (value := getattr(options, name)) is not None}
+        return self._guarded(lambda: self.function(*arrays, **given))
 
-    def _answers(
-        self, batch: Encoded, rows: list[int], outputs: Iterator[Any], options: Options
-    ) -> Iterator[tuple[np.ndarray, bool, bool]]:
-        """Each answer, whether the generator ends with it, and whether it is the last to be asked for."""
-        limit, end = options.max_steps or MAX_STEPS, object()
-        if (output := self._guarded(lambda: next(outputs, end))) is end:
+    def _answers(self, batch: Encoded, rows: list[int], output: Any) -> Iterator[np.ndarray]:
+        """Copies, since a generator's next step may change its answer in place."""
+        outputs, end, answer = output if isinstance(output, Iterator) else iter([output]), object(), None
+        while (output := self._guarded(lambda: next(outputs, end))) is not end:
+            yield (answer := self._checked(output, batch, rows))
+        if answer is None:
             raise MethodError(f"The method {self.label!r} ended with no answer. Yield at least one.")
-        for index in range(limit + 1):
-            answer = self._checked(output, batch, rows)  # before its next step can change it in place
-            output = self._guarded(lambda: next(outputs, end))
-            yield answer, output is end, output is end or index == limit
-            if output is end:
-                return
 
     def _guarded(self, call: Callable[[], Any]) -> Any:
         try:
@@ -91,3 +97,11 @@ class Function(Method):
             raise MethodError(f"{subject} reaches {np.abs(answer).max():g}. Return floats in [0, 1].")
         answer = answer.astype(batch.items.dtype).reshape(shape)
         return answer.clip(0, 1) if batch.kind.bounded else answer
+
+
+def _limit(options: Options) -> int:
+    return options.max_steps or MAX_STEPS
+
+
+def _step(index: int, answers: Any, ended: bool, options: Options) -> Step:
+    return Step(index, np.empty(0), answers[0], np.nan, ended, ended or index == _limit(options))
