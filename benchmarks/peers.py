@@ -1,7 +1,7 @@
 """Other ways to fill a gap. A peer is a few candidate settings, and validation picks one per mask."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
 import cv2
 import numpy as np
@@ -16,6 +16,7 @@ from vadviz.gaussians import full as gaussian
 from vadviz.kinds.kind import Kind
 from vadviz.methods import Gaussian
 from vadviz.methods.inference import Options
+from vadviz.methods.neighbours import Memory, Neighbours
 from vadviz.methods.trainer import Split
 
 Filler = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]  # encoded items and `observed` -> a fill
@@ -43,21 +44,13 @@ def _gaussian(bundle: Bundle, ridge: float) -> Filler:
 
 
 def _neighbours(bundle: Bundle, training: Split) -> list[Filler]:
-    """The closest training items on the observed values, evenly or by a power of their distance."""
-    items = training.x
-    if not training.observed.all():
-        fitted = bundle.model("gaussian")
-        items = gaussian.conditional_mean(fitted.mean.double(), fitted.precision, *training)
-
-    @cache
-    def closest(x: torch.Tensor, observed: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        distances = observed.float() @ items.square().T - 2 * x @ items.T + x.square().sum(1, keepdim=True)
-        return distances.topk(100, largest=False)
+    """The shipped method, with other counts and weights too."""
+    fitted = bundle.model("gaussian")
+    items = gaussian.conditional_mean(fitted.mean.double(), fitted.precision, *training)
+    memory = Memory(items.T.contiguous())
 
     def fill(count: int, power: int, x: torch.Tensor, observed: torch.Tensor) -> torch.Tensor:
-        distances, rows = (part[:, :count] for part in closest(x, observed))
-        weights = (-power * distances.clamp(min=1e-9).log()).softmax(dim=1)
-        return (weights[:, None] @ items[rows])[:, 0]
+        return Neighbours(memory, count, power).fill(x, observed, Options()).decoded
 
     return [partial(fill, count, power) for count in (5, 10, 20, 40, 100) for power in (0, 2, 5)]
 

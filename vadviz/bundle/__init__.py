@@ -12,12 +12,14 @@ import numpy as np
 
 from vadviz.bundle import storage
 from vadviz.bundle.card import model_card
+from vadviz.bundle.training_items import neighbours_for
 from vadviz.checks import changed, check_choice, check_count, listed
 from vadviz.device import resolve_device, torch_defaults
 from vadviz.kinds.kind import Encoded, Items, as_array
 from vadviz.methods.base import Method, Step
 from vadviz.methods.function import Function
 from vadviz.methods.inference import Options
+from vadviz.methods.neighbours import Neighbours
 from vadviz.paths import shipped
 from vadviz.writing import latest
 
@@ -62,6 +64,17 @@ class Bundle(storage.Contents):
             raise ValueError(f"This bundle has a method {name!r} of its own. Choose another name.")
         models = self.models | {name: Function(name, function, batch)}
         return replace(self, models=models, about=deepcopy(self.about))
+
+    @torch_defaults()
+    def with_neighbours(self, data: Any = None) -> Self:
+        """A new bundle that also has the method `neighbours`, which fills from the closest items in `data`.
+
+        Without `data`, they are the bundle's own training set. Nothing is downloaded: if that is not on this
+        machine, this raises FileNotFoundError. A bundle that has `neighbours` already keeps it.
+        """
+        kept = data is None and "neighbours" in self.models
+        added = {} if kept else {"neighbours": neighbours_for(self, data)}
+        return replace(self, models=self.models | added, about=deepcopy(self.about))
 
     @torch_defaults()
     def encode(self, x: Any, observed: Any = None) -> Encoded:
@@ -168,7 +181,12 @@ class Bundle(storage.Contents):
         return answers if items.single else answers.reshape(*fills.shape[:2], *answers.shape[1:])
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
-        storage.write(self, model_card(self), Path(folder).expanduser(), overwrite)
+        """`neighbours` is left out, with a warning, since it would need all the training items."""
+        models = {name: method for name, method in self.models.items() if not isinstance(method, Neighbours)}
+        stored = replace(self, models=models)
+        storage.write(stored, model_card(stored), Path(folder).expanduser(), overwrite)
+        if len(models) < len(self.models):
+            warnings.warn(f"Saved without the method 'neighbours'. {Neighbours.unstorable}", stacklevel=2)
 
     def _batches(self, items: Items, warn: bool, condition: Any) -> Iterator[tuple[slice, Encoded]]:
         """The items a chunk at a time. One warning at the end names those that cannot be filled."""

@@ -39,6 +39,24 @@ MERL_POSES = ("frontal", "lefthalf", "left", "righthalf", "right")
 _WHERE_TO_PUT_IT = "Packed or unpacked, put it in a folder and set VADVIZ_DATA to that (or pass --folder)."
 
 
+def menpo_at_hand() -> bool:
+    """Faces with no `train` in their path do not count, since they also serve as the test set."""
+    return _holds_training("menpo", (".zip",))
+
+
+def merl_at_hand() -> bool:
+    return _holds_training("merl", (".zip", ".tar"))
+
+
+def _holds_training(prefix: str, archives: tuple[str, ...]) -> bool:
+    return any(
+        any(suffix in archives for suffix in file.suffixes)
+        or (file.suffix in (".txt", ".pts") and downloads.split_of(file.relative_to(copy.parent)) == "train")
+        for copy in downloads.copies(None, prefix)
+        for file in downloads.find(copy, "*", "train")
+    )
+
+
 def load_menpo(points: int, split: str, folder: Path | None) -> np.ndarray:
     """Faces of one layout, from list files or else from `.pts` files. The download mixes both layouts."""
     for copy in downloads.copies(folder, "menpo"):

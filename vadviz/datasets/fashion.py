@@ -49,13 +49,21 @@ FashionMNIST, by Han Xiao, Kashif Rasul and Roland Vollgraf (2017), under the MI
 
 def load(split: str, folder: Path | None = None) -> tuple[np.ndarray, np.ndarray]:
     """uint8 images [N, 28, 28] and their labels [N]."""
-    files = find(split, [folder] if folder else [data_folder(), DEBIAN_FOLDER, cache_folder()])
+    files = find(split, [folder] if folder else _usual_places())
     if not files and folder:
         raise FileNotFoundError(f"{folder} has no {' and '.join(_names(split))} (plain or .gz). Check it.")
     images, labels = map(_read, files or find(split, [_download(split)]))
     if images.shape != (len(labels), 28, 28):
         raise ValueError(f"FashionMNIST has {images.shape} images but {labels.shape} labels. Fetch it again.")
     return images, labels
+
+
+def at_hand() -> bool:
+    return bool(find("train", _usual_places()))
+
+
+def _usual_places() -> list[Path | None]:
+    return [data_folder(), DEBIAN_FOLDER, cache_folder()]
 
 
 def _names(split: str) -> list[str]:

@@ -16,6 +16,7 @@ class NamedDataset:
     title: str
     terms: str
     load: Callable[[str, Path | None], Data]
+    at_hand: Callable[[], bool]  # whether its training items seem to be on disk, without reading them
     home: str = ""  # where it is published, if its terms keep it out of vadviz
 
     @property
@@ -37,10 +38,16 @@ def _menpo(points: int, split: str, folder: Path | None) -> Data:
 
 
 DATASETS = {
-    "fashion-mnist": NamedDataset("FashionMNIST", fashion.TERMS, _fashion),
-    "menpo": NamedDataset("Menpo", faces.MENPO_TERMS, partial(_menpo, 39), faces.MENPO_HOME),
-    "faces-68": NamedDataset("68-point faces", faces.MERL_TERMS, faces.load_merl, faces.MERL_HOME),
-    "menpo-68": NamedDataset("Menpo semi-frontal", faces.MENPO_TERMS, partial(_menpo, 68), faces.MENPO_HOME),
+    "fashion-mnist": NamedDataset("FashionMNIST", fashion.TERMS, _fashion, fashion.at_hand),
+    "menpo": NamedDataset(
+        "Menpo", faces.MENPO_TERMS, partial(_menpo, 39), faces.menpo_at_hand, faces.MENPO_HOME
+    ),
+    "faces-68": NamedDataset(
+        "68-point faces", faces.MERL_TERMS, faces.load_merl, faces.merl_at_hand, faces.MERL_HOME
+    ),
+    "menpo-68": NamedDataset(
+        "Menpo semi-frontal", faces.MENPO_TERMS, partial(_menpo, 68), faces.menpo_at_hand, faces.MENPO_HOME
+    ),
 }
 
 
