@@ -252,7 +252,7 @@ def _parser() -> argparse.ArgumentParser:
     train("--preset", help="full (default), quick (about two minutes) or tiny (seconds)")
     train("--size", type=_size, help="crop and resize images to this side, or to HEIGHTxWIDTH")
     train("--missing-rate", type=float, help="hide this share of each item from every method")
-    train("--mask", help="how to hide it: random (default), block, half, stripes or strokes")
+    train("--mask", help="how to hide it: random (default), or a mask such as block, half or brightest")
     train("--seed", type=int, help="default: 0")
     for name, (convert, meaning) in SETTINGS.items():
         train(f"--{name.replace('_', '-')}", type=convert, help=meaning)

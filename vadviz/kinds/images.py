@@ -9,7 +9,8 @@ import numpy as np
 from vadviz.checks import check_count
 from vadviz.kinds.channels import MAX_SIDE, MIN_SIDE, channel_axis, channels_as, channels_last
 from vadviz.kinds.kind import Defaults, Display, Items, Kind, MaskMaker, as_array
-from vadviz.kinds.masks import IMAGE_MASKS, mixed_masks, random_mask
+from vadviz.kinds.masks import IMAGE_MASKS, image_mask, mixed_masks
+from vadviz.kinds.value_masks import PIXEL_SCORES
 
 SLACK = 1e-6  # of rounding, beyond [0, 1]
 
@@ -19,7 +20,7 @@ class Images(Kind):
     unit = "pixel"
     bounded = True
     file_format = "pictures"
-    mask_kinds = tuple(IMAGE_MASKS)
+    mask_kinds = (*IMAGE_MASKS, *PIXEL_SCORES)
     defaults = Defaults(
         settings={},
         presets={
@@ -98,7 +99,7 @@ class Images(Kind):
             )
 
     def draw_mask(self, kind: str, items: np.ndarray, rate: float, seed: int) -> np.ndarray:
-        return random_mask(kind, items.shape[:3], rate, seed)
+        return image_mask(kind, items, rate, seed)
 
     def training_masks(self, items: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return mixed_masks(len(items), self.mask_shape, rng)

@@ -128,7 +128,7 @@ class Kind(ABC):
     file_format: ClassVar[str] = ""  # `pictures` or `landmarks`, if the user's files hold such items
     error_note: ClassVar[str] = ""  # says what `error_unit` is
     defaults: ClassVar[Defaults]
-    mask_kinds: tuple[str, ...]  # that are drawn at random
+    mask_kinds: tuple[str, ...]  # that are drawn from a rate and a seed. Some read the values
     parts: tuple[str, ...] = ()  # masks that hide something by its name
     item_shape: tuple[int, ...]
     mask_shape: tuple[int, ...]  # the leading axes of item_shape

@@ -2,16 +2,21 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from vadviz.checks import check_choice, check_count, check_number, check_seed
-from vadviz.kinds.channels import channel_axis
+from vadviz.kinds.channels import channel_axis, channels_last
+from vadviz.kinds.kind import as_array
 from vadviz.kinds.layouts import LAYOUTS, MIN_POINTS, Layout
+from vadviz.kinds.value_masks import PIXEL_SCORES, POINT_SCORES, hide_highest
 
 
-def random_mask(kind: str, shape: Sequence[int], rate: float = 0.5, seed: int = 0) -> np.ndarray:
+def random_mask(
+    kind: str, shape: Sequence[int], rate: float = 0.5, seed: int = 0, *, items: Any = None
+) -> np.ndarray:
     """A boolean `observed` array that hides the share `rate` of each item.
 
     `shape` is the shape of the items. For images, grey or colour, one or a batch, the mask has one value
@@ -22,29 +27,61 @@ def random_mask(kind: str, shape: Sequence[int], rate: float = 0.5, seed: int = 
     - `half`: everything from one of the four edges inwards
     - `stripes`: rows or columns
     - `strokes`: free-form brush strokes
+    - `brightest`, `darkest`: those pixels, by the mean of their channels
 
-    For landmarks, `(P, 2)` or `(N, P, 2)`, the mask has one value per point. `kind` is `random`, which
-    hides an exact count and leaves at least three, or a part such as `mouth`.
+    For landmarks, `(P, 2)` or `(N, P, 2)`, the mask has one value per point. `kind` is a part such as
+    `mouth`, or one of these, which hide an exact count and leave at least three:
+
+    - `random`: scattered points
+    - `crowded`, `outermost`: the points nearest to another, or furthest from the face's centre
+
+    The last two of each list depend on the values, so they need the `items` themselves. With `items`, the
+    mask also hides their own gaps.
     """
     sides = list(shape) if isinstance(shape, Sequence) else []
     sides = [check_count("Each side of shape", side, 0) for side in sides]
+    values = _values(kind, tuple(sides), items)
     axis = channel_axis(sides)
     if axis == -1 or (axis and len(sides) == 4):  # (3, H, W) is a batch of three
         del sides[axis]
+        values = channels_last(values)
     if len(sides) not in (2, 3):
         raise ValueError(
             "shape must be the items' shape, such as (N, 28, 28), (N, 64, 64, 3) or (N, 68, 2); "
             f"got {shape!r:.80}."
         )
-    *batch, height, width = sides
-    if width == 2:
-        return point_mask(kind, np.ones((math.prod(batch), height), bool), rate, seed).reshape(*batch, height)
-    draw = IMAGE_MASKS[check_choice("mask kind", kind, IMAGE_MASKS)]
+    batch = values if len(sides) == 3 else values[None]
+    faces = sides[-1] == 2
+    observed = (point_mask if faces else image_mask)(kind, batch, rate, seed)
+    if items is not None:
+        observed &= ~np.isnan(batch).any(axis=tuple(range(observed.ndim, batch.ndim)))
+    return observed if len(sides) == 3 else observed[0]
+
+
+def _values(kind: str, shape: tuple[int, ...], items: Any) -> np.ndarray:
+    """The items, or zeros in their place for a mask that does not read them."""
+    if items is None:
+        if kind in (*PIXEL_SCORES, *POINT_SCORES):
+            raise ValueError(
+                f"The mask {kind!r} depends on the values, and only a shape arrived. "
+                f"Pass the items too: random_mask({kind!r}, x.shape, items=x)."
+            )
+        return np.broadcast_to(0.0, shape)
+    values = as_array("items", items)
+    if values.shape != shape:
+        raise ValueError(f"items has shape {values.shape}, but shape is {shape}. Pass `items.shape`.")
+    return values
+
+
+def image_mask(kind: str, images: np.ndarray, rate: float, seed: int) -> np.ndarray:
+    """`observed` [N, H, W] for a batch of images."""
+    if check_choice("mask kind", kind, [*IMAGE_MASKS, *PIXEL_SCORES]) in PIXEL_SCORES:
+        return hide_highest(PIXEL_SCORES[kind], images, rate, seed).reshape(images.shape[:3])
     rate, rng = check_number("rate", rate, 0, 1), np.random.default_rng(check_seed(seed))
-    hidden = np.zeros((*batch, height, width), bool)
+    hidden = np.zeros(images.shape[:3], bool)
     if hidden.size:
-        for image in hidden.reshape(-1, height, width):
-            draw(image, rate, rng)
+        for image in hidden:
+            IMAGE_MASKS[kind](image, rate, rng)
     return ~hidden
 
 
@@ -63,12 +100,16 @@ def mixed_masks(count: int, shape: tuple[int, ...], rng: Generator) -> np.ndarra
     return ~np.select([sort < 0.38, sort < 0.87, sort < 0.91, sort < 0.97], choices, first | scattered)
 
 
-def point_mask(kind: str, known: np.ndarray, rate: float, seed: int) -> np.ndarray:
-    """`observed` [N, P] for faces that have the points `known`. The rate is a share of those."""
+def point_mask(kind: str, faces: np.ndarray, rate: float, seed: int) -> np.ndarray:
+    """`observed` [N, P] for a batch of faces. The rate is a share of the points that each has."""
+    known = ~np.isnan(faces).any(axis=2)
     parts = LAYOUTS.get(known.shape[1], Layout()).parts
     rate, rng = check_number("rate", rate, 0, 1), np.random.default_rng(check_seed(seed))
-    if check_choice("mask kind for these landmarks", kind, ["random", *parts]) in parts:
+    if check_choice("mask kind for these landmarks", kind, ["random", *POINT_SCORES, *parts]) in parts:
         return np.tile(~np.isin(np.arange(known.shape[1]), parts[kind]), (len(known), 1))
+    if kind in POINT_SCORES:
+        whole = np.where(known[..., None], faces, np.nan)
+        return hide_highest(POINT_SCORES[kind], whole, rate, seed, MIN_POINTS).reshape(known.shape)
     available = known.sum(axis=1, keepdims=True)
     count = np.minimum((rate * available).round(), available - MIN_POINTS)
     rank = np.where(known, rng.random(known.shape), np.inf).argsort(axis=1).argsort(axis=1)

@@ -10,6 +10,7 @@ from vadviz.kinds.kind import Display, Kind, MaskMaker, mean_of_known
 from vadviz.kinds.layouts import LAYOUTS, MIN_POINTS, Layout
 from vadviz.kinds.masks import point_mask
 from vadviz.kinds.pose import to_complex
+from vadviz.kinds.value_masks import POINT_SCORES
 
 MAX_POINTS = 128
 MAX_COORDINATE = 1e9
@@ -20,7 +21,7 @@ class Points(Kind):
     unit = "point"
     bounded = False
     error_note = " that have a truth, in units of the face's longer side"
-    mask_kinds = ("random",)
+    mask_kinds = ("random", *POINT_SCORES)
     typical: np.ndarray  # [P, 2]
 
     def __init__(self, points: int) -> None:
@@ -41,9 +42,7 @@ class Points(Kind):
     def display(self) -> Display:
         tools = ("Brush", "Eraser", "Lasso", "Click")
         drawing = {"name": self.name, "shape": self.item_shape, "tools": tools, "lines": self.layout.lines}
-        opening = point_mask(
-            "face mask" if self.parts else "random", np.ones((1, *self.mask_shape), bool), 0.3, 0
-        )
+        opening = point_mask("face mask" if self.parts else "random", np.zeros((1, *self.item_shape)), 0.3, 0)
         return Display(drawing | {"files": True}, "Drag", opening[0], self._window)
 
     def error_unit(self, truth: np.ndarray) -> np.ndarray:
@@ -58,7 +57,7 @@ class Points(Kind):
         return {name: mean_of_known(distance / _positive(size)[:, None]) for name, size in sizes.items()}
 
     def draw_mask(self, kind: str, items: np.ndarray, rate: float, seed: int) -> np.ndarray:
-        return point_mask(kind, self.observed(items), rate, seed)
+        return point_mask(kind, items, rate, seed)
 
     def test_masks(self) -> dict[str, MaskMaker]:
         masks = super().test_masks()

@@ -6,7 +6,7 @@ import { filled, known, range } from "../kit/arrays.js";
 import { Random } from "../kit/random.js";
 import { fromItem, fromRows, toItem, toRows } from "../state/saved.js";
 import { checkChoice, checkCount, checkKeys, checkNumber, checkNumbers, refuse } from "./checks.js";
-import { randomMasks } from "./masks.js";
+import { drawMask } from "./masks.js";
 import { MIN_POINTS } from "./pose.js";
 
 export const MAX_STEPS = 10_000;
@@ -73,7 +73,7 @@ export function readMask(given, item, { world, parts }) {
     known: range(mask.length).filter((site) => present[site]),
     spared: kind.files ? MIN_POINTS : 0,
   };
-  const hidden = name === "none" ? [] : (parts[name] ?? randomMasks[name](sites, rate, random));
+  const hidden = name === "none" ? [] : (parts[name] ?? drawMask(name, item, sites, rate, random));
   for (const site of hidden) mask[site] = 0;
   return toRows(mask, kind);
 }

@@ -1,5 +1,6 @@
-/** Random masks, of the kinds in kinds/masks.py. Each gives the sites to hide. */
+/** The masks of kinds/masks.py and kinds/value_masks.py. Each gives the sites to hide. */
 
+/** @import { Values } from "../types" */
 /** @import { Random } from "../kit/random.js" */
 
 /** @typedef {{height: number, width: number, known: number[], spared: number}} Sites */
@@ -20,12 +21,43 @@ function lines(sites, rate, random, rank) {
   return where(sites, (row, column) => hidden.has(across ? row : column));
 }
 
+/** @type {(order: number[], sites: Sites, rate: number) => number[]} */
+const leading = (order, { spared }, rate) =>
+  order.slice(0, Math.max(0, Math.min(Math.round(rate * order.length), order.length - spared)));
+
+/** @type {(values: number[]) => number} */
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+/** @type {(a: number[], b: number[]) => number} */
+const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
+/** @type {Record<string, (values: number[][]) => number[]>} From the known pixels or points, a score for each. */
+const SCORES = {
+  brightest: (pixels) => pixels.map((pixel) => Math.round(1e5 * sum(pixel))),
+  darkest: (pixels) => SCORES.brightest(pixels).map((score) => -score),
+  crowded: (points) =>
+    points.map((point, at) => -Math.min(...points.toSpliced(at, 1).map((other) => distance(point, other)))),
+  outermost(points) {
+    const centre = [0, 1].map((axis) => sum(points.map((point) => point[axis])) / points.length);
+    return points.map((point) => distance(point, centre));
+  },
+};
+
+/**
+ * A mask that depends on the values hides the sites that score highest, and the seed breaks ties.
+ * @type {(name: string, item: Values, sites: Sites, rate: number, random: Random) => number[]}
+ */
+export function drawMask(name, item, sites, rate, random) {
+  if (name in randomMasks) return randomMasks[name](sites, rate, random);
+  const [order, depth] = [random.shuffled(sites.known), item.length / (sites.height * sites.width)];
+  const scores = SCORES[name](order.map((site) => [...item.slice(depth * site, depth * (site + 1))]));
+  const ranked = [...order.keys()].sort((a, b) => scores[b] - scores[a]).map((at) => order[at]);
+  return leading(ranked, sites, rate);
+}
+
 /** @type {Record<string, (sites: Sites, rate: number, random: Random) => number[]>} */
 export const randomMasks = {
-  random: ({ known, spared }, rate, random) =>
-    random
-      .shuffled(known)
-      .slice(0, Math.max(0, Math.min(Math.round(rate * known.length), known.length - spared))),
+  random: (sites, rate, random) => leading(random.shuffled(sites.known), sites, rate),
 
   block(sites, rate, random) {
     const [rows, columns] = [sites.height, sites.width].map((side) => {

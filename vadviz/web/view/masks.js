@@ -1,15 +1,49 @@
 /** The controls that change the mask as a whole: undo, clear, the named parts and the random masks. */
 
-/** @import { Act } from "../types" */
+/** @import { Act, Values } from "../types" */
 /** @import { Recipe } from "../state/scene.js" */
 /** @import { Session } from "../state/session.js" */
 import { button, labelled, select, slider } from "../kit/controls.js";
-import { box, element, watcher } from "../kit/dom.js";
+import { box, element, setText, soft, watcher } from "../kit/dom.js";
 
 const SEEDS = 1_000_000;
+/** @type {Record<string, string>} What the masks that depend on the values hide. */
+const BY_VALUE = {
+  brightest: "brightest pixels",
+  darkest: "darkest pixels",
+  crowded: "most crowded points",
+  outermost: "outermost points",
+};
 
 /** @param {string} name */
 const titled = (name) => (name === "random" ? "Scattered" : name[0].toUpperCase() + name.slice(1));
+
+/**
+ * A mask that depends on the values belongs to its item, so it is drawn again for the next one chosen.
+ * @param {Session} session
+ * @returns {() => string} What the mask on show teaches, or that it is no longer of its kind.
+ */
+function followItem(session) {
+  /** @type {WeakMap<Recipe, {mask: Values, item: Values}>} */
+  const drawn = new WeakMap();
+  const differs = watcher();
+  session.listeners.push(() => {
+    const { entry, edit, original } = session.desk.scene;
+    const [{ mask, recipe }, chosen] = [edit, differs(entry)];
+    if (!(recipe.kind in BY_VALUE)) return;
+    const origin = drawn.get(recipe);
+    if (!origin) drawn.set(recipe, { mask, item: original });
+    else if (chosen && origin.mask === mask && origin.item !== original) session.randomize({});
+  });
+  return () => {
+    const { edit, original } = session.desk.scene;
+    const [hides, origin] = [BY_VALUE[(session.drawing ?? edit).recipe.kind], drawn.get(edit.recipe)];
+    if (!hides) return "";
+    return session.drawing || (origin?.mask === edit.mask && origin.item === original)
+      ? `Not MCAR: the ${hides} go missing. The VAD assumes that a gap says nothing about the values in it.`
+      : `The gap is no longer this item’s ${hides}. Randomize draws it again.`;
+  };
+}
 
 export class Masks {
   /**
@@ -41,12 +75,14 @@ export class Masks {
     const parts = box("parts");
     /** @param {string} name */
     const part = (name) => button(titled(name), () => act(() => session.mask(session.maskOf(name))));
+    const [lesson, note] = [followItem(session), soft()];
     this.edits = box("row", undo, redo, clear, invert);
     this.random = box(
       "random",
       parts,
       box("row", kind.root, again),
       box("row", rate.root, labelled("Seed", seed)),
+      note,
     );
 
     const differs = { world: watcher(), recipe: watcher() };
@@ -56,12 +92,13 @@ export class Masks {
       undo.ariaDisabled = String(!scene.history.past.length);
       redo.ariaDisabled = String(!scene.history.future.length);
       if (differs.world(world)) parts.replaceChildren(...world.parts.map(part));
+      setText(note, lesson());
+      note.hidden = !note.textContent;
       if (!differs.recipe(recipe())) return; // or a seed would be lost while it is typed
       kind.show(
         world.masks.map((name) => [name, titled(name)]),
         recipe().kind,
       );
-      kind.root.hidden = world.masks.length < 2;
       rate.show(recipe().rate);
       seed.valueAsNumber = recipe().seed;
     };
