@@ -8,6 +8,7 @@ from vadviz import moved
 __version__ = "0.1.0"
 __all__ = [
     "Bundle",
+    "compare",
     "evaluate",
     "explore",
     "load",
@@ -34,12 +35,14 @@ if TYPE_CHECKING:
     from vadviz.kinds.masks import random_mask
     from vadviz.lessons import playground, tour
     from vadviz.training.build import train
+    from vadviz.training.comparison import compare
     from vadviz.training.evaluation import evaluate
 
 # torch takes seconds to import, so each name loads its module on first use.
 _HOMES = {
     "Bundle": "bundle",
     "VADImputer": "impute.imputer",
+    "compare": "training.comparison",
     "evaluate": "training.evaluation",
     "explore": "explorer.explorer",
     "load": "bundle",

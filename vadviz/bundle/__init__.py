@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -12,26 +12,23 @@ import numpy as np
 
 from vadviz.bundle import storage
 from vadviz.bundle.card import model_card
+from vadviz.bundle.result import PICTURED, Preview
+from vadviz.bundle.result import Result as Result
 from vadviz.bundle.training_items import neighbours_for
 from vadviz.checks import changed, check_choice, check_count, listed
 from vadviz.device import resolve_device, torch_defaults
 from vadviz.kinds.kind import Encoded, Items, as_array
 from vadviz.methods.base import Method, Step
+from vadviz.methods.bounds import DRAWS, Bounds, bounds
 from vadviz.methods.function import Function
 from vadviz.methods.inference import Options
+from vadviz.methods.latent import VAD
 from vadviz.methods.neighbours import Neighbours
 from vadviz.paths import shipped
 from vadviz.writing import latest
 
 CHUNK = 500  # items filled at once, which bounds the memory of a large batch
 MAX_DRAWS = 100_000
-
-
-@dataclass(frozen=True)
-class Result:
-    filled: np.ndarray  # x where observed, the method's answer elsewhere
-    decoded: np.ndarray  # the method's answer everywhere
-    std: np.ndarray | None  # predictive spread of each value in `filled`, so 0 where observed
 
 
 class Bundle(storage.Contents):
@@ -110,11 +107,41 @@ class Bundle(storage.Contents):
             if std := own is not None:
                 spread[rows] = own
         hidden = np.isnan(items.values)
+        first = items.values[:PICTURED].copy(), decoded[:PICTURED].copy()
+        gaps = np.count_nonzero(~self.kind.observed(items.values))
         return Result(
             items.answer(np.where(hidden, decoded, items.values)),
             items.answer(decoded),
             items.answer(np.where(hidden, spread, 0), spread.dtype) if std else None,
+            Preview(self.kind, model.label, model.colour, *first, len(decoded), int(gaps)),
         )
+
+    @torch_defaults()
+    def bounds(
+        self,
+        x: Any,
+        observed: Any = None,
+        method: str = "vad",
+        seed: int = 0,
+        *,
+        draws: int = DRAWS,
+        warn: bool = True,
+        condition: Any = None,
+        **options: Any,
+    ) -> Bounds:
+        """Each item's `elbo` and importance-weighted bound, `iwae`, on log p(x_observed), in nats.
+
+        The posterior is the one that `inpaint` finds with the same options.
+        """
+        model, settings = self.model(method), changed(Options(seed), options)
+        if not isinstance(model, VAD):
+            raise ValueError(f"{method!r} has no latent, and so no bound. Use a VAD or a VAE.")
+        check_count("draws", draws, 1, MAX_DRAWS)
+        items = self.kind.read(x, observed)
+        found = np.empty((2, len(items.values)))
+        for rows, batch in self._batches(items, warn, condition):
+            found[:, rows] = bounds(model, batch, settings, draws)
+        return Bounds(*(found[:, 0] if items.single else found))
 
     @torch_defaults()
     def steps(

@@ -10,6 +10,7 @@ from bs4 import UnicodeDammit
 Span = tuple[int, int]  # a start and an end
 Edits = dict[Span, str]  # new text, by what it replaces
 
+FORMULA = ("=", "+", "-", "@", "\t", "\r")  # how one can begin, in a spreadsheet
 MARKS = (".", ",")  # the decimal ones
 MISSING = {
     *("", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "null", "\\n", "none", "nil", "missing"),
@@ -90,3 +91,8 @@ def decimal_mark(cells: Iterable[str], read: Callable[[str, str], float | None] 
             fitting = [mark for mark in MARKS if is_number(read(cell, mark))]
             votes += shown if len(fitting) > 1 else fitting
     return None if votes.count(".") == votes.count(",") else max(MARKS, key=votes.count)
+
+
+def spreadsheet_text(text: str) -> str:
+    """With an apostrophe before what a spreadsheet would run as a formula."""
+    return f"'{text}" if text.startswith(FORMULA) else text

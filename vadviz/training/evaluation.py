@@ -36,9 +36,17 @@ def gap_errors(
     Weighted by those counts, the errors' mean is the `missing` error. An item with no gap has NaN and 0.
     """
     squares = np.square((decoded - truth) / kind.error_unit(truth))
-    squares = kind.hide(squares, ~observed).reshape(len(truth), -1)
+    squares = kind.hide(squares, ~observed).reshape(len(truth), kind.size)
     counts = (~np.isnan(squares)).sum(axis=1)
     return np.where(counts, np.nansum(squares, axis=1, dtype=float) / np.maximum(counts, 1), np.nan), counts
+
+
+def read_truth(kind: Kind, x: Any, observed: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The truth and `observed` as batches, and what a method may see: one item if `x` is one."""
+    items = kind.read(x)
+    observed = kind.read_mask(observed, len(items.values))
+    shown = kind.hide(items.values, observed)
+    return items.values, observed, shown[0] if items.single else shown
 
 
 def evaluate(
@@ -48,9 +56,7 @@ def evaluate(
     names = [methods] if isinstance(methods, str) else list(bundle.methods if methods is None else methods)
     for name in names:
         bundle.model(name)
-    truth = bundle.kind.read(x).values
-    observed = bundle.kind.read_mask(observed, len(truth))
-    shown = bundle.kind.hide(truth, observed)
+    truth, observed, shown = read_truth(bundle.kind, x, observed)
     answers = ((name, bundle.inpaint(shown, None, name, seed, std=False, **options)) for name in names)
     return {name: errors(bundle.kind, answer.decoded, truth, observed) for name, answer in answers}
 

@@ -23,9 +23,7 @@ from vadviz.formats.landmarks.table_header import (
     keys_of,
     names_points,
 )
-from vadviz.formats.text import decimal_mark, number, to_number
-
-_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+from vadviz.formats.text import FORMULA, decimal_mark, number, spreadsheet_text, to_number
 
 
 def outline_of(grid: Grid) -> Outline:
@@ -88,7 +86,7 @@ def _names(cells: Cells, rows: list[Row], keys: list[str]) -> list[str]:
     names = []
     for row in rows:
         name = row.cells[keys.index(label)] if label else ""
-        name = name[1:] if name.startswith("'") and name[1:].startswith(_FORMULA) else name
+        name = name[1:] if name.startswith("'") and name[1:].startswith(FORMULA) else name
         counted = label and label.startswith(("frame", "id"))
         names.append(f"{label} {name}" if counted else name or cells.place(row))
     if face and len(set(names)) < len(names):
@@ -129,6 +127,7 @@ def write(points: np.ndarray, names: Sequence[str]) -> bytes:
     writer = csv.writer(output, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(["name", *(f"{axis}{index}" for index in range(points.shape[1]) for axis in "xy")])
     for name, face in zip(names, points, strict=True):
-        text = f"'{name}" if name.startswith(_FORMULA) else name  # a spreadsheet would run it
-        writer.writerow([text, *("" if np.isnan(value) else float(value) for value in face.flat)])
+        writer.writerow(
+            [spreadsheet_text(name), *("" if np.isnan(value) else float(value) for value in face.flat)]
+        )
     return output.getvalue().encode()

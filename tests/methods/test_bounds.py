@@ -1,0 +1,62 @@
+"""A linear decoder has an exact likelihood: x_observed ~ N(b, W Wᵀ + s² I)."""
+
+import numpy as np
+import pytest
+import torch
+from torch.distributions import MultivariateNormal
+
+import vadviz
+from vadviz import bundle as bundles
+
+NOISE, POINTS, LATENT = 1.5, 6, 3
+
+
+@pytest.fixture(scope="module")
+def linear():
+    generator = torch.Generator().manual_seed(0)
+    # The latents pull alike, so the true posterior is correlated, and no diagonal one can match it.
+    weight, common = (torch.randn(2 * POINTS, width, generator=generator) for width in (LATENT, 1))
+    weight, bias = 0.5 * weight + 0.6 * common, 10 * torch.arange(2.0 * POINTS)
+    bundle = vadviz.wrap(lambda z: z @ weight.T + bias, LATENT, (POINTS, 2), noise=NOISE)
+    x = bundle.sample(4) + NOISE * np.random.default_rng(0).normal(size=(4, POINTS, 2))
+    observed = np.arange(POINTS) < np.array([[2], [3], [4], [5]])
+    covariance = weight @ weight.T + NOISE**2 * torch.eye(2 * POINTS)
+    exact = [
+        float(
+            MultivariateNormal(bias[:n], covariance[:n, :n]).log_prob(torch.tensor(item).float().ravel()[:n])
+        )
+        for item, n in zip(x, 2 * observed.sum(axis=1), strict=True)
+    ]
+    return bundle, x, observed, np.array(exact), weight.numpy()
+
+
+@pytest.mark.slow
+def test_the_importance_weighted_bound_approaches_the_exact_likelihood_from_the_elbo(linear):
+    bundle, x, observed, exact, weight = linear
+    table = vadviz.compare(bundle, x, observed, ["vad", "gaussian"], tolerance=0)
+    assert list(table.bounds(1)) == ["vad"] and np.array_equal(*table.bounds(1)["vad"])
+    few, many = (table.bounds(draws)["vad"] for draws in (10, 5000))
+    assert (few.iwae > few.elbo).all()
+    assert np.abs(many.iwae - exact).max() < 0.06 < np.abs(few.iwae - exact).max()
+
+    # The best diagonal posterior falls short by ½ (Σ log Λᵢᵢ − log det Λ), for the true precision Λ.
+    precisions = [weight[:n].T @ weight[:n] / NOISE**2 + np.eye(LATENT) for n in 2 * observed.sum(axis=1)]
+    gaps = np.array([np.log(each.diagonal().prod() / np.linalg.det(each)) / 2 for each in precisions])
+    assert gaps.max() > 0.5 and (gaps < exact - many.elbo).all() and (exact - many.elbo < gaps + 0.15).all()
+
+
+def test_the_bound_holds_whatever_weight_the_search_gave_the_kl(linear):
+    bundle, x, observed, exact, _ = linear
+    usual, other = (bundle.bounds(x, observed, kl_weight=weight) for weight in (1, 0.1))
+    assert (other.elbo < usual.elbo).all() and (other.iwae < exact).all()
+
+
+def test_an_item_has_the_same_bounds_alone_and_with_nothing_observed_they_are_zero(linear, monkeypatch):
+    bundle, x, observed, *_ = linear
+    quick = {"draws": 20, "max_steps": 20}
+    monkeypatch.setattr(bundles, "CHUNK", 3)
+    together = np.array(bundle.bounds(x, observed, **quick))
+    assert bundle.bounds(x[3], observed[3], **quick) == pytest.approx(tuple(together[:, 3]), abs=1e-3)
+    assert bundle.bounds(x[0], np.zeros(POINTS, bool), **quick) == pytest.approx((0, 0), abs=1e-6)
+    with pytest.raises(ValueError, match="no latent"):
+        bundle.bounds(x, observed, "gaussian")
