@@ -5,7 +5,7 @@ so there NumPy runs a backward pass that is written out, over the observed outpu
 """
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import torch
@@ -15,6 +15,14 @@ from vadviz.paper.model import Decoder, Objective, Posterior
 
 Decode = Callable[[Tensor], Tensor]
 Layers = list[tuple[np.ndarray, np.ndarray]]  # weights [out, in] and biases
+
+
+@runtime_checkable
+class PerItem(Protocol):
+    """A decoder that holds something of each item's, such as its class label."""
+
+    def for_rows(self, rows: np.ndarray) -> Decode:
+        """The decoder of the items where `rows` is true."""
 
 
 class Bound(Protocol):
@@ -46,6 +54,8 @@ class Autograd:
 
     def keep(self, rows: np.ndarray) -> None:
         self.x, self.observed = self.x[rows], self.observed[rows]
+        if isinstance(self.decode, PerItem):
+            self.decode = self.decode.for_rows(rows)
 
     def _tensor(self, values: np.ndarray) -> Tensor:
         return torch.from_numpy(values).to(self.x.device)

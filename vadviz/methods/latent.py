@@ -1,6 +1,5 @@
 """The paper's VAD and VAE as methods."""
 
-import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
@@ -13,6 +12,7 @@ from vadviz.kinds.kind import Encoded, Kind
 from vadviz.methods.base import Fill, Model, Step, finite
 from vadviz.methods.gradients import one_at_a_time
 from vadviz.methods.inference import Options, State, optimise
+from vadviz.methods.likelihoods import Likelihood
 from vadviz.paper import model as paper
 from vadviz.paper.infer import encode
 from vadviz.paper.model import Architecture, Objective, Posterior
@@ -29,10 +29,12 @@ class VAD(Model, paper.VAD):
     training_type: type[Training] = VADTraining
 
     @property
-    def unstorable(self) -> str:
-        if isinstance(self.decoder, paper.Decoder):
-            return ""
-        return "Save your module's `state_dict()`, and call `vadviz.wrap` again when you have loaded it."
+    def density(self) -> Likelihood:
+        return Likelihood(**asdict(self.objective))
+
+    def given(self, batch: Encoded) -> Self:
+        """This method with the batch's conditions in its networks, for calls that take `x` or latents."""
+        return self
 
     def config(self) -> dict[str, Any]:
         return {"architecture": asdict(self.architecture), "objective": asdict(self.objective)}
@@ -62,10 +64,11 @@ class VAD(Model, paper.VAD):
     @torch.no_grad()
     def std(self, x: Tensor, observed: Tensor, fill: Fill, options: Options) -> Tensor:
         assert fill.posterior is not None
-        variance = torch.full_like(x, self.objective.noise**2)
+        density, total = self.density, torch.zeros_like(x)
         for noise in self.noise(STD_DRAWS, options.seed):
-            variance += (self.decoder(fill.posterior.sample(noise)) - fill.decoded).square() / STD_DRAWS
-        return variance.sqrt()
+            decoded = self.decoder(fill.posterior.sample(noise))
+            total += (decoded - fill.decoded).square() + density.variance(decoded)
+        return (total / STD_DRAWS).sqrt()
 
     @torch.no_grad()
     def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
@@ -85,7 +88,7 @@ class VAD(Model, paper.VAD):
             loss, settled = float(state.loss[0]), bool(state.settled[0])
             yield Step(state.step, state.means[0], decoded, loss, settled, state.last)
 
-    def generate(self, count: int, seed: int) -> Tensor:
+    def generate(self, count: int, seed: int, condition: Any = None) -> Tensor:
         return self.decoder(self.noise(count, seed))
 
     def gallery_latents(self, batch: Encoded) -> Tensor | None:
@@ -100,12 +103,11 @@ class VAD(Model, paper.VAD):
 
     def likelihood(self, batch: Encoded, options: Options) -> tuple[Posterior, Callable[[Tensor], Tensor]]:
         """The posterior, and the exact log p(x_observed | z) in nats, [N, L] -> [N], in the model's units."""
-        x, observed = batch.on(self.device)
-        constant = observed.sum(dim=1) * math.log(self.objective.noise * math.sqrt(2 * math.pi))
+        density, (x, observed) = self.density, batch.on(self.device)
 
         @torch.no_grad()
         def log_likelihood(latent: Tensor) -> Tensor:
-            return -self.objective.misfit(self.decoder(latent), x, observed) - constant
+            return density.log_likelihood(self.decoder(latent), x, observed)
 
         with torch.no_grad():
             return self.infer(x, observed, options), log_likelihood

@@ -11,81 +11,119 @@ import torch
 from torch import Tensor
 
 from vadviz.bundle import Bundle
-from vadviz.bundle.wrapping.adapters import CPU, TRIAL, WrappedDecoder, WrappedEncoder, adapted
-from vadviz.checks import check_count, check_number
+from vadviz.bundle.wrapping.adapters import CPU, TRIAL, Signature, WrappedDecoder, WrappedEncoder, adapted
+from vadviz.bundle.wrapping.conditions import conditions_of
+from vadviz.bundle.wrapping.methods import GLANCE, WrappedVAD, WrappedVAE
+from vadviz.checks import check_choice, check_count, check_number
 from vadviz.datasets.read import read_data_for
 from vadviz.device import torch_defaults
 from vadviz.kinds.channels import channels_last
-from vadviz.kinds.images import Images
+from vadviz.kinds.images import SLACK, Images
 from vadviz.kinds.kind import Data, Kind
 from vadviz.kinds.points import Points
-from vadviz.methods import VAD, VAE, Method, fit_baselines
-from vadviz.methods.inference import Options
+from vadviz.methods import Method, fit_baselines
+from vadviz.methods.likelihoods import Bernoulli, Likelihood
 from vadviz.methods.settings import MAX_LATENT, NOISE_RANGE
 from vadviz.methods.trainer import Split, View
-from vadviz.paper.model import Architecture, Objective, normal
+from vadviz.paper.model import normal
 
 NOISE = 0.1  # the default, as a share of an image's range or of the points' spread
 GALLERY = 200
 DRAWS = 1500  # from the prior, where there is no data
+CHECKED = 20  # draws that show a picture's range, where there is data. A large decoder is slow
 FITTED = (50, 10_000)  # the fewest and the most items that the baselines are fitted to
 TUNING = 8  # items on which the Gaussian's ridge is chosen
-MAP_STEPS = 20  # place an item on the latent map
+BERNOULLI = "bernoulli"
 
 
 @torch_defaults()
 def wrap(
-    decoder: Callable[[Tensor], Tensor],
-    latent_size: int,
+    decoder: Callable[..., Tensor],
+    latent_size: int | Sequence[int],
     item_shape: Sequence[int],
     *,
     noise: float | None = None,
-    encoder: Callable[[Tensor, Tensor], Sequence[Tensor]] | None = None,
+    encoder: Callable[..., Any] | None = None,
     data: Any = None,
+    likelihood: str = "gaussian",
+    logits: bool = False,
+    classes: int | Sequence[str] | None = None,
+    condition: Any = None,
 ) -> Bundle:
-    """A bundle around a copy of your own decoder, which maps `[N, latent_size]` under N(0, I) to items.
+    """A bundle around a copy of your own decoder, which maps latents under N(0, I) to items.
 
-    Images lie in [0, 1], and landmarks `(P, 2)` are in your own units. `noise` is the likelihood's standard
-    deviation, in those units. `encoder(x, observed)` returns a mean and a log variance, and adds `vae`.
-    Items in `data` fill the gallery and fit the baselines. Without them, draws from the prior do.
+    `latent_size` is a number or a shape. Images lie in [0, 1], unless `logits` says that a sigmoid is still
+    to come. Landmarks `(P, 2)` are in your own units. `likelihood` is "gaussian", with the standard
+    deviation `noise`, or "bernoulli". `encoder(x, observed)` returns a mean and a log variance, and adds
+    `vae`. Items in `data` fill the gallery and fit the baselines. Without them, draws from the prior do.
+
+    With `classes`, a count or names, both networks get integer labels as a last argument. `condition` is
+    for items that come without one: a label or, with no `classes`, any array that the networks take.
     """
-    latent_size = check_count("latent_size", latent_size, 1, MAX_LATENT)
-    noise = None if noise is None else check_number("noise", noise, *NOISE_RANGE)
-    layout, kind = _kind(item_shape)
+    latent_shape, (layout, kind) = _latent_shape(latent_size), _kind(item_shape)
+    _check_likelihood(kind, likelihood, noise, logits)
+    conditions = conditions_of(classes, condition)
     own = None if data is None else _own_items(kind, data)
+    own = conditions.labelled(own) if own and conditions else own
     with torch.no_grad():
-        decode = adapted(WrappedDecoder, "decoder", decoder, kind, layout, latent_size)
+        signature = Signature(kind, layout, latent_shape, conditions)
+        decode = adapted(WrappedDecoder, "decoder", decoder, signature, logits)
         few = own is None or len(own.items) < FITTED[0]
-        prior = normal((GALLERY + DRAWS * few, latent_size), torch.Generator().manual_seed(0), CPU)
-        drawn = _drawn(kind, decode.raw(prior))
+        count = GALLERY + DRAWS if few else CHECKED if kind.bounded else GALLERY  # points need their spread
+        prior = normal((count, decode.latent_size), torch.Generator().manual_seed(0), CPU)
+        drawn = _drawn(decode.holding(conditions.in_turn) if conditions else decode, prior, likelihood)
         kind = kind.fitted(drawn)
-        if noise is None:
-            noise = NOISE if kind.bounded else max(NOISE * float(np.sqrt(drawn.var(axis=0).mean())), 1e-6)
 
-        # The networks that these methods build for themselves give way to the user's.
-        shape, objective = Architecture(1, latent_size, 0, 0, kind.bounded), Objective(noise)
-        latent: dict[str, VAD] = {"vad": VAD(shape, objective)}
+        objective = (
+            Bernoulli() if likelihood == BERNOULLI else Likelihood(float(noise or _noise(kind, drawn)))
+        )
+        latent = {"vad": WrappedVAD(objective, decode, None, conditions)}
         if encoder is not None:
-            trial = kind.encode(drawn[:TRIAL]).x
-            encode = adapted(WrappedEncoder, "encoder", encoder, kind, layout, latent_size, trial)
-            latent["vae"] = VAE(shape, objective)
-            latent["vae"].register_module("encoder", encode)
-        for name, method in latent.items():
-            method.register_module("decoder", decode)
-            method.origin = "your encoder and decoder" if name == "vae" else "your decoder"
+            encode = adapted(WrappedEncoder, "encoder", encoder, signature, kind.encode(drawn[:TRIAL]).x)
+            latent["vae"] = WrappedVAE(objective, decode, encode, conditions)
 
         if own is None:
             samples = Data(drawn[:GALLERY], note="Prior draws, not real data")
+            if names := conditions and conditions.classes:
+                samples = replace(samples, labels=np.arange(GALLERY) % len(names), classes=names)
             places, rest = prior[:GALLERY], drawn[GALLERY:]
         else:
             samples, rest = (own, drawn[GALLERY:]) if few else _held_out(own)
-            shown = kind.encode(samples.items)
-            quickest = latent.get("vae", latent["vad"])
-            places = quickest.infer(shown.x, shown.observed, Options(0, 0.3, MAP_STEPS)).mean
+            shown = replace(kind.encode(samples.items), condition=samples.labels)
+            quickest = latent.get("vae", latent["vad"]).given(shown)
+            places = quickest.infer(shown.x, shown.observed, GLANCE).mean
         validation = (drawn if few else samples.items)[:TUNING]
         simple = _fitted(kind, rest, validation, "the decoder's draws" if few else "your data")
     maps = dict.fromkeys(latent, places)
     return Bundle(kind, {**latent, **simple}, {"title": "Wrapped model"}, samples, maps)
+
+
+def _latent_shape(latent_size: Any) -> tuple[int, ...]:
+    if not isinstance(latent_size, tuple | list) or not latent_size:
+        return (check_count("latent_size", latent_size, 1, MAX_LATENT),)
+    shape = tuple(check_count("Each side of latent_size", side, 1) for side in latent_size)
+    if math.prod(shape) > MAX_LATENT:
+        raise ValueError(
+            f"latent_size {shape} has {math.prod(shape):,} numbers, and the limit is {MAX_LATENT:,}. "
+            "Give the shape of one small item's latent, without the batch."
+        )
+    return shape
+
+
+def _check_likelihood(kind: Kind, likelihood: Any, noise: Any, logits: Any) -> None:
+    bernoulli = check_choice("likelihood", likelihood, ("gaussian", BERNOULLI)) == BERNOULLI
+    if not isinstance(logits, bool):
+        raise ValueError(f"logits must be True or False; got {logits!r:.40}.")
+    if (bernoulli or logits) and not kind.bounded:
+        raise ValueError("A Bernoulli likelihood and logits are for images. Leave them out for landmarks.")
+    if noise is not None:
+        check_number("noise", noise, *NOISE_RANGE)
+        if bernoulli:
+            raise ValueError(f"A Bernoulli likelihood has no noise to set; got {noise}. Leave it out.")
+
+
+def _noise(kind: Kind, drawn: np.ndarray) -> float:
+    return NOISE if kind.bounded else max(NOISE * float(np.sqrt(drawn.var(axis=0).mean())), 1e-6)
 
 
 def _kind(item_shape: Any) -> tuple[tuple[int, ...], Kind]:
@@ -114,13 +152,18 @@ def _own_items(kind: Kind, data: Any) -> Data:
     return replace(data, items=items, note=data.note or "Your items")
 
 
-def _drawn(kind: Kind, output: Tensor) -> np.ndarray:
+def _drawn(decode: WrappedDecoder, prior: Tensor, likelihood: str) -> np.ndarray:
+    kind, output = decode.kind, decode.raw(prior)
     if not output.isfinite().all():
         raise ValueError("The decoder returned NaN or infinity for a draw from N(0, I). Check its weights.")
+    output = output.sigmoid() if decode.logits else output
+    runs = f"The decoder's output runs from {output.min():.3g} to {output.max():.3g}"
+    if likelihood == BERNOULLI and not -SLACK <= output.min() <= output.max() <= 1 + SLACK:
+        raise ValueError(f"{runs}, so it holds no probabilities. If it gives logits, pass logits=True.")
     if kind.bounded and ((output - 0.5).abs() > 0.75).float().mean() > 0.1:
         warnings.warn(
-            f"The decoder's output runs from {output.min():.3g} to {output.max():.3g}, and is cut off at "
-            "0 and 1. If it gives logits, wrap `lambda z: decoder(z).sigmoid()`. Rescale any other range.",
+            f"{runs}, and is cut off at 0 and 1. If it needs a sigmoid, pass logits=True. "
+            "Rescale any other range.",
             stacklevel=4,
         )
     return kind.generated(output.clamp(0, 1) if kind.bounded else output)

@@ -1,13 +1,19 @@
 """A user's decoder and encoder in the form that the methods call, each tried out before it is accepted."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+import copy
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Self, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.distributions import Independent, Normal
 
+from vadviz.bundle.wrapping.conditions import Conditions
 from vadviz.bundle.wrapping.frozen import Frozen
 from vadviz.kinds.kind import Kind
+from vadviz.methods.likelihoods import probabilities
 from vadviz.paper.model import LOG_STD_RANGE, Posterior, normal
 
 CPU = torch.device("cpu")
@@ -17,19 +23,50 @@ Layout = tuple[int, ...]  # the user's `item_shape`, whose channels may come fir
 T = TypeVar("T")
 
 
-class WrappedDecoder(nn.Module):
+class Signature(NamedTuple):
+    """What the user's networks take and give."""
+
+    kind: Kind
+    layout: Layout
+    latent_shape: tuple[int, ...]
+    conditions: Conditions | None
+
+
+class Adapter(nn.Module):
+    def __init__(self, network: Frozen, signature: Signature) -> None:
+        super().__init__()
+        self.network = network
+        self.kind, self.layout, self.latent_shape, conditions = signature
+        self.latent_size = math.prod(self.latent_shape)
+        self._last = f", {conditions.name}" if conditions else ""  # of its arguments, for messages
+        # [M, ...]. Row i of a call gets the (i mod M)th, so that whole batches may follow one another.
+        self._held = conditions.in_turn[:1] if conditions else None
+
+    def holding(self, condition: Tensor) -> Self:
+        other = copy.copy(self)
+        other._held = condition
+        return other
+
+    def for_rows(self, rows: np.ndarray) -> Self:
+        return self if self._held is None else self.holding(self._conditions(len(rows))[0][rows])
+
+    def _conditions(self, count: int) -> list[Tensor]:
+        """As a last argument, if the network takes one."""
+        return [] if self._held is None else [self._held[torch.arange(count) % len(self._held)]]
+
+
+class WrappedDecoder(Adapter):
     """[N, L] -> [N, D], as float32 on the CPU, wherever and however the user's decoder computes."""
 
     fingerprint: Tensor  # one answer. A saved scene tells this decoder from another by it
 
-    def __init__(self, decode: Frozen, kind: Kind, layout: Layout, latent_size: int) -> None:
-        super().__init__()
-        self.decode, self.kind = decode, kind
-        latent = normal((TRIAL, latent_size), torch.Generator().manual_seed(0), CPU)
-        advice = (
-            "Check latent_size. If it needs another shape, pass `lambda z: decoder(z[:, :, None, None])`."
-        )
-        self.shape = self._checked_shape(_attempt(decode, advice, latent), layout)
+    def __init__(self, decode: Frozen, signature: Signature, logits: bool) -> None:
+        super().__init__(decode, signature)
+        self.logits = logits
+        latent = normal((TRIAL, self.latent_size), torch.Generator().manual_seed(0), CPU)
+        advice = f"It is called as decoder(z{self._last}). Check latent_size, which may be a shape."
+        advice += "" if self._last else " If it takes a condition too, pass `classes` or `condition`."
+        self.shape = self._checked_shape(_attempt(decode, advice, *self._arguments(latent)), self.layout)
         _check_repeatable(decode.name, lambda rows: self.raw(latent[rows]))
         with torch.enable_grad():
             output = self.raw(latent.requires_grad_())
@@ -43,6 +80,8 @@ class WrappedDecoder(nn.Module):
 
     def forward(self, latent: Tensor) -> Tensor:
         output = self.raw(latent)
+        if self.logits:
+            return probabilities(output)
         if not self.kind.bounded:
             return output
         # The gradient passes the clamp, so that a pixel that has overshot can be brought back.
@@ -52,17 +91,21 @@ class WrappedDecoder(nn.Module):
         """Before images are held in [0, 1]."""
         if not len(latent):
             return latent.new_zeros(0, self.kind.size)
+        parts = zip(*(argument.split(CHUNK) for argument in self._arguments(latent)), strict=True)
         with torch.set_grad_enabled(torch.is_grad_enabled() and latent.requires_grad):
-            output = torch.cat([self.decode(part).reshape(-1, *self.shape) for part in latent.split(CHUNK)])
+            output = torch.cat([self.network(*part).reshape(-1, *self.shape) for part in parts])
         if _channels_first(self.kind, self.shape):
             output = output.movedim(1, -1)
         return output.flatten(1).to(CPU, torch.float32)
+
+    def _arguments(self, latent: Tensor) -> list[Tensor]:
+        return [latent.reshape(len(latent), *self.latent_shape), *self._conditions(len(latent))]
 
     def _checked_shape(self, output: Any, layout: Layout) -> Layout:
         if not isinstance(output, Tensor) or not output.is_floating_point():
             raise ValueError(
                 f"The decoder must return one tensor of floats; got {_described(output)}. "
-                "Pass a function that picks it out, such as `lambda z: decoder(z)[0]`."
+                "Pass a function that picks it out, such as `lambda z: decoder(z)[0]` or `.sample`."
             )
         grid, flat = self.kind.grid, (self.kind.size,)
         shapes = [layout, self.kind.item_shape, *([(grid[2], *grid[:2])] if grid else []), flat]
@@ -75,36 +118,49 @@ class WrappedDecoder(nn.Module):
         return layout if output.shape[1:] == flat else tuple(output.shape[1:])
 
 
-class WrappedEncoder(nn.Module):
+class WrappedEncoder(Adapter):
     """Flat `x` and `observed` -> a `Posterior`. The user's encoder gets items, with zeros in their gaps."""
 
-    def __init__(self, encode: Frozen, kind: Kind, layout: Layout, latent_size: int, x: Tensor) -> None:
+    def __init__(self, encode: Frozen, signature: Signature, x: Tensor) -> None:
         """`x` [TRIAL, D] is what to try it on."""
-        super().__init__()
-        self.encode, self.kind, self.layout = encode, kind, layout
+        super().__init__(encode, signature)
         observed = torch.ones_like(x, dtype=torch.bool)
-        advice = "It is called as encoder(x, observed). Pass a function that gives it what it needs."
-        output = _attempt(encode, advice, *self._items(x, observed))
-        parts = output if isinstance(output, tuple | list) else ()
-        if [isinstance(part, Tensor) and part.shape for part in parts] != [(TRIAL, latent_size)] * 2:
+        advice = (
+            f"It is called as encoder(x, observed{self._last}). Pass a function that gives it what it needs."
+        )
+        output = _attempt(encode, advice, *self._arguments(x, observed))
+        parts = _moments(output)
+        shapes = [isinstance(part, Tensor) and part.shape for part in parts]
+        if shapes not in ([(TRIAL, *self.latent_shape)] * 2, [(TRIAL, self.latent_size)] * 2):
             raise ValueError(
-                f"The encoder must return a mean and a log variance, each of shape [{TRIAL}, {latent_size}] "
-                f"for {TRIAL} items; got {_described(output)}."
+                "The encoder must return a mean and a log variance, or a normal distribution, of shape "
+                f"{[TRIAL, *self.latent_shape]} for {TRIAL} items; got {_described(parts or output)}."
             )
         _check_repeatable(encode.name, lambda rows: torch.cat(self(x[rows], observed[rows]), dim=1))
 
     @torch.no_grad()
     def forward(self, x: Tensor, observed: Tensor) -> Posterior:
-        answer = self.encode(*self._items(x, observed))
+        answer = _moments(self.network(*self._arguments(x, observed)))
         mean, log_variance = (part.reshape(len(x), -1).to(CPU, torch.float32) for part in answer)
         return Posterior(mean, (log_variance / 2).clamp(*LOG_STD_RANGE))
 
-    def _items(self, x: Tensor, observed: Tensor) -> tuple[Tensor, Tensor]:
+    def _arguments(self, x: Tensor, observed: Tensor) -> list[Tensor]:
         whole = observed.reshape(len(x), *self.kind.mask_shape, -1).all(dim=-1)
         items = torch.where(observed, x, 0)
         if _channels_first(self.kind, self.layout):
             items = items.reshape(len(x), *self.kind.grid).movedim(-1, 1).contiguous()
-        return items.reshape(len(x), *self.layout), whole
+        return [items.reshape(len(x), *self.layout), whole, *self._conditions(len(x))]
+
+
+def _moments(output: Any) -> Sequence[Any]:
+    """The mean and the log variance in an encoder's answer, or nothing."""
+    output = output.base_dist if isinstance(output, Independent) else output
+    if isinstance(output, Normal):
+        return output.loc, 2 * output.scale.log()
+    output = getattr(output, "latent_dist", output)  # as in diffusers
+    if hasattr(output, "mean") and hasattr(output, "logvar"):
+        return output.mean, output.logvar
+    return output if isinstance(output, tuple | list) else ()
 
 
 def _channels_first(kind: Kind, shape: Layout) -> bool:

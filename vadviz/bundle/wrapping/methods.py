@@ -1,0 +1,92 @@
+"""The VAD and the VAE around a user's networks, with their likelihood and any condition."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from vadviz.bundle import CHUNK
+from vadviz.bundle.wrapping.adapters import WrappedDecoder, WrappedEncoder
+from vadviz.bundle.wrapping.conditions import Conditions
+from vadviz.kinds.kind import Encoded
+from vadviz.methods.base import Step
+from vadviz.methods.inference import Options
+from vadviz.methods.latent import VAD, VAE
+from vadviz.methods.likelihoods import Likelihood
+from vadviz.paper.model import Architecture, Posterior
+
+GLANCE = Options(0, 0.3, 20)  # a search that is just long enough to place an item, or to choose its label
+
+
+class WrappedVAD(VAD):
+    origin = "your decoder"
+    objective: Likelihood
+
+    def __init__(
+        self,
+        objective: Likelihood,
+        decode: WrappedDecoder,
+        encode: WrappedEncoder | None = None,
+        conditions: Conditions | None = None,
+    ) -> None:
+        super().__init__(Architecture(1, decode.latent_size, 0, 0, decode.kind.bounded), objective)
+        self._networks, self._conditions = (decode, encode), conditions
+        # The networks that a method builds for itself give way to the user's.
+        self.register_module("decoder", decode)
+        self.register_module("encoder", encode)
+
+    @property
+    def unstorable(self) -> str:
+        return "Save your module's `state_dict()`, and call `vadviz.wrap` again when you have loaded it."
+
+    @property
+    def density(self) -> Likelihood:
+        return self.objective
+
+    def given(self, batch: Encoded) -> Self:
+        if (conditions := self._conditions) is None:
+            return self
+        if batch.condition is not None:
+            return self._holding(conditions.read(batch.condition, len(batch.x)))
+        if conditions.default is not None:
+            return self._holding(conditions.default)
+        return self._holding(self._likeliest_labels(batch, len(conditions.classes)))
+
+    def answer(self, batch: Encoded, options: Options, std: bool) -> tuple[np.ndarray, np.ndarray | None]:
+        return super(WrappedVAD, self.given(batch)).answer(batch, options, std)
+
+    def steps(self, batch: Encoded, options: Options) -> Iterator[Step] | None:
+        return super(WrappedVAD, self.given(batch)).steps(batch, options)
+
+    def fills(self, batch: Encoded, count: int, options: Options) -> np.ndarray:
+        return super(WrappedVAD, self.given(batch)).fills(batch, count, options)
+
+    def likelihood(self, batch: Encoded, options: Options) -> tuple[Posterior, Callable[[Tensor], Tensor]]:
+        return super(WrappedVAD, self.given(batch)).likelihood(batch, options)
+
+    def generate(self, count: int, seed: int, condition: Any = None) -> Tensor:
+        if (conditions := self._conditions) is None:
+            return super().generate(count, seed)
+        return self._holding(conditions.for_draws(condition, count)).generate(count, seed)
+
+    def _holding(self, condition: Tensor) -> Self:
+        """A method that takes no condition, because its networks hold each item's."""
+        decode, encode = self._networks
+        return type(self)(self.objective, decode.holding(condition), encode and encode.holding(condition))
+
+    @torch.no_grad()
+    def _likeliest_labels(self, batch: Encoded, classes: int) -> Tensor:
+        """[N]: the class under which an item's observed values have the best bound."""
+        losses = []
+        for pairs in torch.arange(len(batch.x) * classes).split(CHUNK):
+            model = self._holding(pairs % classes)
+            x, observed = batch.x[pairs // classes], batch.observed[pairs // classes]
+            posterior = model.infer(x, observed, GLANCE)
+            losses.append(self.objective.misfit(model.decoder(posterior.mean), x, observed) + posterior.kl())
+        return torch.cat(losses).reshape(-1, classes).argmin(dim=1)
+
+
+class WrappedVAE(WrappedVAD, VAE):
+    origin = "your encoder and decoder"
