@@ -11,6 +11,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 from plotly.offline import get_plotlyjs
 
+import vadviz
 from tests.browser import harness
 from tests.browser.screen import Screen
 from vadviz.experiments import figures, results
@@ -20,8 +21,17 @@ TRAINING = "import vadviz\nvadviz.watch_training('fashion-mnist', preset='tiny',
 NO_REAL_FACES = {"VADVIZ_DATA": ""}  # their terms keep them out of the project
 
 
+def comparison() -> None:
+    bundle = vadviz.load("fashion-mnist").with_neighbours()
+    x = bundle.samples.items[:200]
+    observed = vadviz.random_mask("half", x.shape, rate=0.5)
+    table = vadviz.compare(bundle, x, observed, methods=["vad", "vae", "gaussian", "neighbours", "vad-plus"])
+    table.save(PICTURES / "comparison.svg", range(3))
+
+
 def main() -> None:
     PICTURES.mkdir(exist_ok=True)
+    comparison()
     with tempfile.TemporaryDirectory() as scratch, harness.chromium() as browser:
         folder, page = Path(scratch), browser.new_page(viewport={"width": 1366, "height": 768})
         with harness.server(["vadviz", "serve"], folder, NO_REAL_FACES) as (address, _):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from torch.distributions import MultivariateNormal
+from torch.distributions import Bernoulli, MultivariateNormal, Normal
 
 import vadviz
 from vadviz import bundle as bundles
@@ -60,3 +60,23 @@ def test_an_item_has_the_same_bounds_alone_and_with_nothing_observed_they_are_ze
     assert bundle.bounds(x[0], np.zeros(POINTS, bool), **quick) == pytest.approx((0, 0), abs=1e-6)
     with pytest.raises(ValueError, match="no latent"):
         bundle.bounds(x, observed, "gaussian")
+
+
+@pytest.mark.slow
+def test_a_conditional_bernoulli_model_gets_its_own_likelihood_under_each_items_label():
+    weight, *biases = torch.randn(3, 64, generator=torch.Generator().manual_seed(0))
+
+    def logits(z, labels):
+        return 0.5 * z * weight + 2 * torch.stack(biases)[labels]
+
+    bundle = vadviz.wrap(logits, 1, (8, 8), likelihood="bernoulli", logits=True, classes=2)
+    x, observed = (torch.stack(biases) > 0).float(), torch.arange(64) < 40
+    grid = torch.linspace(-6, 6, 2001)[:, None]  # one latent can be integrated out numerically
+    for labels in ([0, 1], [1, 0]):
+        table = vadviz.compare(bundle, x.view(2, 8, 8), observed.view(8, 8), "vad", condition=labels)
+        for item, label, bound in zip(x, labels, table.iwae["vad"], strict=True):
+            given_z = Bernoulli(logits=logits(grid, label)).log_prob(item)[:, observed].sum(dim=1)
+            exact = (given_z + Normal(0, 1).log_prob(grid[:, 0])).logsumexp(dim=0).item() + np.log(12 / 2000)
+            assert bound == pytest.approx(exact, abs=0.05)
+    scores = vadviz.evaluate(bundle, x.view(2, 8, 8), observed.view(8, 8), "vad", condition=labels)
+    assert table.mean["vad"] == pytest.approx(scores["vad"]["missing"])

@@ -41,6 +41,7 @@ def by_hand(items, x, observed):
 def test_the_answer_is_the_weighted_mean_of_the_items_closest_where_observed(case, rate, dimmed, monkeypatch):
     bundle, x, items = case
     monkeypatch.setattr(neighbours, "ITEMS_AT_ONCE", 2)
+    monkeypatch.setattr(neighbours, "LONG_ROW", 0)
     if dimmed:
         bundle = bundle.with_neighbours(items := 0.9 * items)
     assert bundle.model("neighbours").memory.values.is_floating_point() == dimmed

@@ -1,4 +1,6 @@
 import csv
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -137,3 +139,11 @@ def test_bad_requests_say_what_is_allowed(table, call, message):
 def test_bad_arguments_are_refused(greys, arguments, message):
     with pytest.raises(ValueError, match=message):
         vadviz.compare(*greys, **arguments)
+
+
+@pytest.mark.slow
+def test_the_examples_in_the_docs_run(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "comparing.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)).replace(":200", ":8"), {})
+    assert {file.name for file in tmp_path.iterdir()} == {"figure.png", "worst.svg", "errors.csv"}

@@ -20,6 +20,7 @@ LEAST_STD = 0.01  # where all the neighbours agree
 LEVELS = 255
 ITEMS_AT_ONCE = 100
 VALUES_AT_ONCE = 200_000  # of the memory, so that they stay in the processor's cache as floats
+LONG_ROW = 20_000  # items, with which one value of them all is enough work for a call to torch
 
 
 class Memory:
@@ -71,10 +72,14 @@ class Memory:
     def _sums(self, weights: Tensor, squared: bool) -> Tensor:
         """[N, R]: each item's values or their squares, summed under each row of `weights` [N, D]."""
         needed, size = weights.any(dim=0).nonzero()[:, 0], self.values.shape[1]
-        weights, sums = (
-            weights[:, needed] / self.scale ** (1 + squared),
-            weights.new_empty(len(weights), size),
-        )
+        weights = weights[:, needed] / self.scale ** (1 + squared)
+        sums = weights.new_zeros(len(weights), size)
+        if len(weights) == 1 and size > LONG_ROW:  # a stroke's case, which is twice as quick this way
+            row = weights.new_empty(size)
+            for index, weight in zip(needed.tolist(), weights[0].tolist(), strict=True):
+                row.copy_(self.values[index])
+                sums[0].add_(row.square_() if squared else row, alpha=weight)
+            return sums
         step = max(256, VALUES_AT_ONCE // max(1, len(needed)))
         for first in range(0, size, step):
             block = self.values[:, first : first + step].index_select(0, needed).float()
