@@ -59,7 +59,7 @@ class Pupil(Visitor):
         self.watch(QUIET)
         count = len(batch["steps"])
         while not batch["ending"]:
-            count += len((batch := self.fill(count))["steps"])
+            count += len((batch := self.fill([count, 1, 1]))["steps"])
         self.faults += filter(None, [batch["message"]])
         return batch["steps"][-1]
 
@@ -74,7 +74,7 @@ class Pupil(Visitor):
             start = time.perf_counter()
             batch = self.fill()
             delays.append(1000 * (time.perf_counter() - start))
-            self.answers.append(("vae", observed.copy(), batch["others"][0]["decoded"]))
+            self.answers.append(("vae", observed.copy(), batch["tracks"][1]["steps"][0]["decoded"]))
             if move < moves - 1:
                 self.watch(start + MOVE_SECONDS - time.perf_counter())
         self.answers.append(("vad", observed, self.finish(batch)["decoded"]))

@@ -108,7 +108,7 @@ def test_tools_views_gallery_and_keyboard(screen):
         screen.changes(before, "VAE answer")
     screen.press("50% missing")
     expect(screen.root.get_by_text("trained with 50% missing")).to_have_count(2)
-    screen.choose("Baseline", "Mean")
+    screen.choose("Method of panel 3", "Mean")
     expect(screen.root.get_by_label("Mean answer")).to_be_visible()
     screen.choose("Class", "Bag")
     bags = screen.root.get_by_role("button", name=re.compile("^Bag, item"))

@@ -69,7 +69,7 @@ def test_an_items_own_gaps_count_as_hidden_and_are_not_scored(explorer, view):
     assert explorer.index is None
     assert (~explorer.observed).sum() == 5 * 28
     run = view.run()
-    assert [answer["hidden"] for answer in [run["steps"][-1], *run["others"]]] == [None] * 3
+    assert [answer["hidden"] for answer in run["finals"]] == [None] * 3
 
 
 def test_a_bad_assignment_raises_and_loses_nothing(explorer):
@@ -90,11 +90,11 @@ def test_a_failing_method_is_shown_and_the_explorer_recovers(explorer, view, fas
         run = view.run()
         with pytest.raises(ZeroDivisionError):
             _ = explorer.results
-    assert (explorer.index, explorer.step, view.saved["index"]) == (1, 0, 1)
-    assert (run["steps"], run["ending"]) == ([], "stopped")
-    assert "ZeroDivisionError" in run["message"]
+    assert (explorer.index, explorer.step, view.saved["index"]) == (1, 5, 1)
+    assert [track["ending"] for track in run["tracks"]] == ["converged", "stopped", "converged"]
+    assert "ZeroDivisionError" in run["tracks"][1]["message"]
     assert isinstance(explorer.failures[-1], ZeroDivisionError)
-    assert (view.run()["ending"], view.run()["message"]) == ("converged", "")
+    assert len(view.run()["finals"]) == 3
 
 
 def test_a_failing_observer_is_shown(explorer, view):
@@ -141,7 +141,7 @@ def test_closing_frees_the_widgets_the_threads_and_the_bundle():
     threads = set(threading.enumerate())
     explorer = vadviz.explore()
     view = Browser(explorer)
-    view.ask("draws", saved=view.saved)
+    view.ask("draws", saved=view.saved, panel=0)
     view.ask("keep")
     assert "error" in view.send("spread", saved=view.saved, panel=9)
     view.send("spread", saved=view.saved, panel=0)

@@ -39,10 +39,10 @@ def test_the_gap_follows_a_drag_at_once_and_has_no_truth(faces, pair):
     faces.widget.scene = {"mask": "mouth", "pair": pair}
     before, chin = faces.run()["steps"][-1], faces.widget.item[8] + (0, 25)
     drag = {"dragged": [[8, *chin.tolist()]], "warm_start": before["latent"].tolist()}
-    run = faces.ask("run", saved=faces.saved | drag, first=0, least=20)
-    after = run["steps"][20]
+    tracks = faces.ask("run", saved=faces.saved | drag, least=20)["tracks"]
+    after = tracks[0]["steps"][20]
     assert after["decoded"].reshape(68, 2)[57, 1] > before["decoded"].reshape(68, 2)[57, 1] + 1  # lower lip
-    assert [answer["hidden"] for answer in [after, *run["others"]]] == [None] * 3
+    assert [track["steps"][-1]["hidden"] for track in tracks] == [None] * 3
 
 
 def test_too_few_points_is_a_message_and_no_failure(opened):

@@ -14,7 +14,10 @@ def only(bundle, *methods):
 
 
 def pairs(view):
-    return {pair["name"]: pair for pair in view.ask("open", dataset="own")["pairs"]}
+    world = view.ask("open", dataset="own")
+    methods = {method["name"]: method for method in world["methods"]}
+    names = {pair["name"]: [*pair["methods"], world["baselines"][0]] for pair in world["pairs"]}
+    return {pair: [methods[name] for name in shown] for pair, shown in names.items()}
 
 
 @pytest.mark.parametrize(
@@ -29,7 +32,7 @@ def test_python_chooses_the_pair_and_the_view_follows(explorer, view, pair, name
     heard = []
     explorer.observe(lambda change: heard.append((change.old, change.new)), "pair")
     explorer.pair = pair
-    panels = [*pairs(view)[view.saved["pair"]]["panels"], view.ask("open", dataset="own")["baselines"][0]]
+    panels = pairs(view)[view.saved["pair"]]
     assert [panel["label"] for panel in panels] == [*labels, "Gaussian"]
     assert len({panel["colour"] for panel in panels}) == 3
     assert [panel["calibrated"] for panel in panels] == [pair == "plus", pair == "plus", False]
@@ -39,13 +42,13 @@ def test_python_chooses_the_pair_and_the_view_follows(explorer, view, pair, name
     assert explorer.trajectory.decoded[-1][hidden] == pytest.approx(
         results[names[0]].filled[hidden], abs=1e-3
     )
-    view.edit(pair="complete", options=pairs(view)["complete"]["options"])
+    view.edit(pair="complete", options=pairs(view)["complete"][0]["options"])
     assert heard == [("complete", pair), (pair, "complete")]
     assert not explorer.failures
 
 
 def test_the_incomplete_pair_has_its_own_training_and_its_own_map(view):
-    panels = pairs(view)["incomplete"]["panels"]
+    panels = pairs(view)["incomplete"][:2]
     assert [panel["trained"] for panel in panels] == ["trained with 50% missing"] * 2
     first, second = (view.ask("map", dataset="own", method=name) for name in ("vad", panels[0]["method"]))
     assert not np.allclose(first["points"], second["points"])
@@ -70,11 +73,11 @@ def test_each_sort_of_method_keeps_its_own_options(explorer, view, fashion):
     own = fashion.model("vad-plus").resolve(Options())
     assert shown() == [own.learning_rate, own.max_steps, own.start]
     assert len(explorer.trajectory.loss) > 8
-    for start in pairs(view)["plus"]["starts"]:
+    for start in pairs(view)["plus"][0]["starts"]:
         view.edit(options={"start": start})
         assert np.isfinite(explorer.trajectory.hidden_error).all()
     explorer.pair = "amortisation"
-    assert (shown(), pairs(view)["amortisation"]["starts"]) == ([0.1, 300, "encoder"], ["encoder"])
+    assert (shown(), pairs(view)["amortisation"][0]["starts"]) == ([0.1, 300, "encoder"], ["encoder"])
     explorer.pair = "incomplete"
     assert (shown(), len(explorer.trajectory.loss)) == ([0.1, 7, "prior"], 8)
     assert not explorer.failures
@@ -83,7 +86,7 @@ def test_each_sort_of_method_keeps_its_own_options(explorer, view, fashion):
 def test_the_amortisation_gap_runs_from_the_encoders_answer_on_the_vaes_own_map(explorer, view, fashion):
     explorer.pair = "amortisation"
     run = view.run()
-    assert explorer.trajectory.decoded[0].ravel() == pytest.approx(run["others"][0]["decoded"], abs=1e-5)
+    assert explorer.trajectory.decoded[0].ravel() == pytest.approx(run["finals"][1]["decoded"], abs=1e-5)
     before, after = run["bounds"]
     assert before > 2 * after
 

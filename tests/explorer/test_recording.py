@@ -27,10 +27,10 @@ def test_the_recording_opens_on_the_last_step_so_the_right_method_wins(explorer,
     monkeypatch.setattr(host, "RECORDING", np.inf)
     explorer.scene = {"index": 14, "mask": {"kind": "half"}}
     recording, errors = recorded(explorer), explorer.trajectory.hidden_error
-    state, run = recording["sync"]["state"], recording["run"]
+    state, (run, *others) = recording["sync"]["state"], recording["run"]["tracks"]
     assert (state["saved"]["step"], state["playing"], run["ending"]) == (len(errors) - 1, False, "converged")
     assert [step["hidden"] for step in run["steps"]] == errors.tolist()
-    assert errors[-1] < min(other["hidden"] for other in run["others"]) < errors[0]
+    assert errors[-1] < min(other["steps"][0]["hidden"] for other in others) < errors[0]
     assert [item["index"] for item in recording["items"]] == list(range(12, 24))
     np.testing.assert_equal(recording["map"], view.ask("map", dataset="own", method="vad"))
     np.testing.assert_equal(recording["open"], view.ask("open", dataset="own"))
@@ -48,7 +48,7 @@ def test_the_recording_follows_the_view_and_is_made_once_for_a_scene(explorer, v
 
 def test_a_slow_run_is_recorded_as_far_as_it_has_come(explorer, monkeypatch):
     monkeypatch.setattr(host, "RECORDING", 0)
-    run = recorded(explorer)["run"]
+    run = recorded(explorer)["run"]["tracks"][0]
     assert (len(run["steps"]), run["ending"]) == (1, "stopped")
 
 

@@ -24,10 +24,10 @@ GOOD = {
         "open": {"dataset": "own"},
         "items": {"dataset": "own", "indices": [0, 7]},
         "draft": {"over": SAVED, "saved": {"index": 5}},
-        "run": {"saved": SAVED, "first": 0, "least": 5},
+        "run": {"saved": SAVED, "have": [1, 1, 1], "least": 5},
         "map": {"dataset": "own", "method": "vad"},
         "spread": {"saved": SAVED, "panel": 1},
-        "draws": {"saved": SAVED},
+        "draws": {"saved": SAVED, "panel": 0},
         "paper": {"title": "FashionMNIST"},
         "read": {"dataset": "own", "files": [["a.png", len(PICTURE)]], "content": PICTURE},
         "read mask": {"saved": SAVED, "name": "a.png", "content": MASK},
@@ -129,7 +129,7 @@ def test_a_hidden_value_changes_no_answer(opened, name, pair):
         spreads = [view.ask("spread", saved=saved, panel=panel) for panel in range(3)]
         found.append(
             [
-                [answer["decoded"] for answer in run["steps"] + run["others"]],
+                [answer["decoded"] for answer in run["steps"] + run["finals"]],
                 [(step["latent"], step["loss"]) for step in run["steps"]],
                 [(spread["centre"], spread["std"]) for spread in spreads],
                 [run["bounds"], view.ask("draws", saved=saved)],

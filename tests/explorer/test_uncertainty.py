@@ -18,10 +18,10 @@ def held_back(monkeypatch):
     """Two events: draws set the first, and wait for the second."""
     started, release, draws = threading.Event(), threading.Event(), uncertainty.draws
 
-    def slow(run):
+    def slow(run, panel):
         started.set()
         assert release.wait(PATIENCE)
-        return draws(run)
+        return draws(run, panel)
 
     monkeypatch.setattr(uncertainty, "draws", slow)
     yield started, release
@@ -70,7 +70,7 @@ def test_slow_draws_hold_up_no_stroke_and_answer_only_their_own_scene(explorer, 
     assert view.send("draws", saved=view.saved)["value"] == {"pending": True}
     assert started.wait(PATIENCE)
     explorer.observed = observed = ~explorer.observed
-    assert len(view.ask("run", saved=view.saved, first=0)["steps"]) == 1
+    assert len(view.ask("run", saved=view.saved)["tracks"][0]["steps"]) == 1
     release.set()
     draws = np.reshape(view.ask("draws", saved=view.saved)["draws"], (6, 28, 28))
     assert (draws[:, observed] == explorer.item[observed]).all()

@@ -64,13 +64,16 @@ class Browser:
         return self.sync(state={"presenter": False, "saved": self.state["saved"] | changes})
 
     def run(self, **changes):
-        """A whole run, batch by batch."""
+        """A whole run. `steps` and `ending` are the first panel's, and `finals` are every panel's."""
         saved = self.saved | changes
-        run = self.ask("run", saved=saved, first=0)
-        while not run["ending"]:
-            more = self.ask("run", saved=saved, first=len(run["steps"]))
-            run = more | {"steps": run["steps"] + more["steps"], "others": run["others"]}
-        return run
+        run = self.ask("run", saved=saved)
+        while not all(track["ending"] for track in run["tracks"]):
+            known = [track["steps"] for track in run["tracks"]]
+            run = self.ask("run", saved=saved, have=list(map(len, known)))
+            for track, steps in zip(run["tracks"], known, strict=True):
+                track["steps"][:0] = steps
+        finals = [track["steps"][-1] for track in run["tracks"] if track["steps"]]
+        return run["tracks"][0] | run | {"finals": finals}
 
     def upload(self, files):
         listing = [[name, len(file)] for name, file in files.items()]

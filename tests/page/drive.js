@@ -23,12 +23,10 @@ function inside(contents) {
     /** A whole run on the given noise. Only its last step keeps its answer, since they are large. */
     run({ saved, noise }) {
       const draws = revive(noise).values();
-      const { steps, ...rest } = new Run(saved, scenes, methods, () => draws.next().value).batch(
-        0,
-        Infinity,
-        0,
-      );
-      return { ...rest, last: steps.at(-1), losses: steps.map(({ loss }) => loss) };
+      const run = new Run(saved, scenes, methods, () => () => draws.next().value);
+      const { tracks, ...rest } = run.batch([], Infinity, 0);
+      const [[last, ...others], [{ steps, ending }]] = [tracks.map(({ steps }) => steps.at(-1)), tracks];
+      return { ...rest, last, others, ending, losses: steps.map(({ loss }) => loss) };
     },
 
     place({ face, decoded }) {

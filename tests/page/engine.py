@@ -78,7 +78,7 @@ class Engine:
 def _noise(run):
     """The draws of a run in their order: its start, every other step's, and those for the encoder's bound."""
     generator, size = torch.Generator().manual_seed(run.options.seed), run.model.architecture.latent_size
-    steps = len(run.steps) if run.from_encoder else run.options.max_steps + 1
+    steps = len(run.answers(0)) if run.from_encoder else run.options.max_steps + 1
     draws = [torch.randn(1, size, generator=generator) for _ in range(1 + (steps + 1) // 2)]
     return torch.cat([*draws, run.model.noise(64, run.options.seed)]).numpy()
 
@@ -93,14 +93,15 @@ def differences(page, python):
     unit = np.ravel(python.bundle.kind.error_unit(python.truth[None]))[0]
 
     def apart(ours, theirs):
-        return np.abs(floats(ours["decoded"]) - theirs.decoded.ravel()).max() / unit
+        return np.abs(floats(ours["decoded"]) - theirs.step.decoded.ravel()).max() / unit
 
-    losses = np.array([step.loss for step in python.steps[: EARLY + 1]])
+    last, *others = (track.answers[-1] for track in python.tracks)
+    losses = python.trajectory(0).loss[: EARLY + 1]
     return {
-        "others": max(apart(*answers) for answers in zip(page["others"], python.others, strict=True)),
+        "others": max(apart(*answers) for answers in zip(page["others"], others, strict=True)),
         "early loss": (np.abs(page["losses"][: EARLY + 1] - losses) / np.maximum(losses, 1)).max(),
-        "last": apart(page["last"], python.answers[-1]),
-        "steps": abs(len(page["losses"]) - len(python.steps)),
+        "last": apart(page["last"], last),
+        "steps": abs(len(page["losses"]) - len(python.answers(0))),
     }
 
 

@@ -133,7 +133,7 @@ def test_each_option_changes_the_run_as_in_python(images, change):
     assert_agrees(images, [change])
     page, python = images.runs(change)
     assert page["losses"] != images.runs({})[0]["losses"]
-    assert page["ending"] == replies.steps(python, 0)["ending"]
+    assert page["ending"] == replies.tracks(python, [0, 0, 0])["tracks"][0]["ending"]
 
 
 @pytest.mark.parametrize("name", ["fashion-mnist", "faces-68"])
@@ -183,11 +183,13 @@ def test_errors_are_the_librarys_and_hidden_values_change_no_answer(shipped, nam
 
 def test_a_run_is_the_same_in_any_batches_and_when_asked_twice(images):
     def latents(saved, first, least):
-        return [step["latent"] for step in images.ask("run", saved=saved, first=first, least=least)["steps"]]
+        tracks = images.ask("run", saved=saved, have=[first, 1, 1], least=least)["tracks"]
+        return [step["latent"] for step in tracks[0]["steps"]]
 
     saved, other = (images.draft({"options": {"seed": seed, "max_steps": 30}})["saved"] for seed in (1, 2))
-    opening = images.ask("run", saved=saved, first=0, least=0)
-    assert (len(opening["steps"]), len(opening["others"]), opening["ending"]) == (1, 2, "")
+    opening, *others = images.ask("run", saved=saved)["tracks"]
+    assert (len(opening["steps"]), opening["ending"]) == (1, "")
+    assert [(len(other["steps"]), other["ending"]) for other in others] == [(1, "converged")] * 2
     rest = latents(saved, 1, 30)
     assert len(rest) == 30 and latents(saved, 1, 30) == rest != latents(other, 1, 30)
     assert latents(saved, 0, 30) == [opening["steps"][0]["latent"], *rest]
@@ -248,7 +250,7 @@ def test_a_face_is_placed_as_in_python_however_it_lies(shipped, name):
 def test_three_points_in_two_places_are_refused(faces):
     saved = faces.draft({"item": [[1, 2], [1, 2], [5, 6], *[[None, None]] * 65], "mask": "none"})["saved"]
     with pytest.raises(Refused, match="has 2 distinct observed points, and a face needs 3"):
-        faces.ask("run", saved=saved, first=0, least=0)
+        faces.ask("run", saved=saved)
 
 
 def test_a_dragged_face_runs_as_in_python_and_its_gap_has_no_error(faces):
@@ -256,7 +258,7 @@ def test_a_dragged_face_runs_as_in_python_and_its_gap_has_no_error(faces):
     scene = {"dragged": [[19, x + 3, y - 9]], "warm_start": [0.1] * 48, "options": {"max_steps": 30}}
     assert_agrees(faces, [scene])
     page, python = faces.runs(scene)
-    assert page["last"]["observed"] == pytest.approx(python.answers[-1].errors["incomplete"], rel=1e-3)
+    assert page["last"]["observed"] == pytest.approx(python.answers(0)[-1].errors["incomplete"], rel=1e-3)
     assert {page["last"]["hidden"], *page["last"]["field"].values()} == {None}
 
 
@@ -372,8 +374,8 @@ def test_a_page_with_the_vad_alone_runs_and_its_scene_opens_in_python(tiny):
     with Engine(tiny, ["vad"]) as engine:
         state = engine.draft(engine.written({"index": 2}))
         assert "does not have the baseline “gaussian”" in state["notice"]
-        batch = engine.ask("run", saved=state["saved"], first=0, least=3)
-        assert (len(batch["steps"]), batch["others"]) == (4, [])
+        batch = engine.ask("run", saved=state["saved"], least=3)
+        assert [len(track["steps"]) for track in batch["tracks"]] == [4]
         assert engine.in_python(state["saved"]).index == 2
 
 
@@ -387,7 +389,7 @@ def test_other_weights_or_another_gallery_are_pointed_out(images):
     [
         ([], "A scene must be an object"),
         ({"format": "other"}, "format must be one of vadviz-scene"),
-        ({"version": 2}, "has version 2, and this page reads 1"),
+        ({"version": 3}, "has version 3, and this page reads 2"),
         ({"dataset": "menpo"}, "another data set, “menpo”"),
         ({"masks": "none"}, 'key of a scene must be one of .*mask.*; got "masks"'),
         ({"index": 10**6}, "index must be a number from 0 to"),

@@ -25,8 +25,9 @@ def embedded(file):
 def offered(file):
     """The methods of each pair, and the baselines."""
     world = embedded(file)["world"]
-    pairs = {pair["name"]: [panel["method"] for panel in pair["panels"]] for pair in world["pairs"]}
-    return pairs, [panel["method"] for panel in world["baselines"]]
+    methods = {method["name"]: method["method"] for method in world["methods"]}
+    pairs = {pair["name"]: [methods[name] for name in pair["methods"]] for pair in world["pairs"]}
+    return pairs, world["baselines"]
 
 
 def only(bundle, *names):

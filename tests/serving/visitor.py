@@ -143,8 +143,10 @@ class Visitor:
             return self.ask(kind, *buffers, **values)
         return reply["value"]
 
-    def fill(self, first=0):
-        return self.ask("run", saved=self.saved, first=first)
+    def fill(self, have=None):
+        """The first panel's next steps, with every panel's in `tracks`."""
+        batch = self.ask("run", saved=self.saved, have=have)
+        return batch["tracks"][0] | batch
 
     @property
     def shape(self):

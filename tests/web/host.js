@@ -11,8 +11,10 @@ export const IMAGES = { name: "images", shape: [2, 2], files: false };
 export const FACES = { name: "landmarks", shape: [4, 2], files: true };
 export const OPTIONS = { seed: "0", learning_rate: 0.1, max_steps: 300, start: "zero" };
 
-const panel = (name) => ({ name, method: name });
-const pair = (name, family, options) => ({ name, family, panels: [panel(name)], options });
+const method = (name, family, options = OPTIONS, starts = []) => ({
+  ...{ name, method: name, family, label: family, colour: family, rate: 0, options, starts },
+  foreign: name === "mine",
+});
 
 /** Either kind has four sites. The gallery has 30 items, in three classes by turns. */
 export const worldOf = (kind) => ({
@@ -21,12 +23,14 @@ export const worldOf = (kind) => ({
   masks: ["random", "block"],
   gallery: { count: 30, labels: range(30).map((index) => index % 3), own: false },
   checksums: {},
-  pairs: [
-    pair("complete", "VAD", OPTIONS),
-    pair("incomplete", "VAD", OPTIONS),
-    pair("plus", "VAD+", { ...OPTIONS, max_steps: 20 }),
+  methods: [
+    method("complete", "VAD", OPTIONS, ["zero"]),
+    { ...method("incomplete", "VAD", OPTIONS, ["zero"]), rate: 0.5 },
+    method("plus", "VAD+", { ...OPTIONS, max_steps: 20 }, ["zero"]),
+    ...["gaussian", "mean", "mine"].map((name) => method(name, name)),
   ],
-  baselines: [panel("gaussian"), panel("mean")],
+  pairs: ["complete", "incomplete", "plus"].map((name) => ({ name, methods: [name] })),
+  baselines: ["gaussian", "mean"],
 });
 
 /** An image's levels, or a face's coordinates, count up from its index. */
@@ -74,12 +78,15 @@ const REQUESTS = {
   },
 
   /** Each step's latent is its number. */
-  run({ saved, first, least }) {
+  run({ saved, have: [first] = [0], least }) {
     if (!`${saved.mask}`.includes(".")) throw new Error("Too little is observed.");
     const last = Math.min(LAST, first ? first + 9 : least);
     const steps = range(last + 1).map((step) => ({ latent: Float32Array.of(step) }));
-    const others = first ? [] : [{ mask: saved.mask }];
-    return { steps: steps.slice(first), others, ending: last === LAST ? "converged" : "", message: "" };
+    const lead = { steps: steps.slice(first), ending: last === LAST ? "converged" : "" };
+    return {
+      tracks: [lead, { steps: first ? [] : [{ mask: saved.mask }], ending: "converged" }],
+      message: "",
+    };
   },
 };
 

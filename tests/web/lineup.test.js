@@ -10,14 +10,14 @@ test("options are shared within a family of methods, and kept apart between fami
   lineup.tune({ max_steps: 7 });
   const steps = ["incomplete", "plus", "complete"].map((pair) => {
     lineup.restore({ pair });
-    return lineup.options.max_steps;
+    return lineup.save().options.max_steps;
   });
   assert.deepEqual(steps, [7, 20, 7]);
 });
 
 test("a saved lineup comes back, and what the host lacks stays as it was", () => {
   const lineup = new Lineup(worldOf(IMAGES));
-  const saved = { pair: "plus", baseline: "mean", options: { ...OPTIONS, seed: "5" } };
+  const saved = { version: 1, pair: "plus", baseline: "mean", options: { ...OPTIONS, seed: "5" } };
   lineup.restore(saved);
   lineup.restore({ pair: "other", baseline: "other" });
   assert.deepEqual([lineup.save(), names(lineup)], [saved, ["plus", "mean"]]);
@@ -26,9 +26,43 @@ test("a saved lineup comes back, and what the host lacks stays as it was", () =>
 
 test("the next seed is exact, and wraps where Python's seeds end", () => {
   const lineup = new Lineup(worldOf(IMAGES));
-  lineup.tune({ seed: "9223372036854775806" });
+  lineup.restore({ options: { seed: "9223372036854775806" } });
   lineup.reseed();
-  assert.equal(lineup.options.seed, "9223372036854775807");
+  assert.equal(lineup.save().options.seed, "9223372036854775807");
   lineup.reseed();
-  assert.equal(lineup.options.seed, "0");
+  assert.equal(lineup.save().options.seed, "0");
+});
+
+test("a choice that is a preset is saved as one, and any other by its methods", () => {
+  const lineup = new Lineup(worldOf(IMAGES));
+  lineup.choose(1, "mean");
+  assert.deepEqual(lineup.save(), { version: 1, pair: "complete", baseline: "mean", options: OPTIONS });
+  lineup.add();
+  const saved = lineup.save();
+  assert.deepEqual(saved, {
+    version: 2,
+    methods: ["complete", "mean", "mine"].map((name) => [name, OPTIONS]),
+  });
+  lineup.remove();
+  assert.equal(lineup.pair.name, "complete");
+  lineup.restore(saved);
+  assert.deepEqual([names(lineup), lineup.pair], [["complete", "mean", "mine"], undefined]);
+});
+
+test("panels that are alike say what differs, in colours of their own", () => {
+  const lineup = new Lineup(worldOf(IMAGES));
+  const labels = () => lineup.panels.map(({ label }) => label);
+  lineup.choose(1, "complete");
+  assert.deepEqual(
+    [names(lineup), labels()],
+    [
+      ["complete", "complete-2"],
+      ["VAD", "VAD #2"],
+    ],
+  );
+  lineup.tune({ learning_rate: 1 }, 1);
+  assert.deepEqual(labels(), ["VAD, rate 0.1", "VAD, rate 1"]);
+  assert.notEqual(lineup.panels[0].colour, lineup.panels[1].colour);
+  lineup.choose(1, "incomplete");
+  assert.deepEqual(labels(), ["VAD, 0% missing", "VAD, 50% missing"]);
 });

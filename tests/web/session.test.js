@@ -4,7 +4,7 @@ import { range } from "../../vadviz/web/kit/arrays.js";
 import { FACES, LAST, connect } from "./host.js";
 
 const WHOLE = range(LAST + 1);
-const arrived = ({ shown }) => shown.steps.map(({ latent }) => latent[0]);
+const arrived = ({ shown }) => shown.tracks[0].steps.map(({ latent }) => latent[0]);
 const mask = ({ desk }) => desk.scene.edit.mask.join("");
 const hide =
   (sites) =>
@@ -35,7 +35,7 @@ test("a fast hand builds no backlog, and only its last scene is run to the end",
   take();
   for (const sites of ["0111", "0011", "0001"]) await act(hide(sites), 0);
   await pass(400);
-  const runs = take("run").map(({ saved, first }) => `${saved.mask.join("")} ${first}`);
+  const runs = take("run").map(({ saved, have }) => `${saved.mask.join("")} ${have?.[0] ?? 0}`);
   assert.deepEqual(runs, ["#... 0", "###. 0", "###. 1", "###. 11", "###. 21"]);
   assert.deepEqual(arrived(session), WHOLE);
 });
@@ -50,7 +50,10 @@ for (const loses of ["requests", "replies"]) {
       assert.deepEqual([line.state, session.stale], ["silent", true]);
       wire.loses = "";
       await pass(7000);
-      assert.deepEqual([line.state, session.shown.others, reports], ["live", [{ mask: ["##", ".."] }], []]);
+      assert.deepEqual(
+        [line.state, session.shown.tracks[1].steps, reports],
+        ["live", [{ mask: ["##", ".."] }], []],
+      );
       assert.deepEqual(arrived(session), WHOLE);
     });
   }
@@ -78,7 +81,10 @@ test("a scene that cannot be filled says why, and Undo recovers", async (context
   const { session, act } = await connect(context);
   await act(hide("0000"));
   const { ending, message } = session.shown;
-  assert.deepEqual([ending, message, session.shown.answers(0)], ["stopped", "Too little is observed.", []]);
+  assert.deepEqual(
+    [ending, message, session.shown.answers(0)],
+    ["stopped", "Too little is observed.", [undefined, undefined]],
+  );
   await act(({ scene }) => scene.history.undo());
   assert.deepEqual([session.shown.message, arrived(session)], ["", WHOLE]);
 });
@@ -153,7 +159,7 @@ test("each method's map is asked for once", async (context) => {
   assert.deepEqual([asked, session.run.map], [["complete", "incomplete"], { method: "complete" }]);
 });
 
-test("spreads are asked for only in their view, and one that fails is reported once", async (context) => {
+test("spreads are asked for only in their view, and one that fails is not asked for again", async (context) => {
   const { session, wire, reports, act, take } = await connect(context);
   assert.deepEqual(take("spread"), []);
   await act(() => (session.view = "uncertainty"));
@@ -161,7 +167,13 @@ test("spreads are asked for only in their view, and one that fails is reported o
   wire.requests.spread = () => assert.fail("No spread.");
   await act(hide("0111"));
   await act(() => {});
-  assert.deepEqual([session.run.draws, reports], [[], ["No spread."]]);
+  assert.deepEqual(
+    [session.run.spreads, reports],
+    [
+      [null, null],
+      ["No spread.", "No spread."],
+    ],
+  );
 });
 
 test("an export waits for its run through a lost reply, but not for another scene's", async (context) => {

@@ -93,7 +93,7 @@ def _differences(bundle: Bundle, entry: Entry, alike: Sequence[Entry]) -> list[s
 def _written(options: Options) -> dict[str, str]:
     named = options if isinstance(options.start, str | None) else replace(options, start=None)
     return {
-        key: "default" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
+        key: "default" if value is None else f"{value:.5g}" if isinstance(value, float) else str(value)
         for key, value in vars(named).items()
     }
 

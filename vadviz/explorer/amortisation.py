@@ -24,5 +24,5 @@ def bounds(run: Run) -> tuple[float, float]:
     noise = options.sampling_noise * model.noise(ENCODER_DRAWS, options.seed)
     objective = replace(model.objective, kl_weight=options.kl_weight)
     before = objective.loss(model.decoder, posterior, x, observed, noise).mean()
-    ending = run.steps[-min(LAST_STEPS, len(run.steps) // 4 + 1) :]
-    return float(before), float(np.mean([step.loss for step in ending]))
+    losses = [answer.step.loss for answer in run.answers(0)]
+    return float(before), float(np.mean(losses[-min(LAST_STEPS, len(losses) // 4 + 1) :]))

@@ -1,24 +1,28 @@
 """`vadviz.explore`: the widget's face to Python."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import traitlets
+from IPython.core.getipython import get_ipython
 
-from vadviz.bundle import Bundle, Result
+from vadviz.bundle import Result
+from vadviz.bundle.choices import Choice
 from vadviz.checks import check_count
 from vadviz.device import torch_defaults
-from vadviz.explorer import links, picture, snapshot
-from vadviz.explorer.catalog import Catalog
+from vadviz.explorer import links, picture, redefinitions, snapshot
+from vadviz.explorer.catalog import BundleOrName, Catalog
 from vadviz.explorer.host import RECORDING, Host
 from vadviz.explorer.run import Trajectory
 from vadviz.explorer.scene import Scene
 from vadviz.explorer.snapshot import Draft
 from vadviz.explorer.widget import View
 from vadviz.explorer.wire import explain
+from vadviz.methods.function import Function
+from vadviz.methods.inference import MAX_STEPS
 
 
 class _Live(traitlets.Any):
@@ -67,7 +71,12 @@ class Explorer(View):
     item = _Live(_edit(Scene.set_item))
     index = _Live(_edit(Scene.select))  # None for an item of the user's own
     observed = _Live(_edit(Scene.set_mask))
+    bundle = _Live(_edit(Scene.set_bundle))  # another must be for the same sort of item
+    # One to four, each a name or (name, options).
+    methods = _Live(_edit(lambda scene, methods: scene.lineup.set_methods(methods)))
+    # Presets for them, or None where the methods are the user's own choice.
     pair = _Live(_edit(lambda scene, pair: scene.lineup.set_pair(pair)))  # a name in lineup.PAIRS
+    baseline = _Live(_edit(lambda scene, baseline: scene.lineup.set_baseline(baseline)))
     # The play position. Assigning pauses there.
     step = _Live(lambda host, step: host.assign(Draft(host.scene, check_count("step", step, 0))))
     # All of the above and more, ready for JSON. Assigning changes the keys given.
@@ -79,10 +88,13 @@ class Explorer(View):
         self.failures = host.failures
         self._values: dict[str, Any] = {}  # of the `_Live` traits
         self._described: dict[str, Any] = {}  # the scene that observers last heard of
+        self._followed: dict[str, Function] = {}
         super().__init__(host, watched=not catalog.served)
         host.watchers.append(self._mirror)
         host.on_told = self._mirror
         self._mirror()
+        if shell := get_ipython():
+            shell.events.register("post_run_cell", self._follow)
 
     @property
     def host(self) -> Host:
@@ -90,10 +102,6 @@ class Explorer(View):
         if not isinstance(host := self._parts.get(Host.name), Host):
             raise RuntimeError("This explorer is closed. Open another with vadviz.explore().")
         return host
-
-    @property
-    def bundle(self) -> Bundle:
-        return self.host.scene.bundle
 
     @property
     def results(self) -> dict[str, Result]:
@@ -104,9 +112,12 @@ class Explorer(View):
 
     @property
     def trajectory(self) -> Trajectory:
-        """The first method's whole run, wherever the play position is."""
+        """The whole run of the first method that has steps, wherever the play position is."""
         with self._held() as host:
-            return host.run(host.scene).finish().trajectory()
+            run = host.run(host.scene)
+            run.compute(MAX_STEPS)
+        tracks = run.finish().tracks
+        return run.trajectory(next((at for at, own in enumerate(tracks) if len(own.answers) > 1), run.lead))
 
     def link(self, dashboard: str = "http://127.0.0.1:8866/") -> str:
         """The address of this scene on a dashboard that offers its bundle, or on its exported page."""
@@ -135,6 +146,9 @@ class Explorer(View):
         if self.comm is not None:
             self.host.close()
             self.unobserve_all()
+            self._values["bundle"], self._followed = None, {}
+            if (shell := get_ipython()) and self._follow in shell.events.callbacks["post_run_cell"]:
+                shell.events.unregister("post_run_cell", self._follow)
         super().close()
 
     def __repr__(self) -> str:
@@ -144,6 +158,10 @@ class Explorer(View):
     def _held(self) -> Iterator[Host]:
         with self.host.lock, torch_defaults():
             yield self.host
+
+    def _follow(self, *_: Any) -> None:
+        if (bundle := redefinitions.renewed(self.bundle, self._followed)) is not self.bundle:
+            self.bundle = bundle
 
     def _mirror(self) -> None:
         host, changes = self.host, {}
@@ -157,16 +175,21 @@ class Explorer(View):
             **changes,
             "dataset": scene.dataset,
             "index": scene.index,
+            "bundle": scene.bundle,
+            "methods": scene.lineup.methods,
             "pair": scene.lineup.pair,
+            "baseline": scene.lineup.baseline,
             "step": host.step,
             "presenter": host.presenter,
         }
         before = {name: getattr(self, name) for name in values}
+        if scene.bundle is not before["bundle"]:
+            self._followed = redefinitions.named_functions(scene.bundle)
         # All are set before any observer runs, so that each sees one consistent scene.
         self._values.update(values)
         self._described = latest = snapshot.capture(scene, host.step)
         for name, value in values.items():
-            if name in changes or value != before[name]:
+            if name in changes or (value is not before[name] and (name == "bundle" or value != before[name])):
                 self._notify(name, before[name], value)
         if latest | {"step": 0} != described | {"step": 0}:
             self._notify("scene", described, latest)
@@ -180,15 +203,17 @@ class Explorer(View):
 
 
 def explore(
-    bundle: Bundle | str | PathLike[str] = "fashion-mnist",
+    bundle: BundleOrName | Sequence[BundleOrName] | Mapping[str, BundleOrName] = "fashion-mnist",
     data: Any = None,
     *,
+    methods: Sequence[Choice] | None = None,
     scene: Mapping[str, Any] | str | PathLike[str] | None = None,
     presenter: bool = False,
     device: str = "cpu",
 ) -> Explorer:
-    """The explorer for a bundle, its name or its folder. `data` puts your own items in the gallery.
+    """The explorer for a bundle, its name or its folder, or for several.
 
+    `data` puts your own items in the gallery. `methods` are the panels', each a name or (name, options).
     `scene` is a saved scene's file, or a dict with any of the keys of `explorer.scene`. One item at a time is
     quickest on the CPU, so a bundle that is on a GPU is copied from there unless `device` names it.
     """
@@ -201,6 +226,8 @@ def explore(
             explorer.presenter = True
         if scene is not None:
             explorer.scene = scene
+        if methods is not None:
+            explorer.methods = methods
     except Exception:
         explorer.close()
         raise

@@ -1,7 +1,7 @@
 """The explorer's side in the kernel: it holds the scene for Python, and computes what the view asks for."""
 
-import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from vadviz.checks import check_choice, check_count
@@ -16,6 +16,7 @@ from vadviz.methods.inference import MAX_STEPS
 
 SLICE = 0.02  # seconds of optimising for one reply, and so the longest that a stroke waits
 RECORDING = 3  # seconds after which a slow model's run is recorded as far as it has come
+PAUSE = 0.5  # seconds that a user's method has to show how many steps it takes, when Python asks for one
 RUNS = 3  # that are kept
 
 
@@ -42,7 +43,9 @@ class Host(Part):
         step, notice = 0, draft.notice
         if draft.step:
             try:
-                step = self.run(draft.scene).reach(draft.step)
+                run = self.run(draft.scene)
+                run.wait(PAUSE)
+                step = run.reach(draft.step)
             except Exception as error:  # it is the scene that was asked for, even so
                 self.fail(error)
                 notice = explain(error)
@@ -53,11 +56,11 @@ class Host(Part):
     def run(self, scene: Scene) -> Run:
         question = scene.question
         run = self._runs.pop(question, None)
-        if run is None or isinstance(run.failure, KeyboardInterrupt):
+        if run is None or run.broken_off:
             run = Run(scene)
         self._runs[question] = run
         if len(self._runs) > RUNS:
-            del self._runs[next(iter(self._runs))]
+            self._runs.pop(next(iter(self._runs))).stop()
         return run
 
     def opening(self) -> Reply:
@@ -74,26 +77,31 @@ class Host(Part):
     def recording(self) -> Reply:
         scene = self.scene.copy()
         scene.view = "filled" if scene.view == "uncertainty" else scene.view  # no spread is recorded
-        run = self._steps(scene, 0, RECORDING)
-        last = max(0, len(run["steps"]) - 1)
+        with suppress(Exception):  # `_tracks` says why
+            self.run(scene).finish(RECORDING)
+        run = self._tracks(scene)
+        tracks = [track | {"ending": track["ending"] or "stopped"} for track in run["tracks"]]
+        last = max(1, *(len(track["steps"]) for track in tracks)) - 1
+        lead = scene.lineup.entries[scene.lineup.lead]
+        mapped = scene.lineup.starts(lead) and run["tracks"][scene.lineup.lead]["ending"]
         state = replies.scene(scene, last, playing=False) | {"presenter": self.presenter}
         return {
             "sync": {"revision": 0, "state": state, "notice": ""},
             "open": self._open(scene.dataset),
             "items": self._items(scene.dataset, scene.gallery.page(scene.index or 0)),
-            "run": run | {"ending": run["ending"] or "stopped"},
-            "map": replies.latent_map(scene.bundle, scene.lineup.entries[0].method)
-            if run["ending"]
-            else None,
+            "run": run | {"tracks": tracks},
+            "map": replies.latent_map(scene.bundle, lead.method) if mapped else None,
         }
 
     def fail(self, error: Exception) -> None:
-        if not isinstance(error, Unfillable):
+        if not isinstance(error, Unfillable) and error not in self.failures:
             super().fail(error)
 
     def close(self) -> None:
         super().close()
         self.on_told = lambda: None
+        for run in self._runs.values():
+            run.stop()
 
     @property
     def requests(self) -> dict[str, Callable[..., Any]]:
@@ -145,38 +153,53 @@ class Host(Part):
         draft = self.draft(links.from_file(str(name), content) if saved is None else saved, self._asked(over))
         return replies.scene(draft.scene, draft.step or 0, draft.step is None) | {"notice": draft.notice}
 
-    def _run(self, saved: Any, first: int, least: int = 0) -> Reply:
-        """The steps from `first`, up to `least` if no further. A run's first reply waits for no more."""
-        return self._steps(self._asked(saved), first, SLICE if first else 0, least)
+    def _run(self, saved: Any, have: list[int] | None = None, least: int = 0) -> Reply:
+        """Each panel's steps after the `have` that it has. A run's first reply waits for `least` alone."""
+        scene, least = self._asked(saved), check_count("least", least, 0, MAX_STEPS)
+        asked = scene.question
+        for question, run in list(self._runs.items()):
+            if question != asked:
+                run.stop()
+            elif have is None and any(track.failure and not track.answers for track in run.tracks):
+                self._runs.pop(question).stop()  # a method that could not begin gets another chance
+        if have is None:
+            return self._tracks(scene, least)
+        have = [check_count("have", count, 0, MAX_STEPS + 1) for count in have]
+        check_count("The number of panels", len(have), len(scene.lineup.entries), len(scene.lineup.entries))
+        return self._tracks(scene, least, have, SLICE)
 
-    def _steps(self, scene: Scene, first: int, seconds: float, least: int = 0) -> Reply:
-        least = max(check_count("first", first, 0, MAX_STEPS), check_count("least", least, 0, MAX_STEPS))
-        deadline, run = time.perf_counter() + seconds, None
+    def _tracks(
+        self, scene: Scene, least: int = 0, have: list[int] | None = None, seconds: float = 0
+    ) -> Reply:
+        have = have or [0] * len(scene.lineup.entries)
         try:
             run = self.run(scene)
-            while not run.finished and (len(run.steps) <= least or time.perf_counter() < deadline):
-                run.advance()
         except Exception as error:
             self.fail(error)
-            if run is None:
-                return {"steps": [], "others": [], "ending": "stopped", "message": explain(error)}
-        return replies.steps(run, first)
+            nothing = {"steps": [], "ending": "stopped", "message": ""}
+            return {"tracks": [nothing] * len(have), "message": explain(error)}
+        run.compute(least, seconds, have)
+        for track in run.tracks:
+            if isinstance(track.failure, Exception):
+                self.fail(track.failure)
+        return replies.tracks(run, have)
 
     def _map(self, dataset: str, method: str) -> Reply:
         bundle = self._scene_of(dataset).bundle
         check_choice("method", method, bundle.methods)
-        return self.later(("map", dataset, method), lambda: replies.latent_map(bundle, method))
+        return self.later(("map", bundle.model(method)), lambda: replies.latent_map(bundle, method))
 
     def _spread(self, saved: Any, panel: int) -> Reply:
         run = self.run(self._asked(saved))
-        check_count("panel", panel, 0, len(run.entries) - 1)
+        uncertainty.check(run, panel)
         return self.later(
             ("spread", run, panel), lambda: replies.spread(run, uncertainty.measure(run, panel))
         )
 
-    def _draws(self, saved: Any) -> Reply:
+    def _draws(self, saved: Any, panel: int = 0) -> Reply:
         run = self.run(self._asked(saved))
-        return self.later(("draws", run), lambda: replies.draws(uncertainty.draws(run)))
+        uncertainty.check(run, panel)
+        return self.later(("draws", run, panel), lambda: replies.draws(uncertainty.draws(run, panel)))
 
     def _fill(self, saved: Any, items: list[Reply]) -> Reply:
         scene = self._asked(saved)

@@ -1,30 +1,26 @@
 """Which methods are on show, side by side, and the options that each runs with."""
 
+from collections.abc import Iterable
+from copy import copy
 from dataclasses import replace
-from typing import Any, NamedTuple, cast
+from itertools import product
+from typing import Any
 
 from vadviz import methods
 from vadviz.bundle import Bundle
-from vadviz.checks import changed, check_choice
-from vadviz.methods import BASELINES, VAD
-from vadviz.methods.inference import Options
+from vadviz.bundle.choices import Choice, Entry, entry_of, read_choices
+from vadviz.checks import changed, check_choice, check_count
+from vadviz.methods import BASELINES, VAD, VAE
+from vadviz.methods.inference import ENCODER, Options
 
 AMORTISATION, WRAPPED = "amortisation", "wrapped"
 PAIRS = {**methods.PAIRS, WRAPPED: ("vad", "vae"), AMORTISATION: ("vae", "vae")}
-OPTIMISED_COLOUR = "#b5654a"
-
-
-class Entry(NamedTuple):
-    """One panel's way to fill the gap."""
-
-    name: str  # in `Explorer.results`
-    label: str
-    colour: str
-    method: str  # in the bundle
-    options: Options
+MAX_PANELS = 4  # as in web/state/lineup.js
 
 
 class Lineup:
+    """A pair and a baseline make a preset. Any other choice of methods is the user's own."""
+
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
         self._pairs = {
@@ -32,59 +28,102 @@ class Lineup:
         }
         if bundle.wrapped and "vae" not in bundle.methods:  # the better baseline takes the encoder's panel
             self._pairs[WRAPPED] = ("vad", BASELINES[0])
-        self.pairs = [pair for pair, names in self._pairs.items() if set(names) <= set(bundle.methods)]
+        self.offered = [name for name, method in bundle.models.items() if not method.foreign]
+        self.pairs = [pair for pair, names in self._pairs.items() if set(names) <= set(self.offered)]
         paired = {name for pair in self.pairs for name in self._pairs[pair]}
-        self.baselines = [name for name in BASELINES if name in bundle.methods and name not in paired]
-        self.offered = [*paired, *self.baselines]
-        self.pair, self.baseline = next(iter(self.pairs), ""), next(iter(self.baselines), "")
+        self.baselines = [name for name in BASELINES if name in self.offered and name not in paired]
+        self._pair, self._baseline = next(iter(self.pairs), ""), next(iter(self.baselines), "")
         self._tuned: dict[str, Options] = {}  # what suits one sort of method would spoil another
+        self._own: list[Entry] = []
 
     @property
-    def model(self) -> VAD:
-        """The one that optimises."""
-        return cast(VAD, self.bundle.model(self._pairs[self.pair][0]))
+    def pair(self) -> str | None:
+        return None if self._own else self._pair
 
     @property
-    def options(self) -> Options:
-        """Those in force for `model`, with none left as None."""
-        return self.model.resolve(self._chosen)
-
-    @property
-    def starts(self) -> list[str]:
-        if self.pair == AMORTISATION:
-            return ["encoder"]
-        return list(dict.fromkeys([self.model.resolve(Options()).start, "zero", "prior"]))
+    def baseline(self) -> str | None:
+        return None if self._own else self._baseline
 
     @property
     def entries(self) -> list[Entry]:
-        return [*self.paired, self.entry(self.baseline, Options(self.options.seed))]
+        if self._own:
+            return [*self._own]
+        first, second = self._pairs[self._pair]
+        tuned = self._tuned.get(self.bundle.model(first).label, Options())
+        lead = entry_of(
+            self.bundle, first, replace(tuned, start=ENCODER) if self._pair == AMORTISATION else tuned
+        )
+        return [
+            lead,
+            *(entry_of(self.bundle, name, Options(tuned.seed)) for name in (second, self._baseline)),
+        ]
 
     @property
-    def paired(self) -> list[Entry]:
-        first, second = self._pairs[self.pair]
-        lead = self.entry(first, self.options)
-        if self.pair == AMORTISATION:
-            lead = Entry(
-                f"{first}-optimised", f"Optimised {lead.label}", OPTIMISED_COLOUR, first, lead.options
-            )
-        return [lead, self.entry(second, Options(lead.options.seed))]
+    def lead(self) -> int:
+        """The first panel that searches a latent space, or else the first."""
+        return next((panel for panel, entry in enumerate(self.entries) if self.starts(entry)), 0)
 
-    def entry(self, name: str, options: Options) -> Entry:
-        method = self.bundle.model(name)
-        return Entry(name, method.label, method.colour, name, options)
+    @property
+    def options(self) -> Options:
+        return self.entries[self.lead].options
+
+    @property
+    def methods(self) -> list[Choice]:
+        """As `set_methods` takes them, with only the options that are not the method's own."""
+        choices: list[Choice] = []
+        for entry in self.entries:
+            usual = vars(self.bundle.model(entry.method).resolve(Options()))
+            options = {key: value for key, value in vars(entry.options).items() if value != usual[key]}
+            choices.append((entry.method, options) if options else entry.method)
+        return choices
+
+    @property
+    def available(self) -> list[Entry]:
+        """What a panel's list holds: every method, and then each VAE optimised from its encoder's answer."""
+        plain = [entry_of(self.bundle, name, Options()) for name in self.bundle.methods]
+        optimised = [entry_of(self.bundle, name, Options(start=ENCODER)) for name in self.bundle.methods]
+        return plain + [entry for entry in optimised if self.starts(entry) == [ENCODER]]
+
+    def starts(self, entry: Entry) -> list[str]:
+        """Where its search of a latent space can begin, if it has one."""
+        model = self.bundle.model(entry.method)
+        if isinstance(model, VAE):
+            return [ENCODER] * entry.options.from_encoder
+        return [*dict.fromkeys([model.resolve(Options()).start, "zero", "prior"])] * isinstance(model, VAD)
 
     def set_pair(self, pair: str) -> None:
-        self.pair = check_choice("pair", pair, self.pairs)
+        self._pair, self._own = check_choice("pair", pair, self.pairs), []
 
     def set_baseline(self, baseline: str) -> None:
-        self.baseline = check_choice("baseline", baseline, self.baselines)
+        self._baseline, self._own = check_choice("baseline", baseline, self.baselines), []
 
     def set_options(self, **options: Any) -> None:
+        """Those of the lead."""
+        entries, lead = self.entries, self.lead
         if options.get("start") is not None:
-            check_choice("start", options["start"], self.starts)
-        self._tuned = self._tuned | {self.model.label: changed(self._chosen, options)}
+            check_choice("start", options["start"], self.starts(entries[lead]) or [self.options.start])
+        if self._own:
+            entries[lead] = entries[lead]._replace(options=changed(self.options, options))
+            self.set_methods((entry.method, vars(entry.options)) for entry in entries)
+        else:
+            self._tune(entries[0].method, options)
 
-    @property
-    def _chosen(self) -> Options:
-        options = self._tuned.get(self.model.label, Options())
-        return replace(options, start="encoder") if self.pair == AMORTISATION else options
+    def set_methods(self, choices: str | Iterable[Choice]) -> None:
+        entries = read_choices(self.bundle, choices, Options(self.options.seed))
+        check_count("The number of methods", len(entries), 1, MAX_PANELS)
+        for entry in entries:
+            allowed = self.starts(entry) or [self.bundle.model(entry.method).resolve(Options()).start]
+            if not isinstance(start := entry.options.start, str | None) or start not in allowed:
+                named = ", ".join(map(repr, self.starts(entry))) or "none"
+                raise ValueError(f"{entry.method!r} cannot start at {start!r:.40}. Its starts are: {named}.")
+        self._own = entries
+        for pair, baseline in product(self.pairs, self.baselines):
+            preset = copy(self)
+            preset._pair, preset._baseline, preset._own = pair, baseline, []
+            preset._tune(entries[0].method, vars(entries[0].options))
+            if preset.entries == entries:
+                vars(self).update(vars(preset))
+
+    def _tune(self, method: str, options: dict[str, Any]) -> None:
+        family = self.bundle.model(method).label
+        self._tuned = self._tuned | {family: changed(self._tuned.get(family, Options()), options)}

@@ -19,12 +19,16 @@ FINER = 3  # faces are drawn this much larger, and shrunk to smooth their lines
 
 
 def comparison(scene: Scene, run: Run) -> bytes:
-    answers = [run.answers[-1], *run.others]
-    errors = [answer.errors["missing"] for answer in answers]
+    shown = [
+        (entry, track.answers[-1])
+        for entry, track in zip(run.entries, run.tracks, strict=True)
+        if track.answers
+    ]
+    errors = [answer.errors["missing"] for _, answer in shown]
     panels = [("Input", f"{counted((~run.observed).sum(), scene.kind.unit)} hidden", run.shown, INK)]
-    for entry, answer, error in zip(run.entries, answers, errors, strict=True):
+    for (entry, answer), error in zip(shown, errors, strict=True):
         score = f"gap error {error:#.3g}{', the lowest' * (error == min(errors))}" * math.isfinite(error)
-        filled = np.where(np.isnan(run.shown), answer.decoded, run.shown)
+        filled = np.where(np.isnan(run.shown), answer.step.decoded, run.shown)
         panels.append((entry.label, score, filled, entry.colour))
     panels.append(("Truth", "", run.truth, INK))
 

@@ -6,13 +6,14 @@ from functools import cache
 import numpy as np
 
 from vadviz.bundle import Bundle
+from vadviz.bundle.choices import Entry
 from vadviz.checks import check_count
 from vadviz.experiments import figures, results
 from vadviz.explorer import amortisation, snapshot, uncertainty, uploads
 from vadviz.explorer.gallery import Gallery
-from vadviz.explorer.lineup import Entry, Lineup
+from vadviz.explorer.lineup import Lineup
 from vadviz.explorer.projection import latent_map_of
-from vadviz.explorer.run import Answer, Run
+from vadviz.explorer.run import Answer, ForeignTrack, Run, Track
 from vadviz.explorer.scene import Scene, checksums, display_of
 from vadviz.explorer.uncertainty import Spread
 from vadviz.explorer.wire import Reply, explain, number, pack
@@ -53,27 +54,26 @@ def shelf(bundle: Bundle, gallery: Gallery) -> Reply:
 
 
 def panels(lineup: Lineup) -> Reply:
-    bundle, pairs = lineup.bundle, []
+    pairs = []
     for name in lineup.pairs:
-        (fresh := Lineup(bundle)).set_pair(name)
-        pairs.append(
-            {
-                "name": name,
-                "panels": [panel(bundle, entry) for entry in fresh.paired],
-                "family": fresh.model.label,
-                "rate": fresh.model.missing_rate,
-                "options": options(fresh.options),
-                "starts": fresh.starts,
-            }
-        )
-    baselines = [panel(bundle, lineup.entry(name, Options())) for name in lineup.baselines]
-    return {"pairs": pairs, "baselines": baselines}
+        (fresh := Lineup(lineup.bundle)).set_pair(name)
+        pairs.append({"name": name, "methods": [entry.name for entry in fresh.entries[:2]]})
+    methods = [offer(lineup, entry) for entry in lineup.available]
+    return {"methods": methods, "pairs": pairs, "baselines": lineup.baselines}
 
 
-def panel(bundle: Bundle, entry: Entry) -> Reply:
-    method = bundle.model(entry.method)
-    about = {"trained": method.trained_on, "cost": method.cost, "calibrated": method.calibrated}
-    return {"name": entry.name, "method": entry.method, "label": entry.label, "colour": entry.colour, **about}
+def offer(lineup: Lineup, entry: Entry) -> Reply:
+    method = lineup.bundle.model(entry.method)
+    return entry._asdict() | {
+        "options": options(entry.options),
+        "starts": lineup.starts(entry),
+        "family": method.label,
+        "rate": method.missing_rate,
+        "trained": method.trained_on,
+        "cost": method.cost,
+        "calibrated": method.calibrated,
+        "foreign": method.foreign,
+    }
 
 
 def items(display: Display, gallery: Gallery, indices: Sequence[int]) -> list[Reply]:
@@ -84,40 +84,48 @@ def items(display: Display, gallery: Gallery, indices: Sequence[int]) -> list[Re
 
 def scene(shown: Scene, step: int, playing: bool) -> Reply:
     saved = snapshot.capture(shown, step)
+    for chosen in [own for _, own in saved.get("methods", [])] or [saved["options"]]:
+        chosen["seed"] = str(chosen["seed"])
     window = shown.display.window(shown.original)
-    return {"saved": saved | {"options": options(shown.lineup.options)}, "window": window, "playing": playing}
+    return {"saved": saved, "window": window, "playing": playing, "edition": shown.edition}
 
 
 def options(chosen: Options) -> Reply:
     return vars(chosen) | {"seed": str(chosen.seed)}  # JavaScript would round a large one
 
 
-def steps(run: Run, first: int) -> Reply:
-    """Images go as 8-bit levels, which is all that a screen shows. Their errors are exact."""
-    bounded, ended = run.bundle.kind.bounded, run.finished and not run.failure
-    batch = [
-        _answer(answer, pack(to_8_bits(answer.decoded), "uint8") if bounded else pack(answer.decoded))
-        | {"latent": pack(step.latent), "loss": number(step.loss)}
-        for step, answer in zip(run.steps[first:], run.answers[first:], strict=False)
+def tracks(run: Run, have: Sequence[int]) -> Reply:
+    """Each panel's steps beyond those that the view has."""
+    found = [
+        _track(track, first, run.bundle.kind.bounded) for track, first in zip(run.tracks, have, strict=True)
     ]
+    searched = run.from_encoder and found[0]["ending"] in ("converged", "limit")
+    bounds = [*map(number, amortisation.bounds(run))] if searched else None
+    return {"tracks": found, "message": run.doubt, "bounds": bounds}
+
+
+def _track(track: Track | ForeignTrack, first: int, bounded: bool) -> Reply:
+    """The steps of an image go as 8-bit levels, which is all that a screen shows. Their errors are exact."""
+    finished, answers = track.finished, [*track.answers]  # in this order, since a thread may add one
+    ending = ""
+    if finished and (track.failure or not answers):
+        ending = "stopped"
+    elif finished:
+        ending = "limit" if answers[-1].step.last and not answers[-1].step.converged else "converged"
+    levels = bounded and not (finished and len(answers) == 1)
+    message = explain(track.failure) if finished and track.failure else ""
     return {
-        "steps": batch,
-        "others": [] if first else [_answer(other, pack(other.decoded)) for other in run.others],
-        "ending": "stopped"
-        if run.failure
-        else ""
-        if not ended
-        else "converged"
-        if run.converged
-        else "limit",
-        "message": explain(run.failure) if run.failure else run.doubt,
-        "bounds": [*map(number, amortisation.bounds(run))] if ended and run.from_encoder else None,
+        "steps": [_step(answer, levels) for answer in answers[first:]],
+        "ending": ending,
+        "message": message,
     }
 
 
-def _answer(answer: Answer, decoded: Reply) -> Reply:
+def _step(answer: Answer, levels: bool) -> Reply:
     return {
-        "decoded": decoded,
+        "decoded": pack(to_8_bits(answer.step.decoded), "uint8") if levels else pack(answer.step.decoded),
+        "latent": pack(answer.step.latent),
+        "loss": number(answer.step.loss),
         "hidden": number(answer.errors["missing"]),
         "observed": number(answer.errors["incomplete"]),
         "field": {size: number(share) for size, share in answer.errors.items() if size not in SQUARED},

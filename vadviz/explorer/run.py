@@ -1,31 +1,37 @@
-"""One scene's answers: the first method's steps as they are computed, and the other methods beside them."""
+"""One scene's answers: for each panel, its method's steps as they are computed."""
 
 import math
 import threading
 import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self, cast
 
 import numpy as np
 
 from vadviz.bundle import Result
-from vadviz.explorer.lineup import AMORTISATION, Entry
+from vadviz.bundle.choices import Entry
+from vadviz.explorer.lineup import AMORTISATION
 from vadviz.explorer.scene import Scene
-from vadviz.methods.base import Step
+from vadviz.explorer.worker import Worker
+from vadviz.methods import VAD
+from vadviz.methods.base import Method, Step
 from vadviz.methods.inference import Options
 from vadviz.training.evaluation import Errors, errors
+
+MOMENT = 0.02  # seconds that a stroke waits for a user's method
 
 
 @dataclass(frozen=True)
 class Answer:
-    decoded: np.ndarray
+    step: Step
     errors: Errors
     seconds: float  # of computing, up to this answer
 
 
 @dataclass(frozen=True)
 class Trajectory:
-    """The first method's run, with one row per step."""
+    """One method's run, with one row per step."""
 
     latent: np.ndarray
     decoded: np.ndarray
@@ -38,88 +44,152 @@ class Unfillable(ValueError):
     """Too little is observed. That is a state which the user passes through, not a failure."""
 
 
+class Track:
+    """One panel's answers, a step at a time. A step that fails ends it, and the steps before it stay."""
+
+    def __init__(self, source: Iterator[Answer]) -> None:
+        self.answers: list[Answer] = []
+        self.failure: BaseException | None = None
+        self._source, self._lock = source, threading.Lock()  # the tour may finish a run on another thread
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.failure or (self.answers and self.answers[-1].step.last))
+
+    def advance(self) -> None:
+        with self._lock:
+            try:
+                if not self.finished:
+                    self.answers.append(next(self._source))
+            except Exception as error:
+                self.failure = error
+            except KeyboardInterrupt as error:
+                self.failure = error
+                raise
+
+
+class ForeignTrack:
+    """The same for a user's method, which advances by itself."""
+
+    def __init__(self, method: Method, source: Iterator[Answer]) -> None:
+        self.worker = Worker(method, lambda: source)
+        self.answers = self.worker.values
+
+    @property
+    def finished(self) -> bool:
+        return self.worker.finished
+
+    @property
+    def failure(self) -> BaseException | None:
+        return self.worker.failure
+
+
 class Run:
     def __init__(self, scene: Scene) -> None:
-        self.bundle, self.model, self.entries = scene.bundle, scene.lineup.model, scene.lineup.entries
+        self.bundle, self.entries, self.lead = scene.bundle, scene.lineup.entries, scene.lineup.lead
         self.from_encoder = scene.lineup.pair == AMORTISATION
-        if (start := scene.warm_start) is not None and not self.from_encoder:
-            self.entries[0] = self.entries[0]._replace(options=replace(self.options, start=start))
-        self.truth, self.observed = scene.truth, scene.observed
+        lead = self.entries[self.lead]
+        if scene.warm_start is not None and "zero" in scene.lineup.starts(lead):
+            self.entries[self.lead] = lead._replace(options=replace(lead.options, start=scene.warm_start))
+        self.truth, self.observed, self.label = scene.truth, scene.observed, scene.label
         self.shown = scene.kind.hide(self.truth, self.observed)
-        self.steps: list[Step] = []
-        self.answers: list[Answer] = []  # the first entry's, one per step
-        self.others: list[Answer] = []  # one for each later entry
-        self.finished = False
-        self.failure: BaseException | None = None  # of a step, which ended the run early
-        self._lock = threading.Lock()  # the tour may finish a run on another thread
-        self.batch = batch = scene.kind.encode(self.shown[None])
+        condition = None if self.label is None else np.array([self.label])
+        self.batch = batch = replace(scene.kind.encode(self.shown[None]), condition=condition)
         if batch.refused:
             raise Unfillable(f"{scene.name} {batch.refused[0]}. Reveal some, or undo.")
         self.doubt = f"{scene.name} {batch.doubts[0]}." if batch.doubts and scene.moved is None else ""
-        self._borrowed = 0.0  # seconds of work that another method leaves for the first
-        for entry in self.entries[1:]:
-            started, cached = time.perf_counter(), len(batch.cache)
-            decoded, _ = self.bundle.model(entry.method).answer(batch, entry.options, std=False)
-            self.others.append(self._answer(decoded[0], time.perf_counter() - started))
-            if len(batch.cache) > cached:
-                self._borrowed = self.others[-1].seconds
-        self._source = self.model.steps(batch, self.options) or iter(())
-        self.advance()
+
+        # One-pass methods go first, since they may leave work in the batch for those that search.
+        own = [entry for entry in self.entries if not self.bundle.model(entry.method).foreign]
+        tracks: dict[str, Track] = {}
+        shared = 0.0  # the seconds of that work, which count for both
+        for entry in sorted(own, key=lambda entry: bool(scene.lineup.starts(entry))):
+            cached, borrows = len(batch.cache), self.bundle.model(entry.method).borrows
+            track = tracks[entry.name] = Track(self._answers(entry, shared * borrows))
+            track.advance()
+            if len(batch.cache) > cached and track.answers:
+                shared = track.answers[0].seconds
+        self._began = time.perf_counter()
+        self.tracks = [
+            tracks.get(entry.name) or ForeignTrack(self.bundle.model(entry.method), self._answers(entry, 0))
+            for entry in self.entries
+        ]
+        self._own = [*tracks.values()]
+        self._workers = [track.worker for track in self.tracks if isinstance(track, ForeignTrack)]
+        self.wait(MOMENT)
+
+    @property
+    def model(self) -> VAD:
+        """The lead's, where a pair is on show."""
+        return cast(VAD, self.bundle.model(self.entries[self.lead].method))
 
     @property
     def options(self) -> Options:
-        """The optimiser's."""
-        return self.entries[0].options
+        return self.entries[self.lead].options
 
     @property
-    def converged(self) -> bool:
-        return self.steps[-1].converged
+    def broken_off(self) -> bool:
+        """Whether it ended through no fault of a method's, and so is worth running again."""
+        interrupted = any(isinstance(track.failure, KeyboardInterrupt) for track in self._own)
+        return interrupted or any(worker.stopped for worker in self._workers)
 
-    def advance(self) -> None:
-        """Compute one more step. A step that fails ends the run, and the steps before it stay."""
-        with self._lock:
-            if self.finished:
-                return
-            started = time.perf_counter()
-            try:
-                step = next(self._source)
-            except (Exception, KeyboardInterrupt) as error:
-                self.finished, self.failure = True, error
-                raise
-            earlier = self.answers[-1].seconds if self.answers else self._borrowed
-            self.answers.append(self._answer(step.decoded, earlier + time.perf_counter() - started))
-            self.steps.append(step)
-            self.finished = step.last
+    def compute(self, step: int = 0, seconds: float = 0, have: Sequence[int] = ()) -> None:
+        """vadviz's own methods: as far as that step and beyond what a view has, and then for that long."""
+        deadline, least = time.perf_counter() + seconds, [max(step, count) for count in have]
+        for track, wanted in zip(self.tracks, least or [step] * len(self.tracks), strict=True):
+            while isinstance(track, Track) and not track.finished and len(track.answers) <= wanted:
+                track.advance()
+        while time.perf_counter() < deadline and (going := [own for own in self._own if not own.finished]):
+            min(going, key=lambda track: len(track.answers)).advance()
+
+    def wait(self, seconds: float) -> None:
+        """For the user's methods, until the run is that old."""
+        for worker in self._workers:
+            worker.wait(None if math.isinf(seconds) else max(0, self._began + seconds - time.perf_counter()))
+
+    def stop(self) -> None:
+        for worker in self._workers:
+            worker.stop()
 
     def reach(self, step: int) -> int:
-        """That step, or the last of a run that is shorter."""
-        while not self.finished and len(self.steps) <= step:
-            self.advance()
-        return min(step, len(self.steps) - 1)
+        """That step, or the last of a run that is known to be shorter."""
+        self.compute(step)
+        if not all(track.finished for track in self.tracks):
+            return step
+        return min(step, max(1, *(len(track.answers) for track in self.tracks)) - 1)
 
     def finish(self, seconds: float = math.inf) -> Self:
-        deadline = time.perf_counter() + seconds
-        while not self.finished and time.perf_counter() < deadline:
-            self.advance()
-        if self.failure:
-            raise self.failure
+        self.compute(seconds=seconds)
+        self.wait(seconds)
         return self
+
+    def answers(self, panel: int) -> list[Answer]:
+        """Those so far. It raises what ended them early."""
+        if failure := self.tracks[panel].failure:
+            raise failure
+        return self.tracks[panel].answers
 
     def result(self, entry: Entry) -> Result:
         """The library's own final answer, with its spread."""
-        return self.bundle.inpaint(self.shown, None, entry.method, warn=False, **vars(entry.options))
+        return self.bundle.inpaint(self.shown, None, entry.method, **self.arguments(entry))
 
-    def trajectory(self) -> Trajectory:
-        """The steps so far."""
+    def arguments(self, entry: Entry) -> dict[str, Any]:
+        return vars(entry.options) | {"warn": False, "condition": self.label}
+
+    def trajectory(self, panel: int) -> Trajectory:
+        answers = self.answers(panel)
         return Trajectory(
-            np.stack([step.latent for step in self.steps]),
-            np.stack([step.decoded for step in self.steps]),
-            np.array([step.loss for step in self.steps]),
-            np.array([answer.errors["incomplete"] for answer in self.answers]),
-            np.array([answer.errors["missing"] for answer in self.answers]),
+            np.stack([answer.step.latent for answer in answers]),
+            np.stack([answer.step.decoded for answer in answers]),
+            np.array([answer.step.loss for answer in answers]),
+            np.array([answer.errors["incomplete"] for answer in answers]),
+            np.array([answer.errors["missing"] for answer in answers]),
         )
 
-    def _answer(self, decoded: np.ndarray, seconds: float) -> Answer:
-        return Answer(
-            decoded, errors(self.bundle.kind, decoded[None], self.truth[None], self.observed[None]), seconds
-        )
+    def _answers(self, entry: Entry, seconds: float) -> Iterator[Answer]:
+        started = time.perf_counter()
+        for step in self.bundle.model(entry.method).progress(self.batch, entry.options):
+            seconds += time.perf_counter() - started
+            scored = errors(self.bundle.kind, step.decoded[None], self.truth[None], self.observed[None])
+            yield Answer(step, scored, seconds)
+            started = time.perf_counter()

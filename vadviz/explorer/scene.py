@@ -23,11 +23,7 @@ class Scene:
         self.dataset, self.bundle, self.kind = dataset, bundle, bundle.kind
         self.display = display_of(bundle)
         self.gallery = Gallery(self.kind, data, own)
-        self.lineup = Lineup(bundle)
-        if not self.lineup.pairs or not self.lineup.baselines:
-            raise ValueError(
-                f"The explorer needs a VAD, its VAE and a baseline; got {', '.join(bundle.methods)}."
-            )
+        self.lineup = _lineup(bundle)
         # A saved scene names these two, and must notice if it is opened with others.
         self.checksums = checksums(bundle, self.gallery)
         has_gaps = own and np.isnan(self.gallery.items).any()  # then those are what the user came to fill
@@ -37,6 +33,7 @@ class Scene:
         self.moved: np.ndarray | None = None  # the item, once a point of it has been dragged
         self.warm_start: np.ndarray | None = None  # a latent to begin from, in place of the options' start
         self.view = VIEWS[0]
+        self.edition = 0  # how often the bundle has been replaced
 
     def copy(self) -> Self:
         other = copy.copy(self)
@@ -63,16 +60,37 @@ class Scene:
         return "This item" if self.index is None else self.gallery.name(self.index)
 
     @property
+    def label(self) -> int | None:
+        """The item's class, for a model that is conditioned on it."""
+        labels = self.gallery.labels
+        return None if labels is None or self.index is None else int(labels[self.index])
+
+    @property
     def question(self) -> Hashable:
         """All that a run depends on."""
         arrays = (self.truth, self.observed, self.warm_start)
         contents = (array if array is None else array.tobytes() for array in arrays)
-        return self.dataset, self.name, *self.lineup.entries, *contents
+        return self.dataset, self.edition, self.name, self.label, *self.lineup.entries, *contents
 
     def select(self, index: int) -> None:
         """The mask carries over to another item, and the drags do not."""
         self.index = check_count("index", index, 0, len(self.gallery.items) - 1)
         self.original, self.moved = self.gallery.items[self.index], None
+
+    def set_bundle(self, bundle: Bundle) -> None:
+        """Another for the same items. The panels keep the methods that it has too."""
+        if not isinstance(bundle, Bundle):
+            raise ValueError(f"bundle must be a Bundle, as `with_method` gives; got {bundle!r:.60}.")
+        if (bundle.kind.name, bundle.kind.item_shape) != (self.kind.name, self.kind.item_shape):
+            raise ValueError(
+                f"That bundle has {bundle.kind.name} of shape {bundle.kind.item_shape}, and this explorer "
+                f"shows {self.kind.name} of shape {self.kind.item_shape}. Open it with vadviz.explore."
+            )
+        chosen = zip(self.lineup.entries, self.lineup.methods, strict=True)
+        kept = [choice for entry, choice in chosen if entry.method in bundle.methods]
+        self.bundle, self.kind, self.lineup = bundle, bundle.kind, _lineup(bundle)
+        self.lineup.set_methods(kept or self.lineup.methods)
+        self.checksums, self.edition = checksums(bundle, self.gallery), self.edition + 1
 
     def set_item(self, item: Any) -> None:
         values = self.kind.read(item).values
@@ -89,6 +107,15 @@ class Scene:
         """None puts every point back."""
         known = self.kind.observed(self.original[None])
         self.moved = None if moved is None else self.kind.read(moved, known).values[0]
+
+
+def _lineup(bundle: Bundle) -> Lineup:
+    lineup = Lineup(bundle)
+    if not lineup.pairs or not lineup.baselines:
+        raise ValueError(
+            f"The explorer needs a VAD, its VAE and a baseline; got {', '.join(bundle.methods)}."
+        )
+    return lineup
 
 
 def display_of(bundle: Bundle, where: str = "The explorer") -> Display:

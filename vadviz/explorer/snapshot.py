@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -11,28 +11,38 @@ from vadviz.checks import check_choice, check_count, check_number
 from vadviz.explorer.scene import VIEWS, Scene
 from vadviz.formats.pictures import to_8_bits
 from vadviz.kinds.kind import Kind
+from vadviz.methods import VAD
 
-FORMAT, VERSION = "vadviz-scene", 1
-QUESTION = ("index", "item", "dragged", "mask", "pair", "options")  # what the first method's run depends on
+FORMAT, VERSION = "vadviz-scene", 2
+QUESTION = (
+    "index",
+    "item",
+    "dragged",
+    "mask",
+    "pair",
+    "options",
+    "methods",
+)  # what the lead's run depends on
 KEYS = ("format", "version", "dataset", *QUESTION, "baseline", "view", "warm_start", "step", "checksums")
 OBSERVED, HIDDEN = ".", "#"
 MAX_LATENT = 1e6
 
 
 def capture(scene: Scene, step: int) -> dict[str, Any]:
+    lineup = scene.lineup
+    methods = {"methods": [[entry.method, dict(vars(entry.options))] for entry in lineup.entries]}
+    preset = {"pair": lineup.pair, "baseline": lineup.baseline, "options": dict(vars(lineup.options))}
     return {
         "format": FORMAT,
-        "version": VERSION,
+        "version": 1 if lineup.pair else 2,  # the lowest that can hold it
         "dataset": scene.dataset,
         "index": scene.index,
         # Whoever opens the scene has the samples, but not the user's own items.
         "item": _stored(scene.original) if scene.index is None or scene.gallery.own else None,
         "dragged": _drags(scene),
         "mask": mask_rows(scene.mask),
-        "pair": scene.lineup.pair,
-        "baseline": scene.lineup.baseline,
+        **(preset if lineup.pair else methods),
         "view": scene.view,
-        "options": dict(vars(scene.lineup.options)),
         "warm_start": None if scene.warm_start is None else _numbers(scene.warm_start),
         "step": step,
         "checksums": dict(scene.checksums),
@@ -91,7 +101,7 @@ def _dataset(saved: Mapping[str, Any], base: Scene, datasets: Collection[str]) -
 
 
 def _apply(scene: Scene, saved: Mapping[str, Any]) -> None:
-    index, options = saved.get("index"), dict(saved.get("options", {}))
+    index = saved.get("index")
     if saved.get("item") is not None:
         scene.set_item(_item(saved["item"]))
         if index is not None and scene.gallery.holds(check_count("index", index, 0), scene.item):
@@ -102,11 +112,27 @@ def _apply(scene: Scene, saved: Mapping[str, Any]) -> None:
         scene.set_mask(read_mask(scene.kind, scene.item, saved["mask"]))
     if "dragged" in saved:
         scene.set_moved(_dragged(scene, saved["dragged"]))
-    if isinstance(seed := options.get("seed"), str) and seed.isdecimal():  # as the view sends it
-        options["seed"] = int(seed)
-    scene.lineup.set_pair(saved.get("pair", scene.lineup.pair))
-    scene.lineup.set_baseline(saved.get("baseline", scene.lineup.baseline))
-    scene.lineup.set_options(**options)
+    if (methods := saved.get("methods")) is not None:
+        scene.lineup.set_methods(list(map(_choice, methods)) if isinstance(methods, list) else methods)
+        return
+    if "pair" in saved:
+        scene.lineup.set_pair(saved["pair"])
+    if "baseline" in saved:
+        scene.lineup.set_baseline(saved["baseline"])
+    scene.lineup.set_options(**_options(saved.get("options", {})))
+
+
+def _choice(choice: Any) -> Any:
+    match choice:
+        case (name, Mapping() as options):
+            return name, _options(options)
+    return choice
+
+
+def _options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The view sends the seed in digits."""
+    seed = options.get("seed")
+    return {**options, "seed": int(seed)} if isinstance(seed, str) and seed.isdecimal() else {**options}
 
 
 def _differences(scene: Scene, saved: Mapping[str, Any]) -> str:
@@ -156,7 +182,11 @@ def _array(name: str, values: Any, dtype: str) -> np.ndarray:
 
 
 def _latent(scene: Scene, values: Any) -> np.ndarray:
-    latent, size = _array("warm_start", values, "float32"), scene.lineup.model.architecture.latent_size
+    lead = scene.lineup.entries[scene.lineup.lead]
+    if not scene.lineup.starts(lead):
+        raise ValueError("No method on show searches a latent space. Leave `warm_start` out.")
+    size = cast(VAD, scene.bundle.model(lead.method)).architecture.latent_size
+    latent = _array("warm_start", values, "float32")
     if latent.shape != (size,) or not (np.abs(latent) <= MAX_LATENT).all():
         raise ValueError(f"warm_start must be {size} numbers within ±{MAX_LATENT:g}; got {values!r:.40}.")
     return latent

@@ -16,7 +16,8 @@ def python(catalog: Catalog, draft: Draft) -> str:
     shown, scene = draft.scene, snapshot.capture(draft.scene, draft.step or 0)
     fillable = not shown.kind.encode(shown.kind.hide(shown.item, shown.observed)[None]).refused
     source = catalog.sources[shown.dataset]
-    if name := _shipped_name(shown.bundle):
+    own = any(shown.bundle.model(entry.method).foreign for entry in shown.lineup.entries)
+    if not own and (name := _shipped_name(shown.bundle)):
         scene["dataset"], opening = name, f"bundle = {name!r}"
     elif catalog.served or isinstance(source, Bundle):
         opening = f"bundle = {shown.dataset!r}  # put the bundle, or its folder, here"
@@ -49,7 +50,8 @@ def _shipped_name(bundle: Bundle) -> str | None:
 
 
 _PRINTS = [
-    "run, step = explorer.trajectory, explorer.step  # the final answers are in explorer.results",
+    "run = explorer.trajectory  # the final answers are in explorer.results",
+    "step = min(explorer.step, len(run.loss) - 1)",
     "print(f'step {step}: loss {run.loss[step]:.6g}, gap error {run.hidden_error[step]:.6g}')",
 ]
 

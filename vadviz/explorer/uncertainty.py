@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from vadviz.checks import check_count
 from vadviz.explorer.run import Run
 from vadviz.kinds.kind import mean_of_known
 
@@ -25,6 +26,12 @@ def reach(run: Run) -> float:
     return REACH[TOGETHER[run.bundle.kind.unit]]
 
 
+def check(run: Run, panel: int) -> None:
+    entry = run.entries[check_count("panel", panel, 0, len(run.entries) - 1)]
+    if run.bundle.model(entry.method).foreign:
+        raise ValueError(f"{entry.label!r} gives one answer, and no spread. Choose another panel.")
+
+
 def measure(run: Run, panel: int) -> Spread:
     result = run.result(run.entries[panel])
     assert result.std is not None
@@ -35,10 +42,10 @@ def measure(run: Run, panel: int) -> Spread:
     return Spread(result.filled, result.std, mean_of_known(inside))
 
 
-def draws(run: Run) -> np.ndarray:
-    """[DRAWS, *item_shape]: whole fills by the first method."""
-    lead = run.entries[0]
-    return run.bundle.sample(DRAWS, method=lead.method, x=run.shown, warn=False, **vars(lead.options))
+def draws(run: Run, panel: int) -> np.ndarray:
+    """[DRAWS, *item_shape]: whole fills."""
+    entry = run.entries[panel]
+    return run.bundle.sample(DRAWS, method=entry.method, x=run.shown, **run.arguments(entry))
 
 
 def least_certain(run: Run, spread: Spread) -> int | None:

@@ -12,6 +12,7 @@ from vadviz.explorer.gallery import Gallery
 from vadviz.explorer.scene import Scene
 from vadviz.explorer.snapshot import mask_rows
 from vadviz.explorer.wire import Reply, pack, unpack
+from vadviz.explorer.worker import Worker
 from vadviz.formats.arrays import parse_npy
 from vadviz.formats.landmarks import parse_landmarks
 from vadviz.formats.pictures import fit_picture, interpret_mask, read_picture, shared_gain, to_8_bits
@@ -115,10 +116,16 @@ def mask(scene: Scene, name: Any, content: bytes) -> Reply:
 
 def fills(scene: Scene, packed: list[Reply]) -> Reply:
     """Other items, each with NaN in its gaps, as the scene's first method ends."""
-    lead = scene.lineup.entries[0]
+    first, method = scene.lineup.entries[0], scene.bundle.model(scene.lineup.entries[0].method)
     items = np.stack([unpack(item).reshape(scene.kind.item_shape) for item in packed])
-    result = scene.bundle.inpaint(items, None, lead.method, std=False, warn=False, **vars(lead.options))
-    return {"fills": [pack(item, "float64") for item in result.filled]}
+
+    def filled(batch: np.ndarray) -> np.ndarray:
+        return scene.bundle.inpaint(
+            batch, None, first.method, std=False, warn=False, **vars(first.options)
+        ).filled
+
+    answers = Worker(method, lambda: map(filled, items)).result() if method.foreign else filled(items)
+    return {"fills": [pack(item, "float64") for item in answers]}
 
 
 def usual_background(bundle: Bundle, gallery: Gallery) -> list[float]:

@@ -49,6 +49,12 @@ class Worker(Generic[T]):
     def wait(self, seconds: float | None = None) -> bool:
         return self._ended.wait(seconds)
 
+    def result(self) -> list[T]:
+        self.wait()
+        if self.failure:
+            raise self.failure
+        return self.values
+
     def stop(self) -> None:
         self.stopped |= not self.finished
         self._ended.set()

@@ -8,11 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from vadviz.bundle import Result
+from vadviz.bundle.choices import entry_of
 from vadviz.explorer import amortisation, uncertainty
 from vadviz.explorer.lineup import AMORTISATION, PAIRS
 from vadviz.explorer.run import Run
 from vadviz.kinds.kind import mean_of_known
 from vadviz.methods import BASELINES
+from vadviz.methods.inference import Options
 from vadviz.training.evaluation import Errors, errors
 
 Value = float | str
@@ -28,7 +30,7 @@ class Contender:
         names = [entry.name for entry in run.entries]
         self.panel = PANELS.index(who) if who in PANELS else names.index(who) if who in names else None
         if self.panel is None:
-            self.entry = run.entries[1]._replace(name=who, label=run.bundle.model(who).label, method=who)
+            self.entry = entry_of(run.bundle, who, Options(run.options.seed))
         else:
             self.entry = run.entries[self.panel]
 
@@ -41,7 +43,7 @@ class Contender:
         """A panel's own answer where there is one, so that the text and the picture cannot disagree."""
         if self.panel is None:
             return self.result.decoded
-        return [self.run.answers[-1], *self.run.others][self.panel].decoded
+        return self.run.answers(self.panel)[-1].step.decoded
 
     @property
     def held(self) -> float:
@@ -97,10 +99,10 @@ OF_SCENE: dict[str, tuple[Callable[[Facts], Value], str]] = {
     "hidden": (lambda facts: int((~facts.run.observed).sum()), ","),
     "hidden_share": (lambda facts: float((~facts.run.observed).mean()), ".0%"),
     "winner": (lambda facts: facts.winner, ""),
-    "steps": (lambda facts: len(facts.run.steps) - 1, ","),
+    "steps": (lambda facts: len(facts.run.answers(0)) - 1, ","),
     "latent_size": (lambda facts: facts.run.model.architecture.latent_size, ","),
-    "start.error": (lambda facts: facts.run.answers[0].errors["missing"], ERROR),
-    "start.observed_error": (lambda facts: facts.run.answers[0].errors["incomplete"], ERROR),
+    "start.error": (lambda facts: facts.run.answers(0)[0].errors["missing"], ERROR),
+    "start.observed_error": (lambda facts: facts.run.answers(0)[0].errors["incomplete"], ERROR),
     "truth.brightness": (lambda facts: _in_gap(facts.run, facts.run.truth), ".2f"),
     "bound.encoder": (lambda facts: facts.bounds[0], ",.1f"),
     "bound.optimised": (lambda facts: facts.bounds[1], ",.1f"),
@@ -135,7 +137,7 @@ def check_name(name: str, *, number: bool = False) -> str:
     return name
 
 
-def check_available(name: str, methods: tuple[str, ...], pair: str) -> None:
+def check_available(name: str, methods: tuple[str, ...], pair: str | None) -> None:
     """Whether a bundle with these methods has the fact, while `pair` is on show."""
     who = name.partition(".")[0]
     if who in METHODS and who not in methods:

@@ -35,6 +35,7 @@ class Method(nn.Module, ABC):
     missing_rate = 0.0  # of the data that it was trained on
     training_masks = ""  # any further values that were hidden from it in training, in a few words
     origin = ""  # of a method that vadviz did not train on data, in a few words
+    borrows = False  # whether it uses the work that another method has left in the batch
     foreign = False  # whether it is a user's function, which may never return
 
     @property

@@ -31,7 +31,7 @@ def contents(bundle: Bundle, carried: Sequence[str]) -> Reply:
     gallery = Gallery(kind, bundle.samples.take(slice(MAX_SAMPLES)), own=False)
     dataset = name if (name := bundle.about.get("data")) in shipped_names() else OWN
     panels, whole = _panels(bundle, carried), np.zeros((1, *kind.item_shape))
-    leads = {pair["panels"][0]["method"] for pair in panels["pairs"]}
+    leads = {offer["method"] for offer in panels["methods"] if offer["starts"]}
     return {
         "world": replies.world(dataset, bundle, gallery) | panels,
         "mask": snapshot.mask_rows(display.opening_mask),
@@ -49,13 +49,15 @@ def contents(bundle: Bundle, carried: Sequence[str]) -> Reply:
 def _panels(bundle: Bundle, carried: Sequence[str]) -> Reply:
     """A pair may lack its VAE."""
     offered = replies.panels(Lineup(bundle))
+    methods = [offer for offer in offered["methods"] if offer["method"] in carried]
 
-    def kept(panels: list[Reply]) -> list[Reply]:
-        return [panel for panel in panels if panel["method"] in carried]
+    def kept(names: list[str]) -> list[str]:
+        return [name for name in names if name in {offer["name"] for offer in methods}]
 
-    pairs = [pair for pair in offered["pairs"] if pair["panels"][0]["method"] in carried]
+    pairs = [pair for pair in offered["pairs"] if kept(pair["methods"][:1])]
     return {
-        "pairs": [pair | {"panels": kept(pair["panels"])} for pair in pairs],
+        "methods": methods,
+        "pairs": [pair | {"methods": kept(pair["methods"])} for pair in pairs],
         "baselines": kept(offered["baselines"]),
     }
 

@@ -61,14 +61,26 @@ export interface Stock {
   gallery: { count: number; labels: number[]; classes: string[]; note: string; own: boolean };
 }
 
-export interface Panel {
+/** One of those in a panel's list. */
+export interface Method {
   name: string;
-  method: string;
+  method: string; // in the bundle
   label: string;
   colour: string;
+  family: string; // pairs that are led by one family share their options
+  rate: number; // missing in training
   trained: string;
   cost: string;
   calibrated: boolean; // whether it was trained so that its spread matches its errors
+  foreign: boolean; // whether it is a user's function, which has no spread and may be slow
+  options: Options; // null for those that it has no use for
+  starts: string[]; // of its search of a latent space
+}
+
+/** A method on show, with a name, label and colour that no other panel has. */
+export interface Panel extends Method {
+  listed: string; // its name in the list
+  stepped: boolean; // whether it searches a latent space
 }
 
 export interface Options {
@@ -83,11 +95,7 @@ export interface Options {
 
 export interface Pair {
   name: string;
-  panels: Panel[]; // the first optimises
-  family: string; // pairs of one family share their options
-  rate: number; // missing in training
-  options: Options;
-  starts: string[];
+  methods: string[]; // the first optimises
 }
 
 export interface World extends Stock {
@@ -95,8 +103,9 @@ export interface World extends Stock {
   checksums: Record<string, string>;
   background: number[]; // of the samples, for each channel
   papers: string[];
+  methods: Method[];
   pairs: Pair[];
-  baselines: Panel[];
+  baselines: string[];
 }
 
 export interface Objective {
@@ -136,10 +145,11 @@ export interface Saved {
   item: { dtype: string; values: unknown[] } | null;
   dragged: number[][] | null;
   mask: string[] | string;
-  pair: string;
+  pair?: string;
   baseline?: string;
+  options?: Options;
+  methods?: [method: string, options: Options][]; // in the place of those three
   view?: View;
-  options: Options;
   warm_start: number[] | null;
   step?: number | null;
   checksums: Record<string, string>;
@@ -149,6 +159,7 @@ export interface Resolved {
   saved: Saved;
   window: number[];
   playing: boolean;
+  edition?: number; // rises when the bundle is replaced
   presenter?: boolean;
   notice?: string;
 }
@@ -162,23 +173,24 @@ export interface Entry {
   photo?: ImageBitmap;
 }
 
-export interface Answer {
+export interface Step {
   decoded: Values; // bytes are levels from 0 to 255
   hidden: number | null; // mean squared errors
   observed: number | null;
   field: Record<string, number | null>; // the gap's error, as a share of each size named
   milliseconds: number; // of computing, up to this answer
-}
-
-export interface Step extends Answer {
-  latent: Float32Array;
+  latent: Float32Array; // empty for a method that has none
   loss: number | null;
 }
 
-export interface Batch {
-  steps: Step[];
-  others: Answer[]; // with the first step
+export interface Track {
+  steps: Step[]; // one, for a method that answers at once
   ending: "" | "converged" | "limit" | "stopped";
+  message: string; // why it stopped
+}
+
+export interface Batch {
+  tracks: Track[]; // one for each panel
   message: string;
   bounds?: (number | null)[] | null; // the negative bound before and after a search from an encoder
 }

@@ -63,6 +63,7 @@ class VADPlus(VAD):
 
     label, colour, cost = "VAD+", "#22b8e6", "a few steps"
     calibrated, training_masks = True, MASKS
+    borrows = True
     encoding: Tensor  # [D + 1, L]: an affine map from a filled item to the first latent
 
     def __init__(

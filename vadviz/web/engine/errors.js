@@ -1,6 +1,6 @@
 /** How far an answer is from the truth, as `errors` in training/evaluation.py has it. */
 
-/** @import { Answer, Values } from "../types" */
+/** @import { Step, Values } from "../types" */
 /** @import { Contents } from "./types" */
 import { mean, range } from "../kit/arrays.js";
 import { extent } from "./pose.js";
@@ -16,7 +16,7 @@ function meanOfKnown(values) {
  * @param {Values} truth NaN where there is none.
  * @param {Values} observed For each pixel or point.
  * @param {Contents["shape"]} shape
- * @returns {Pick<Answer, "hidden" | "observed" | "field">}
+ * @returns {Pick<Step, "hidden" | "observed" | "field">}
  */
 export function errors(decoded, truth, observed, shape) {
   const unit = shape ? Math.max(...extent(truth).sides) : 1;
@@ -33,7 +33,7 @@ export function errors(decoded, truth, observed, shape) {
 
 /**
  * The mean miss of a face's hidden points, as a share of each of its sizes.
- * @type {(decoded: Values, truth: Values, observed: Values, eyes: number[] | null) => Answer["field"]}
+ * @type {(decoded: Values, truth: Values, observed: Values, eyes: number[] | null) => Step["field"]}
  */
 function shares(decoded, truth, observed, eyes) {
   /** @type {(face: Values, site: number, trueSite: number) => number} */

@@ -1,6 +1,6 @@
 /** The fields of a saved scene, checked and put in their usual form, as in explorer/snapshot.py. */
 
-/** @import { Kind, Options, Pair, Saved, Values } from "../types" */
+/** @import { Kind, Method, Options, Saved, Values } from "../types" */
 /** @import { Contents } from "./types" */
 import { filled, known, range } from "../kit/arrays.js";
 import { Random } from "../kit/random.js";
@@ -95,7 +95,7 @@ export function readDrags(drags, face, { files, shape }) {
 
 /**
  * @param {Record<string, any>} given Null stands for the method's own value.
- * @param {Pair} pair
+ * @param {Method} method
  * @returns {Options}
  */
 export function readOptions(given, { options: own, starts }) {

@@ -7,7 +7,7 @@ import { checkChoice, checkCount, checkNumbers } from "./checks.js";
 import { readRows } from "./fields.js";
 import { Method, encode } from "./methods.js";
 import { unplaceable } from "./pose.js";
-import { Run, normals } from "./run.js";
+import { Run, normals, progress } from "./run.js";
 import { Scenes, sample } from "./scenes.js";
 import { readUpload } from "./uploads.js";
 
@@ -43,8 +43,8 @@ function explorer(contents) {
   function fill(saved, item) {
     if (shape && unplaceable(item)) return item;
     const { x, restore } = encode(item, shape);
-    const lead = methods[scenes.panels(saved)[0].method];
-    const [last] = [...lead.steps(x, saved.options, null, normals(saved.options.seed))].slice(-1);
+    const [first] = scenes.panels(saved);
+    const [last] = [...progress(methods[first.method], first, x)].slice(-1);
     const decoded = restore(last.decoded);
     return item.map((value, index) => (Number.isNaN(value) ? decoded[index] : value));
   }
@@ -61,10 +61,10 @@ function explorer(contents) {
     draft: ({ over, saved, name }, content) => scenes.draft(saved ?? sceneIn(name, content), over),
     read: ({ files }, content) => readUpload(files, content, scenes),
 
-    run({ saved, first, least }) {
+    run({ saved, have, least = 0 }) {
       const key = JSON.stringify(saved);
       if (latest?.key !== key) latest = { key, run: new Run(saved, scenes, methods) };
-      return latest.run.batch(first, least, first ? SLICE : 0);
+      return latest.run.batch(have ?? [], least, have ? SLICE : 0);
     },
   };
 }

@@ -1,6 +1,6 @@
 /** One scene's answers, scored against its truth, as in explorer/run.py. */
 
-/** @import { Answer, Batch, Saved, Step } from "../types" */
+/** @import { Batch, Panel, Saved, Track } from "../types" */
 /** @import { Scenes } from "./scenes.js" */
 /** @import { Method } from "./methods.js" */
 import { filled, known, mean } from "../kit/arrays.js";
@@ -11,80 +11,100 @@ import { encode } from "./methods.js";
 
 const LAST_STEPS = 20; // whose losses stand for the end of a search
 
+/** @typedef {{decoded: Float64Array, latent: ArrayLike<number>, loss: number | null, ending: Track["ending"]}} State */
+
 /** @param {string} seed */
 export function normals(seed) {
   const random = new Random(Number(BigInt.asIntN(32, BigInt(seed))));
   return () => random.normal();
 }
 
+/**
+ * A panel's steps, or else its answer as the only one.
+ * @type {(method: Method, panel: Panel, x: Float64Array, warm?: number[] | null, normal?: () => number) => Generator<State>}
+ */
+export function* progress(method, { stepped, options }, x, warm = null, normal = normals(options.seed)) {
+  if (stepped) yield* method.steps(x, options, warm, normal);
+  else yield { decoded: method.answer(x), latent: [], loss: null, ending: "converged" };
+}
+
 export class Run {
-  /** @type {Step[]} */
-  #steps = [];
-  /** @type {Omit<Batch, "steps">} */
-  #batch = { others: [], ending: "", message: "" };
-  #source;
-  #truth;
-  #observed;
-  #shape;
-  #restore;
+  /** @type {(Track & {source: Iterator<State>})[]} */
+  #tracks;
+  /** @type {Batch["bounds"]} */
+  #bounds;
+  #message;
+  #score;
   #encoderLoss;
 
   /**
    * @param {Saved} saved
    * @param {Scenes} scenes
    * @param {Record<string, Method>} methods
-   * @param {() => number} normal The source of all its noise.
+   * @param {(seed: string) => () => number} noise The source of all its randomness.
    */
-  constructor(saved, scenes, methods, normal = normals(saved.options.seed)) {
+  constructor(saved, scenes, methods, noise = normals) {
     const { item: original, name } = scenes.entry(saved);
-    const item = moved(original, saved.dragged ?? []);
-    this.#observed = known(item, fromRows(saved.mask));
-    const shown = filled(item, this.#observed);
-    this.#truth = saved.dragged ? shown : item;
-    this.#shape = scenes.contents.shape;
-    const { x, restore, doubt } = encode(shown, this.#shape);
-    const [lead, ...rest] = scenes.panels(saved).map(({ method }) => methods[method]);
-    this.#restore = restore;
-    this.#batch.message = doubt && !saved.dragged ? `${name} ${doubt}.` : "";
-    for (const method of rest) {
-      const started = performance.now();
-      this.#batch.others.push(this.#answer(method.answer(x), performance.now() - started));
-    }
-    this.#source = lead.steps(x, saved.options, saved.warm_start, normal);
-    this.#encoderLoss = lead.encoder && (() => lead.encoderLoss(x, saved.options, normal));
+    const [item, { shape }] = [moved(original, saved.dragged ?? []), scenes.contents];
+    const observed = known(item, fromRows(saved.mask));
+    const shown = filled(item, observed);
+    const { x, restore, doubt } = encode(shown, shape);
+    const panels = scenes.panels(saved);
+    const [lead, sources] = [
+      panels.find(({ stepped }) => stepped),
+      panels.map(({ options }) => noise(options.seed)),
+    ];
+    this.#message = doubt && !saved.dragged ? `${name} ${doubt}.` : "";
+    this.#score = (/** @type {Float64Array} */ output) => {
+      const decoded = new Float32Array(restore(output));
+      return { decoded, ...errors(decoded, saved.dragged ? shown : item, observed, shape) };
+    };
+    this.#tracks = panels.map((panel, at) => {
+      const source = progress(
+        methods[panel.method],
+        panel,
+        x,
+        panel === lead ? saved.warm_start : null,
+        sources[at],
+      );
+      return { steps: [], ending: "", message: "", source };
+    });
+    if (saved.pair === "amortisation")
+      this.#encoderLoss = () => methods[panels[0].method].encoderLoss(x, panels[0].options, sources[0]);
   }
 
   /**
-   * The steps from `first`, at least as far as `least`, and as many more as the time allows.
-   * @type {(first: number, least: number, milliseconds: number) => Batch}
+   * Each panel's steps after those that the view has: as far as `least`, and as many more as the time allows.
+   * @type {(have: number[], least: number, milliseconds: number) => Batch}
    */
-  batch(first, least, milliseconds) {
+  batch(have, least, milliseconds) {
     const deadline = performance.now() + milliseconds;
-    const wanted = () => this.#steps.length <= Math.max(first, least) || performance.now() < deadline;
-    while (!this.#batch.ending && wanted()) this.#advance();
-    return { ...this.#batch, steps: this.#steps.slice(first), others: first ? [] : this.#batch.others };
+    const going = () => this.#tracks.filter(({ ending }) => !ending);
+    this.#tracks.forEach((track, at) => {
+      while (!track.ending && track.steps.length <= Math.max(have[at] ?? 0, least)) this.#advance(track);
+    });
+    while (going().length && performance.now() < deadline) for (const track of going()) this.#advance(track);
+    const tracks = this.#tracks.map(({ steps, ending, message }, at) => ({
+      steps: steps.slice(have[at]),
+      ending,
+      message,
+    }));
+    return { tracks, message: this.#message, bounds: this.#bounds };
   }
 
-  #advance() {
-    const started = performance.now();
-    const step = this.#source.next().value;
-    if (!step?.decoded.every(Number.isFinite) || !Number.isFinite(step.loss)) {
-      this.#batch.ending = "stopped";
-      this.#batch.message = "The search diverged. Lower the learning rate.";
+  /** @param {Track & {source: Iterator<State>}} track */
+  #advance(track) {
+    const [started, { steps }] = [performance.now(), track];
+    const { decoded, latent, loss, ending } = track.source.next().value;
+    if (!decoded.every(Number.isFinite) || !Number.isFinite(loss ?? 0)) {
+      Object.assign(track, { ending: "stopped", message: "The search diverged. Lower the learning rate." });
       return;
     }
-    const earlier = this.#steps.at(-1)?.milliseconds ?? 0;
-    const answer = this.#answer(step.decoded, earlier + performance.now() - started);
-    this.#steps.push({ ...answer, latent: new Float32Array(step.latent), loss: step.loss });
-    this.#batch.ending = step.ending;
-    if (!step.ending || !this.#encoderLoss) return;
-    const last = this.#steps.slice(-Math.min(LAST_STEPS, Math.floor(this.#steps.length / 4) + 1));
-    this.#batch.bounds = [this.#encoderLoss(), mean(last.map(({ loss }) => Number(loss)))];
-  }
-
-  /** @type {(output: Float64Array, milliseconds: number) => Answer} */
-  #answer(output, milliseconds) {
-    const decoded = new Float32Array(this.#restore(output));
-    return { decoded, ...errors(decoded, this.#truth, this.#observed, this.#shape), milliseconds };
+    const milliseconds = (steps.at(-1)?.milliseconds ?? 0) + performance.now() - started;
+    steps.push({ ...this.#score(decoded), latent: new Float32Array(latent), loss, milliseconds });
+    track.ending = ending;
+    if (!ending || !this.#encoderLoss || track !== this.#tracks[0]) return;
+    const last = steps.slice(-Math.min(LAST_STEPS, Math.floor(steps.length / 4) + 1));
+    this.#bounds = [this.#encoderLoss(), mean(last.map((step) => Number(step.loss)))];
   }
 }

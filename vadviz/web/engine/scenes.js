@@ -1,14 +1,16 @@
 /** The scenes that a page can show. It reads a saved one as explorer/snapshot.py does. */
 
-/** @import { Entry, Pair, Resolved, Saved, Values, World } from "../types" */
+/** @import { Entry, Method, Options, Resolved, Saved, Values, World } from "../types" */
 /** @import { Contents, Samples } from "./types" */
 import { fromLevels } from "../kit/arrays.js";
+import { Lineup, MAX_PANELS, listed } from "../state/lineup.js";
 import { FORMAT, fromItem } from "../state/saved.js";
 import { checkChoice, checkCount, checkKeys, checkNumbers, refuse } from "./checks.js";
 import { MAX_STEPS, readDrags, readItem, readMask, readOptions } from "./fields.js";
 import { windowOf } from "./pose.js";
 
-const QUESTION = ["index", "item", "dragged", "mask", "pair", "options"]; // what the first run depends on
+const VERSION = 2;
+const QUESTION = ["index", "item", "dragged", "mask", "pair", "options", "methods"]; // of the lead's run
 const ABOUT = ["format", "version", "dataset", "checksums"];
 const KEYS = [...ABOUT, ...QUESTION, "baseline", "view", "warm_start", "step"];
 const VIEWS = ["filled", "decoded", "error"];
@@ -31,16 +33,14 @@ export class Scenes {
     const { world, mask } = (this.contents = contents);
     /** @type {Saved} */
     this.opening = {
-      ...FORMAT,
+      format: FORMAT,
       dataset: world.dataset,
       index: 0,
       item: null,
       dragged: null,
       mask,
-      pair: world.pairs[0].name,
-      baseline: world.baselines.at(0)?.name,
+      ...new Lineup(world).save(),
       view: "filled",
-      options: world.pairs[0].options,
       warm_start: null,
       checksums: world.checksums,
     };
@@ -58,9 +58,8 @@ export class Scenes {
   }
 
   /** @param {Saved} saved */
-  panels({ pair, baseline }) {
-    const { baselines } = this.contents.world;
-    return [...this.#pair(pair).panels, ...baselines.filter(({ name }) => name === baseline)];
+  panels(saved) {
+    return this.#lineup(saved).panels;
   }
 
   /**
@@ -70,14 +69,16 @@ export class Scenes {
   draft(given, base) {
     const { world } = this.contents;
     checkFormat(given, world);
-    const saved = { ...base };
-    const absent = this.#choose(given, saved);
-    const pair = this.#pair(saved.pair);
-    // Options and a latent that were meant for another method would spoil this one.
-    const meant = absent.includes("pair") ? {} : given;
-    const tuned = pair.family === this.#pair(base.pair).family ? base.options : pair.options;
-    const options = checkKeys("options", meant.options ?? {}, Object.keys(pair.options));
-    saved.options = readOptions({ ...tuned, ...options }, pair);
+    const lineup = this.#lineup(base);
+    const absent = given.methods == null ? this.#preset(given, lineup) : this.#methods(given.methods, lineup);
+    // A latent that was meant for another method would spoil this one.
+    const meant = absent.some((what) => !what.startsWith("the baseline")) ? {} : given;
+    const kept = Object.entries(base).filter(
+      ([key]) => !["pair", "baseline", "options", "methods"].includes(key),
+    );
+    const saved = /** @type {Saved} */ ({ ...Object.fromEntries(kept), ...lineup.save() });
+    if (VIEWS.includes(given.view)) saved.view = given.view;
+    else if (given.view != null) absent.push(`the view ${quoted(given.view)}`);
 
     if (given.item != null)
       Object.assign(saved, { index: null, item: readItem(given.item, world.kind), dragged: null });
@@ -86,10 +87,10 @@ export class Scenes {
     if ("mask" in given) saved.mask = readMask(given.mask, item, this.contents);
     if ("dragged" in given) saved.dragged = readDrags(given.dragged, item, world.kind);
     if (["warm_start", ...QUESTION].some((key) => key in given))
-      saved.warm_start = meant.warm_start == null ? null : this.#latent(meant.warm_start, pair);
+      saved.warm_start = meant.warm_start == null ? null : this.#latent(meant.warm_start, lineup);
     saved.step = given.step == null ? null : checkCount("step", given.step, 0, MAX_STEPS);
 
-    const lacks = absent.map((key) => `the ${key} ${quoted(given[key])}`).join(" or ");
+    const lacks = absent.join(" or ");
     const notices = [
       lacks && `This page does not have ${lacks}, and shows the rest.`,
       differences(given, world),
@@ -97,29 +98,59 @@ export class Scenes {
     return { saved, window, playing: saved.step === null, notice: notices.join(" ").trim() };
   }
 
-  /** @param {string} name */
-  #pair(name) {
-    return /** @type {Pair} */ (this.contents.world.pairs.find((pair) => pair.name === name));
+  /** @param {Saved} saved */
+  #lineup(saved) {
+    const lineup = new Lineup(this.contents.world);
+    lineup.restore(saved);
+    return lineup;
   }
 
-  /**
-   * Copies the methods and the view that `given` names into `saved`.
-   * @type {(given: any, saved: Record<string, unknown>) => string[]} The keys of those that the page lacks.
-   */
-  #choose(given, saved) {
+  /** @type {(given: any, lineup: Lineup) => string[]} What the page lacks. */
+  #preset(given, lineup) {
     const { pairs, baselines } = this.contents.world;
-    const [pair, baseline] = [pairs, baselines].map((all) => all.map(({ name }) => name));
-    const absent = [];
-    for (const [key, offered] of Object.entries({ pair, baseline, view: VIEWS })) {
-      if (offered.includes(given[key])) saved[key] = given[key];
-      else if (given[key] != null) absent.push(key);
-    }
-    return absent;
+    const offered = Object.entries({ pair: pairs.map(({ name }) => name), baseline: baselines });
+    const absent = offered.filter(([key, names]) => given[key] != null && !names.includes(given[key]));
+    lineup.restore({ pair: given.pair, baseline: given.baseline });
+    const lead = lineup.panels[lineup.lead];
+    const suits = !absent.some(([key]) => key === "pair");
+    if (suits)
+      lineup.restore({
+        options: this.#options(given.options, { ...lead, name: lead.listed }, lead.options),
+      });
+    return absent.map(([key]) => `the ${key} ${quoted(given[key])}`);
   }
 
-  /** @type {(given: unknown, pair: Pair) => number[]} */
-  #latent(given, { panels: [{ method }] }) {
-    const [{ weight, bias }] = this.contents.models[method].decoder ?? [];
+  /** @type {(given: unknown, lineup: Lineup) => string[]} What the page lacks. */
+  #methods(given, lineup) {
+    if (!Array.isArray(given)) return refuse("methods", given, "a list of names, each with any options");
+    checkCount("The number of methods", given.length, 1, MAX_PANELS);
+    const { seed } = lineup.panels[lineup.lead].options;
+    const choices = given.map((choice) => {
+      const [name, options] = Array.isArray(choice) ? choice : [choice];
+      return { name, options, method: listed(this.contents.world, name, options?.start) };
+    });
+    lineup.restore({
+      methods: choices.flatMap(({ name, options, method }) =>
+        method ? [[name, this.#options(options, method, { seed })]] : [],
+      ),
+    });
+    return choices.flatMap(({ name, method }) => (method ? [] : `the method ${quoted(name)}`));
+  }
+
+  /** Only a search has use for more than a seed. @type {(given: unknown, method: Method, base: Partial<Options>) => Options} */
+  #options(given, { name, starts }, base) {
+    const { methods } = this.contents.world;
+    const usual = /** @type {Method} */ (methods.find((method) => method.name === name));
+    const options = { ...base, ...checkKeys("options", given ?? {}, Object.keys(usual.options)) };
+    if (starts.length) return readOptions(options, usual);
+    const searching = /** @type {Method} */ (methods.find((method) => method.starts.length));
+    return { ...usual.options, seed: readOptions({ seed: options.seed }, searching).seed };
+  }
+
+  /** @type {(given: unknown, lineup: Lineup) => number[]} */
+  #latent(given, { panels, lead }) {
+    if (!panels[lead].stepped) refuse("warm_start", given, "left out, since no method on show searches");
+    const [{ weight, bias }] = this.contents.models[panels[lead].method].decoder ?? [];
     return checkNumbers("warm_start", given, weight.length / bias.length, MAX_LATENT);
   }
 }
@@ -127,11 +158,11 @@ export class Scenes {
 /** @type {(given: any, world: World) => void} */
 function checkFormat(given, { dataset, checksums }) {
   if (given?.constructor !== Object) refuse("A scene", given, "an object");
-  checkChoice("The scene's format", given.format ?? FORMAT.format, [FORMAT.format]);
-  const version = checkCount("The scene's version", given.version ?? FORMAT.version, 1, Infinity);
-  if (version > FORMAT.version)
+  checkChoice("The scene's format", given.format ?? FORMAT, [FORMAT]);
+  const version = checkCount("The scene's version", given.version ?? VERSION, 1, Infinity);
+  if (version > VERSION)
     throw new Error(
-      `The scene has version ${version}, and this page reads ${FORMAT.version}. Export the page again.`,
+      `The scene has version ${version}, and this page reads ${VERSION}. Export the page again.`,
     );
   checkKeys("a scene", given, KEYS);
   // One bundle can go by two names: `own` in a notebook, and its data's here.

@@ -110,3 +110,6 @@ export function save(name, content) {
   element("a", { href: address, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(address), 10_000);
 }
+
+/** For a CSV file. @param {string} text A spreadsheet would run one that begins like a formula. */
+export const cell = (text) => `"${text.replace(/^(?=[=+\-@\t\r])/, "'").replaceAll('"', '""')}"`;

@@ -1,6 +1,6 @@
 /** One scene as it was asked of the host, and its answers as they arrive. */
 
-/** @import { Answer, Batch, LatentMap, Saved, Spread, Step, Values } from "../types" */
+/** @import { Batch, LatentMap, Saved, Spread, Track, Values } from "../types" */
 /** @import { Desk } from "./session.js" */
 import { filled } from "../kit/arrays.js";
 import { FORMAT } from "./saved.js";
@@ -9,18 +9,12 @@ let count = 0;
 
 export class Run {
   number = ++count;
-  /** @type {Step[]} The first panel's. */
-  steps = [];
-  /** @type {Answer[]} One for each later panel. */
-  others = [];
-  /** @type {Batch["ending"]} */
-  ending = "";
   message = "";
   /** @type {Batch["bounds"]} */
   bounds;
   /** @type {LatentMap | null | undefined} Null if there is none to be had. */
   map;
-  /** @type {Spread[]} Of the panels that are done so far. */
+  /** @type {(Spread | null)[]} Of the panels that are done so far. A user's function has none. */
   spreads = [];
   /** @type {Values[] | undefined} Other plausible fills. They come after the spreads. */
   draws;
@@ -40,10 +34,14 @@ export class Run {
     this.entry = scene.entry;
     this.name = scene.name;
     this.panels = lineup.panels;
-    this.pair = lineup.pair;
+    this.lead = lineup.lead;
+    /** The panel whose other plausible fills are shown, or -1. */
+    this.drawn = this.panels.findIndex(({ foreign }) => !foreign);
+    /** @type {Track[]} */
+    this.tracks = this.panels.map(() => ({ steps: [], ending: "", message: "" }));
     /** @type {Saved} */
     this.saved = {
-      ...FORMAT,
+      format: FORMAT,
       dataset: world.dataset,
       ...scene.save(false),
       ...lineup.save(),
@@ -52,18 +50,35 @@ export class Run {
     };
   }
 
+  /** How many steps of each panel have arrived. */
+  get have() {
+    return this.tracks.map(({ steps }) => steps.length);
+  }
+
   get last() {
-    return Math.max(this.steps.length - 1, 0);
+    return Math.max(...this.have, 1) - 1;
+  }
+
+  /** The lead's, once every panel has one. */
+  get ending() {
+    return this.tracks.every(({ ending }) => ending) ? this.tracks[this.lead].ending : "";
+  }
+
+  /** The panels that have more to come. */
+  get going() {
+    return this.panels.filter((_, panel) => !this.tracks[panel].ending);
   }
 
   /** @param {Batch} batch */
-  add({ steps, others, ending, message, bounds }) {
-    if (!this.steps.length) this.others = others;
-    Object.assign(this, { steps: this.steps.concat(steps), ending, message, bounds });
+  add({ tracks, message, bounds }) {
+    this.tracks = this.tracks.map((known, panel) =>
+      known.ending ? known : { ...tracks[panel], steps: known.steps.concat(tracks[panel].steps) },
+    );
+    Object.assign(this, { message, bounds });
   }
 
-  /** @param {number} position */
+  /** Each panel's, if it has any. One that has ended keeps its last. @param {number} position */
   answers(position) {
-    return this.steps.length ? [this.steps[position], ...this.others] : [];
+    return this.tracks.map(({ steps }) => steps.at(position) ?? steps.at(-1));
   }
 }

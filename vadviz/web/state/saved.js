@@ -3,7 +3,7 @@
 /** @import { Kind, Saved, Values } from "../types" */
 import { fromBase64, levelled, range, toBase64 } from "../kit/arrays.js";
 
-export const FORMAT = { format: "vadviz-scene", version: 1 };
+export const FORMAT = "vadviz-scene";
 export const MAX_FILE_BYTES = 1_000_000;
 const MAX_LINK = 7000; // characters; common proxies refuse a request line of over 8 kB
 
@@ -53,7 +53,7 @@ export function moved(face, drags) {
 }
 
 /** @type {(value: unknown, indent?: number) => string} In a file or a link, the seed is a number. */
-const json = (value, indent) => JSON.stringify(value, null, indent).replace(/"seed":"(\d+)"/, '"seed":$1');
+const json = (value, indent) => JSON.stringify(value, null, indent).replace(/"seed":"(\d+)"/g, '"seed":$1');
 
 /** @param {Saved} saved A key a line, and a row of the mask a line, so that a person can read and edit it. */
 export function toFile(saved) {
@@ -81,7 +81,7 @@ export async function fromToken(token) {
   try {
     const packed = new Blob([fromBase64(token.replaceAll("-", "+").replaceAll("_", "/"))]);
     const text = await new Response(packed.stream().pipeThrough(new DecompressionStream("deflate"))).text();
-    return JSON.parse(text.replace(/("seed":)(\d{16,})/, '$1"$2"'));
+    return JSON.parse(text.replace(/("seed":)(\d{16,})/g, '$1"$2"'));
   } catch {
     throw new Error("It is damaged or cut short. Ask for it again.");
   }

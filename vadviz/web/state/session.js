@@ -11,9 +11,10 @@ import { fromRows, shortest } from "./saved.js";
 import { Scene } from "./scene.js";
 
 const DRAG_STEPS = 20; // taken before a dragged face is shown
+const POLL = 100; // ms between two requests for a user's method that is still working
 const QUIET = 80; // ms that a run must last before more of it is asked for, so that a moving hand never waits
 
-/** @typedef {{world: World, scene: Scene, lineup: Lineup, maps: Map<string, LatentMap>}} Desk */
+/** @typedef {{world: World, scene: Scene, lineup: Lineup, maps: Map<string, LatentMap>, edition: number}} Desk */
 
 /** It is of use once it has adopted a state. */
 export class Session {
@@ -84,9 +85,9 @@ export class Session {
     );
 
   /** @param {Resolved} state */
-  async adopt({ saved, window, playing, presenter = this.presenter }) {
+  async adopt({ saved, window, playing, edition, presenter = this.presenter }) {
     this.#turn++;
-    const desk = await this.#deskOf(saved.dataset);
+    const desk = await this.#deskOf(saved.dataset, edition);
     await desk.scene.restore(saved, window);
     desk.lineup.restore(saved);
     Object.assign(this, { desk, presenter, view: saved.view });
@@ -108,7 +109,7 @@ export class Session {
       { over: { ...this.run.saved, view: this.view }, ...given },
       { content },
     );
-    await this.#deskOf(state.saved.dataset);
+    await this.#deskOf(state.saved.dataset, state.edition);
     if (turn !== this.#turn) throw new Dropped();
     await this.adopt(state);
     this.report(state.notice ?? "");
@@ -146,24 +147,27 @@ export class Session {
   /** The run, once all of it has arrived. */
   async finished() {
     const { run } = this;
-    for (let [count, since] = [0, performance.now()]; !run.ending; await sleep(50)) {
+    for (let [arrived, since] = ["", performance.now()]; !run.ending; await sleep(50)) {
       if (run !== this.run) throw new Error("The scene changed meanwhile. Try again.");
-      if (count !== run.steps.length) [count, since] = [run.steps.length, performance.now()];
+      if (arrived !== `${run.have}`) [arrived, since] = [`${run.have}`, performance.now()];
       if (performance.now() - since > 30_000) throw new Silence("The run has not arrived. Try again.");
     }
     return run;
   }
 
-  /** @param {string} dataset */
-  async #deskOf(dataset) {
-    const known = this.#desks.get(dataset);
-    if (known) return known;
-    /** @type {World} */
-    const world = await this.ask("open", { dataset });
-    const scene = new Scene(world, (indices) => this.ask("items", { dataset, indices }));
-    const desk = this.#desks.get(dataset) ?? { world, scene, lineup: new Lineup(world), maps: new Map() };
-    this.#desks.set(dataset, desk);
-    return desk;
+  /** Another edition has other methods, for the same items. @param {string} dataset */
+  async #deskOf(dataset, edition = 0) {
+    const current = () => (this.#desks.get(dataset)?.edition ?? -1) >= edition;
+    if (!current()) {
+      /** @type {World} */
+      const world = await this.ask("open", { dataset });
+      const scene =
+        this.#desks.get(dataset)?.scene ??
+        new Scene(world, (indices) => this.ask("items", { dataset, indices }));
+      if (!current())
+        this.#desks.set(dataset, { world, scene, lineup: new Lineup(world), maps: new Map(), edition });
+    }
+    return /** @type {Desk} */ (this.#desks.get(dataset));
   }
 
   #changed() {
@@ -190,21 +194,23 @@ export class Session {
     );
     if (!differs && (start === undefined || `${start}` === `${this.run.saved.warm_start}`)) return;
     // A dragged face must follow the hand, not fall back to the mean face at every move.
-    const follows = start === undefined && edit === dragged && shown?.pair === desk.lineup.pair;
-    const latent = follows ? shown.steps.at(-1)?.latent : undefined;
+    const { lead, panels } = desk.lineup;
+    const same = panels[lead].stepped && shown?.panels[shown.lead].name === panels[lead].name;
+    const follows = start === undefined && edit === dragged && same;
+    const latent = follows ? shown.tracks[shown.lead].steps.at(-1)?.latent : undefined;
     desk.scene.dragged = undefined;
     this.run = new Run(desk, latent ? Array.from(latent, shortest) : (start ?? null));
     if (latent) this.run.opening.step = DRAG_STEPS;
     this.#begin();
   }
 
-  /** @type {(run: Run, least?: number) => Promise<void>} */
-  async #fetch(run, least = 0) {
-    const asked = this.ask("run", { saved: run.saved, first: run.steps.length, least });
+  /** @type {(run: Run, wanted: {have: number[]} | {least: number}) => Promise<void>} */
+  async #fetch(run, wanted) {
     run.add(
-      await asked.catch((error) => {
+      await this.ask("run", { saved: run.saved, ...wanted }).catch((error) => {
         if (error instanceof Silence || error instanceof Dropped) throw error;
-        return { steps: [], others: [], ending: "stopped", message: error.message };
+        const tracks = run.panels.map(() => ({ steps: [], ending: "stopped", message: "" }));
+        return { tracks, message: error.message };
       }),
     );
   }
@@ -212,7 +218,7 @@ export class Session {
   async #first() {
     const { run } = this;
     if (!this.stale) return;
-    await this.#fetch(run, Math.min(run.opening.step, DRAG_STEPS));
+    await this.#fetch(run, { least: Math.min(run.opening.step, DRAG_STEPS) });
     this.shown = run;
     this.player.start(run, run.opening.step, run.opening.playing);
     this.#changed();
@@ -222,36 +228,37 @@ export class Session {
   async #rest() {
     const { run } = this;
     if (this.stale) return;
-    if (!run.ending && run.steps.length <= DRAG_STEPS + 1) await sleep(QUIET);
+    if (!run.ending && run.last <= DRAG_STEPS) await sleep(QUIET);
     const wanted = () => run === this.run;
     for (let more = true; more && wanted(); this.#notify()) {
-      if (!run.ending) await this.#fetch(run);
-      else if (!run.steps.length) more = false;
-      else if (run.map === undefined) await this.#map(run, wanted);
-      else if (this.view === "uncertainty" && !run.draws) await this.#spread(run, wanted);
+      if (run.going.some(({ foreign }) => !foreign)) await this.#fetch(run, { have: run.have });
+      else if (run.map === undefined && run.have.some(Boolean)) await this.#map(run, wanted);
+      else if (this.view === "uncertainty" && run.map !== undefined && !run.draws)
+        await this.#spread(run, wanted);
+      else if (!run.ending)
+        await sleep(POLL).then(() => (wanted() ? this.#fetch(run, { have: run.have }) : undefined));
       else more = false;
     }
   }
 
   /** @type {(run: Run, wanted: () => boolean) => Promise<void>} */
   async #map(run, wanted) {
-    const [{ maps, world }, { method }] = [run.desk, run.panels[0]];
-    run.map =
-      maps.get(method) ??
-      (await this.#optional(this.ask("map", { dataset: world.dataset, method }, { wanted })));
+    const [{ maps, world }, { method, stepped }] = [run.desk, run.panels[run.lead]];
+    const ask = () => this.#optional(this.ask("map", { dataset: world.dataset, method }, { wanted }));
+    run.map = stepped && run.have[run.lead] ? (maps.get(method) ?? (await ask())) : null;
     if (run.map) maps.set(method, run.map);
   }
 
   /** @type {(run: Run, wanted: () => boolean) => Promise<void>} */
   async #spread(run, wanted) {
-    const [{ saved }, panel] = [run, run.spreads.length];
-    const done = panel === run.panels.length;
-    const asked = done
-      ? this.ask("draws", { saved }, { wanted })
-      : this.ask("spread", { saved, panel }, { wanted });
-    const reply = await this.#optional(asked);
-    if (reply && !done) run.spreads = [...run.spreads, reply];
-    else run.draws = reply?.draws ?? [];
+    /** @type {(type: string, panel: number) => Promise<any> | null} */
+    const ask = (type, panel) =>
+      run.have[panel] && !run.panels[panel].foreign && !run.tracks[panel].message
+        ? this.#optional(this.ask(type, { saved: run.saved, panel }, { wanted }))
+        : null;
+    const panel = run.spreads.length;
+    if (panel < run.panels.length) run.spreads = [...run.spreads, await ask("spread", panel)];
+    else run.draws = (await ask("draws", run.drawn))?.draws ?? [];
   }
 
   /** What fails is shown once, and not asked for again. @param {Promise<any>} asked */

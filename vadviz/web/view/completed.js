@@ -3,7 +3,7 @@
 /** @import { Entry, Values } from "../types" */
 /** @import { Session } from "../state/session.js" */
 import { filled, pack, range } from "../kit/arrays.js";
-import { save } from "../kit/dom.js";
+import { cell, save } from "../kit/dom.js";
 import { shortest } from "../state/saved.js";
 
 const BATCH = 48; // faces in one request
@@ -11,9 +11,6 @@ const BATCH = 48; // faces in one request
 /** @template T @param {T[]} values */
 const batches = (values) =>
   range(Math.ceil(values.length / BATCH)).map((at) => values.slice(at * BATCH, (at + 1) * BATCH));
-
-/** @param {string} text A spreadsheet would run one that begins like a formula. */
-const cell = (text) => `"${text.replace(/^(?=[=+\-@\t\r])/, "'").replaceAll('"', '""')}"`;
 
 /** @param {Values} face */
 const numbers = (face) =>
@@ -40,7 +37,7 @@ function pts(face) {
 
 /** The face on show, with those of its upload or of the user's own gallery. @param {Session} session */
 export async function downloadFaces(session) {
-  const { desk, entry, subject, steps, saved } = await session.finished();
+  const { desk, entry, subject, tracks, saved } = await session.finished();
   const { scene } = desk;
   const { gallery } = scene.shelf;
   const listed = gallery.own && entry.index !== undefined;
@@ -48,7 +45,7 @@ export async function downloadFaces(session) {
   const entries = [...(entry.upload?.entries ?? (listed ? [] : [entry]))];
   for (const indices of listed ? batches(range(gallery.count)) : [])
     entries.push(...(await scene.shelf.get(indices)));
-  const shown = filled(subject.item, subject.observed, steps.at(-1)?.decoded);
+  const shown = filled(subject.item, subject.observed, tracks[0].steps.at(-1)?.decoded);
   const faces = entries.map((each) => (each === entry ? shown : (scene.leftOf(each) ?? each.item)));
 
   const gappy = range(faces.length).filter((row) => faces[row].some(Number.isNaN));

@@ -1,4 +1,4 @@
-/** A row of other plausible fills by the first method. */
+/** A row of other plausible fills by the first method that has them. */
 
 /** @import { Run } from "../state/run.js" */
 import { drawings } from "../draw/kinds.js";
@@ -27,11 +27,15 @@ export class Draws {
    * @param {boolean} stale Whether the scene has changed since.
    * @param {number} epoch
    */
-  show({ panels: [{ label, colour }], subject, entry, steps, spreads, draws: all }, stale, epoch) {
+  show({ panels, drawn, have, subject, entry, spreads, draws: all }, stale, epoch) {
+    const { label, colour } = panels[Math.max(drawn, 0)];
     const draws = stale ? undefined : all;
-    const waiting = steps.length > 0 && !draws;
-    const hint = typeof spreads.at(0)?.spot === "number" ? HINT : "";
-    setText(this.#title, `Other plausible fills, by ${label}`);
+    const waiting = have.some(Boolean) && !draws;
+    const hint = typeof spreads[drawn]?.spot === "number" ? HINT : "";
+    setText(
+      this.#title,
+      drawn < 0 ? "These methods give one fill each" : `Other plausible fills, by ${label}`,
+    );
     setText(this.#note, waiting ? "Working out the uncertainty…" : hint);
     this.root.ariaBusy = String(waiting);
     if (!this.#differs(draws, entry.photo, epoch)) return;

@@ -31,8 +31,8 @@ export class Explorer {
   #stirred = true; // whether more than the play position may have changed
   #differs = { epoch: watcher(), step: watcher() };
   #gap = soft();
-  #panels = new Panels();
   #draws = new Draws();
+  #panels;
   #context;
   #schedule;
   #parts;
@@ -45,6 +45,7 @@ export class Explorer {
     const { ask, watched, address, signal } = (this.#context = context);
     const session = (this.session = new Session(ask, this.#report));
     const settings = new Settings(session, this.act, offer);
+    this.#panels = new Panels(settings.lists);
     /** @type {Surface} */
     const surface = new Surface(this.act, () => ({ ...settings.brush, ink: easel.ink }));
     const easel = new Easel(this.act, surface.canvas, settings.brush);
@@ -148,7 +149,7 @@ export class Explorer {
     const { desk, player, shown, stale, view, paper } = this.session;
     const [{ charts, surface, transport }, { scene }, { position }] = [this.#parts, desk, player];
     const guesses = scene.kind.files && shown?.entry === scene.entry;
-    const step = guesses ? shown.steps.at(position) : undefined;
+    const step = guesses ? shown.answers(position)[0] : undefined;
     if (step || stirred)
       surface.show(scene, step && shown && { decoded: step.decoded, colour: shown.panels[0].colour });
     if (!shown) return;
@@ -182,15 +183,25 @@ export class Explorer {
     const uncertain = view === "uncertainty";
     [this.#draws.root.hidden, charts.root.hidden] = [!uncertain, uncertain]; // a laptop has room for one
     if (uncertain && shown) this.#draws.show(shown, stale, epoch);
-    marker.show(scene, !uncertain ? null : stale ? undefined : shown?.spreads.at(0)?.spot);
+    marker.show(scene, !uncertain ? null : stale ? undefined : shown && spotOf(shown));
   }
 }
 
+/** @param {Run} run Undefined until it is known. */
+const spotOf = ({ spreads, drawn, draws }) => (spreads[drawn] ? spreads[drawn].spot : draws && null);
+
 /** @type {(run: Run, player: Session["player"]) => string} */
-function stateOf({ ending, steps, subject, saved, pair }, { atEnd, playing }) {
-  if (!atEnd) return playing ? "converging" : "paused";
-  if (steps.length && !subject.observed.includes(1)) return "nothing observed: the prior's answer";
+function stateOf(run, { atEnd, playing, position }) {
+  const { ending, subject, going, lead, desk } = run;
+  const { stepped, options, listed } = run.panels[lead];
+  if (!atEnd && !playing) return "paused";
+  if (!atEnd)
+    return position === run.last && going.every(({ foreign }) => foreign) ? "waiting" : "converging";
+  if (!stepped) return run.have.some(Boolean) ? "finished" : "stopped";
+  if (run.have[lead] && !subject.observed.includes(1)) return "nothing observed: the prior's answer";
+  if (run.have.some((count, panel) => count > 1 && panel !== lead)) return "finished"; // each in its own way
   if (ending !== "limit") return ending;
   // Some methods always take all their steps.
-  return saved.options.max_steps < pair.options.max_steps ? "at the step limit" : "finished";
+  const usual = desk.world.methods.find(({ name }) => name === listed)?.options.max_steps ?? 0;
+  return options.max_steps < usual ? "at the step limit" : "finished";
 }

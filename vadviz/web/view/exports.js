@@ -4,7 +4,7 @@
 /** @import { Session } from "../state/session.js" */
 import { GIFEncoder, applyPalette, quantize } from "gifenc";
 import { filled, fromLevels, range } from "../kit/arrays.js";
-import { checkSize, save } from "../kit/dom.js";
+import { cell, checkSize, save } from "../kit/dom.js";
 import { sleep } from "../kit/errand.js";
 import { MAX_FILE_BYTES, toFile } from "../state/saved.js";
 import { MAX_BYTES } from "./files.js";
@@ -64,30 +64,32 @@ export class Exports {
   }
 
   image = async () => {
-    const { subject, steps, last } = await this.#finished();
-    save(
-      "filled.png",
-      await png(filled(subject.item, subject.observed, fromLevels(steps[last].decoded)), subject.kind),
-    );
+    const { subject, tracks } = await this.#finished();
+    const answer = tracks[0].steps.at(-1);
+    if (!answer) throw new Error(`The first panel has no answer to save. ${tracks[0].message}`);
+    const image = filled(subject.item, subject.observed, fromLevels(answer.decoded));
+    save("filled.png", await png(image, subject.kind));
   };
 
-  /** A row for each step, with the methods that answer at once as constant columns. */
+  /** A row for each step. A method that has ended keeps its last answer. */
   curves = async () => {
-    const { panels, steps, others } = await this.#finished();
-    const names = panels.map(({ name }) => name);
-    const head = [
-      "step",
-      `${names[0]}_loss`,
-      `${names[0]}_observed_error`,
-      ...names.map((name) => `${name}_hidden_error`),
+    const run = await this.#finished();
+    /** @type {(title: string, field: "loss" | "observed" | "hidden") => {head: string, field: typeof field, panel: number}[]} */
+    const columnsOf = (title, field) =>
+      run.panels.flatMap(({ name, stepped }, panel) =>
+        stepped || field === "hidden" ? [{ head: `${name}_${title}`, field, panel }] : [],
+      );
+    const columns = [
+      ...columnsOf("loss", "loss"),
+      ...columnsOf("observed_error", "observed"),
+      ...columnsOf("hidden_error", "hidden"),
     ];
-    const rows = steps.map((step, at) => [
-      at,
-      step.loss,
-      step.observed,
-      ...[step, ...others].map(({ hidden }) => hidden),
+    const heads = columns.map(({ head }) => (/^\w[\w-]*$/.test(head) ? head : cell(head)));
+    const rows = range(run.last + 1).map((step) => [
+      step,
+      ...columns.map(({ field, panel }) => run.answers(step)[panel]?.[field]),
     ]);
-    this.#save("curves.csv", `${[head, ...rows].join("\n")}\n`);
+    this.#save("curves.csv", `${[["step", ...heads], ...rows].join("\n")}\n`);
   };
 
   comparison = async () => {
@@ -143,7 +145,7 @@ export class Exports {
 
   async #finished() {
     const run = await this.#session.finished();
-    if (!run.steps.length) throw new Error(`There is no run to export. ${run.message}`);
+    if (!run.have.some(Boolean)) throw new Error(`There is no run to export. ${run.message}`);
     return run;
   }
 

@@ -1,6 +1,6 @@
 /** A run's charts, as plotly figures: its error or its bound against step, and its path on the latent map. */
 
-/** @import { Figure, LatentMap, Scatter } from "../types" */
+/** @import { Figure, LatentMap, Scatter, Step } from "../types" */
 /** @import { Run } from "../state/run.js" */
 import { median, range } from "../kit/arrays.js";
 import { plain } from "./charts.js";
@@ -13,7 +13,7 @@ const CLASS_COLOURS = "#cc6677 #999933 #8877cc #44aa99 #ddaa33 #aa4499 #88aa66 #
 );
 const MAX_CLASSES = 16; // the names of more would cover the map
 
-/** @type {WeakMap<Run, Figure[]>} */
+/** @type {WeakMap<Run, {state: string, since: number, made: Figure[]}>} */
 const figures = new WeakMap();
 /** @type {WeakMap<Scatter, {traces: any[], names: any[]}>} A chart is not drawn again for the same traces. */
 const clouds = new WeakMap();
@@ -21,12 +21,23 @@ const clouds = new WeakMap();
 /** @param {Run} run Null until all that they need has arrived. */
 export function figuresOf(run) {
   if (run.map === undefined) return null;
-  if (!figures.has(run))
-    figures.set(run, [
-      run.bounds ? boundChart(run) : errorChart(run),
-      ...(run.map ? [pathChart(run, run.map)] : []),
-    ]);
-  return figures.get(run) ?? null;
+  // A slow method's curve grows once a second, since drawing a chart takes longer than a frame.
+  const state = run.ending ? "" : String(run.have);
+  const known = figures.get(run);
+  if (known && (known.state === state || (state && performance.now() < known.since + 1000)))
+    return known.made;
+  const made = [
+    run.bounds ? boundChart(run) : errorChart(run),
+    ...(run.map ? [pathChart(run, run.map)] : []),
+  ];
+  figures.set(run, { state, made, since: performance.now() });
+  return made;
+}
+
+/** A panel's steps, with the last kept up for as long as any other goes on. @type {(run: Run, panel: number) => Step[]} */
+function held({ tracks, last }, panel) {
+  const { steps, ending, message } = tracks[panel];
+  return ending && !message ? range(last + 1).map((step) => steps[Math.min(step, steps.length - 1)]) : steps;
 }
 
 /** @type {(text: string, xaxis: object, yaxis: object, more?: object) => object} */
@@ -60,22 +71,30 @@ function logAxis(values) {
 }
 
 /** @type {(run: Run) => Figure} */
-function errorChart({ steps, others, panels: [{ label, colour }, ...rest], last }) {
-  const [hidden, observed] = [steps.map((step) => step.hidden), steps.map((step) => step.observed)];
-  const end = Math.max(last, 1);
-  const data = [
-    path(label, hidden, { color: colour, width: 2.5 }),
-    path(`${label}, observed`, observed, { color: colour, width: 1.5, dash: "dot" }),
-    ...rest.map(({ label, colour }, index) =>
-      level(label, others[index].hidden, end, { color: colour, width: 2, dash: index ? "solid" : "dash" }),
-    ),
-  ].filter(({ y }) => y.some(Boolean));
-  const title = `Mean squared error against step, ${hidden.some(Boolean) ? "in the gap" : "where observed"}`;
+function errorChart(run) {
+  const end = Math.max(run.last, 1);
+  const playing = run.panels.filter(({ stepped }, panel) => stepped || run.have[panel] > 1);
+  const gap = run.answers(0).some((step) => step?.hidden);
+  const still = run.panels.filter((panel) => !playing.includes(panel));
+  const data = [...playing, ...still]
+    .flatMap((panel) => {
+      const [{ label, colour: color }, place] = [panel, run.panels.indexOf(panel)];
+      const dash = panel === still[0] ? "dash" : "solid";
+      if (!run.have[place]) return [];
+      const steps = held(run, place);
+      if (still.includes(panel)) return [level(label, steps[0].hidden, end, { color, width: 2, dash })];
+      const [hidden, observed] = [steps.map((step) => step.hidden), steps.map((step) => step.observed)];
+      const fit = path(`${label}, observed`, observed, { color, width: 1.5, dash: "dot" });
+      // With several curves, a second one for each would hide them.
+      return [path(label, hidden, { color, width: 2.5 }), ...(playing.length === 1 || !gap ? [fit] : [])];
+    })
+    .filter(({ y }) => y.some(Boolean));
+  const title = `Mean squared error against step, ${gap ? "in the gap" : "where observed"}`;
   return { data, layout: layout(title, { range: [0, end * 1.02] }, logAxis(data.flatMap(({ y }) => y))) };
 }
 
 /** @type {(run: Run) => Figure} */
-function boundChart({ steps, bounds, panels: [lead, encoder], last }) {
+function boundChart({ tracks: [{ steps }], bounds, panels: [lead, encoder], last }) {
   const [losses, end, [before, after]] = [steps.map(({ loss }) => loss), Math.max(last, 1), bounds ?? []];
   const data = [
     path("Optimised, one draw a step", losses, { color: lead.colour, width: 2 }),
@@ -108,14 +127,22 @@ function boundChart({ steps, bounds, panels: [lead, encoder], last }) {
   return { data, layout: layout(title, { range: [0, end * 1.02] }, { range }, { annotations }) };
 }
 
-/** Only the first method's latents: another model's would not share the axes. @type {(run: Run, map: LatentMap) => Figure} */
-function pathChart({ steps, bounds, panels: [lead, encoder] }, map) {
-  const [x, y] = [0, 1].map((axis) =>
-    steps.map(({ latent }) => latent.reduce((sum, value, row) => sum + value * map.plane[2 * row + axis], 0)),
-  );
+/** Only the lead's method: another model's latents would not share the axes. @type {(run: Run, map: LatentMap) => Figure} */
+function pathChart(run, map) {
+  const [{ bounds, panels }, lead] = [run, run.panels[run.lead]];
   const quiet = { hoverinfo: "skip", showlegend: false };
-  const above = [{ ...path("path", y, { color: lead.colour, width: 2.5 }), x, ...quiet }];
-  if (!bounds) return latentMap(`The ${lead.label} path among its own sample latents`, map, above);
+  const above = panels.flatMap(({ method, stepped, colour }, panel) => {
+    if (!stepped || method !== lead.method) return [];
+    const [x, y] = [0, 1].map((axis) =>
+      held(run, panel).map(({ latent }) =>
+        latent.reduce((sum, value, row) => sum + value * map.plane[2 * row + axis], 0),
+      ),
+    );
+    return [{ ...path("path", y, { color: colour, width: 2.5 }), x, ...quiet }];
+  });
+  const [[{ x, y }], encoder] = [above, panels.at(1)];
+  const title = `The ${lead.family} ${above.length > 1 ? "paths" : "path"} among its own sample latents`;
+  if (!bounds) return latentMap(title, map, above);
   const marker = {
     color: encoder?.colour,
     symbol: "diamond",

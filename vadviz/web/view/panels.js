@@ -1,10 +1,11 @@
 /** The pictures side by side: each method's answer with its error and cost, and the truth. */
 
-/** @import { Answer, Legend, Subject, View } from "../types" */
+/** @import { Legend, Step, Subject, View } from "../types" */
 /** @import { Run } from "../state/run.js" */
 import { drawings } from "../draw/kinds.js";
-import { fromLevels } from "../kit/arrays.js";
+import { fromLevels, range } from "../kit/arrays.js";
 import { blank, box, counted, element, setText, soft, watcher } from "../kit/dom.js";
+import { MAX_PANELS } from "../state/lineup.js";
 
 const ERROR_HELP = "Mean squared error of the hidden values. A star marks the lowest.";
 const HELD_HELP = "Of this one item’s hidden truth. A calibrated method holds about 90% over many.";
@@ -13,18 +14,29 @@ const HELD_HELP = "Of this one item’s hidden truth. A calibrated method holds 
 export const gapOf = ({ observed, kind }) =>
   `${observed.filter((known) => !known).length} of ${observed.length} ${kind.unit}s hidden`;
 
-function card() {
+/** @param {HTMLElement} [list] It lies unseen over the label, and opens on a click there. */
+function card(list) {
   const [label, cost, canvas] = [element("strong"), soft(), element("canvas", { role: "img" })];
   const [error, field, note] = [box("error"), box("shares"), box("soft")];
-  const caption = element("figcaption", {}, label, cost);
-  const root = element("figure", { class: "vv-panel" }, caption, canvas, error, field, note);
-  return { root, label, cost, canvas, error, field, note, differs: watcher() };
+  const problem = element("p", { class: "vv-problem", tabindex: "0", role: "note", hidden: "" });
+  const caption = element("figcaption", {}, box("chooser", label, ...(list ? [list] : [])), cost);
+  const picture = box("over", canvas, problem);
+  const root = element("figure", { class: "vv-panel" }, caption, picture, error, field, note);
+  return { root, label, cost, canvas, problem, error, field, note, differs: watcher() };
 }
 
 export class Panels {
   root = box("panels");
   /** @type {ReturnType<typeof card>[]} The truth's is last. */
   cards = [];
+  #cards;
+  #truth = card();
+
+  /** @param {HTMLElement[]} lists Of methods, one for each panel that there can be. */
+  constructor(lists = []) {
+    this.#cards = range(MAX_PANELS).map((panel) => card(lists.at(panel)));
+    this.root.append(this.#truth.root);
+  }
 
   /**
    * @param {Run} run
@@ -35,39 +47,48 @@ export class Panels {
    */
   show(run, position, view, epoch, photo) {
     if (this.cards.length !== run.panels.length + 1) {
-      this.cards = [...run.panels, null].map(card);
-      this.root.replaceChildren(...this.cards.map(({ root }) => root));
+      // Those that stay are not moved, which would take the focus from their lists.
+      this.cards = [...this.#cards.slice(0, run.panels.length), this.#truth];
+      for (const each of this.#cards) {
+        if (!this.cards.includes(each)) each.root.remove();
+        else if (!each.root.parentNode) this.#truth.root.before(each.root);
+      }
+      this.root.style.setProperty("--vv-columns", String(Math.max(4, this.cards.length)));
     }
     Object.assign(this.root.dataset, { run: run.number, step: position });
     const [subject, answers] = [{ ...run.subject, item: run.truth, photo }, run.answers(position)];
     const [drawing, uncertain] = [drawings[subject.kind.name], view === "uncertainty"];
     const spreads = uncertain ? run.spreads : [];
-    const lowest = Math.min(...answers.map(({ hidden }) => hidden ?? Infinity));
+    const lowest = Math.min(...answers.map((answer) => answer?.hidden ?? Infinity));
 
-    // All pictures before any text, since each asks for its size. During a run, only the first changes.
+    // All pictures before any text, since each asks for its size.
     run.panels.forEach(({ colour }, index) => {
-      const [{ canvas, differs }, answer] = [this.cards[index], answers.at(index)];
-      if (!differs(run, answer, spreads.at(index), view, photo, epoch)) return;
+      const [{ canvas, differs }, answer, spread] = [this.cards[index], answers[index], spreads.at(index)];
+      if (!differs(run, answer, spread, view, photo, epoch)) return;
       if (!answer) blank(canvas);
-      else if (spreads[index])
-        drawing.spread(canvas, subject, fromLevels(answer.decoded), spreads[index], colour);
+      else if (spread) drawing.spread(canvas, subject, fromLevels(answer.decoded), spread, colour);
       else drawing.answer(canvas, subject, fromLevels(answer.decoded), uncertain ? "filled" : view, colour);
     });
     const truth = this.cards[run.panels.length];
     const anew = truth.differs(run, view, photo, epoch, spreads.length);
     if (anew) drawing.item(truth.canvas, subject);
 
-    run.panels.forEach(({ label, colour, trained, calibrated, cost }, index) => {
-      const [card, answer, held] = [this.cards[index], answers.at(index), spreads.at(index)?.held ?? null];
+    run.panels.forEach(({ label, colour, trained, calibrated, cost, stepped, foreign }, index) => {
+      const [card, answer, held] = [this.cards[index], answers[index], spreads.at(index)?.held ?? null];
+      const { steps, ending, message } = run.tracks[index];
       const best = answer?.hidden === lowest && held === null;
-      const spent = answer
-        ? `${index ? cost : counted(position, "step")} · ${duration(answer.milliseconds)}`
-        : "";
+      const work = stepped || steps.length > 1 ? counted(Math.min(position, steps.length - 1), "step") : cost;
+      const spent = answer ? `${work} · ${duration(answer.milliseconds)}` : "";
+      const trust = foreign ? "no spread" : calibrated ? "trained to be calibrated" : "not calibrated";
       setText(
         card.error,
         held === null ? score(subject, answer, best) : `90% range holds ${Math.round(100 * held)}%`,
       );
-      setText(card.cost, !uncertain ? spent : calibrated ? "trained to be calibrated" : "not calibrated");
+      setText(card.cost, uncertain ? trust : spent);
+      setText(card.note, foreign && !ending ? "still working…" : trained);
+      // The steps before a failure can still be scrubbed.
+      setText(card.problem, message);
+      card.problem.hidden = !message || position < steps.length - 1;
       setText(card.field, shares(answer));
       card.root.classList.toggle("vv-best", best);
       if (!anew) return;
@@ -75,7 +96,6 @@ export class Panels {
       card.root.style.setProperty("--vv-method", colour);
       card.error.title = held === null ? ERROR_HELP : HELD_HELP;
       setText(card.label, label);
-      setText(card.note, trained);
     });
     if (!anew) return;
     setText(truth.label, (truth.canvas.ariaLabel = "Truth"));
@@ -84,7 +104,7 @@ export class Panels {
   }
 }
 
-/** @type {(subject: Subject, answer: Answer | undefined, best: boolean) => string} */
+/** @type {(subject: Subject, answer: Step | undefined, best: boolean) => string} */
 function score({ observed }, answer, best) {
   if (!observed.includes(0)) return "nothing hidden";
   if (!answer) return "no answer";
@@ -93,7 +113,7 @@ function score({ observed }, answer, best) {
   return `gap error ${error && error < 0.001 ? error.toExponential(2) : error.toPrecision(3)}${best ? " ★" : ""}`;
 }
 
-/** @param {Answer} [answer] */
+/** @param {Step} [answer] */
 const shares = (answer) =>
   Object.entries(answer?.field ?? {})
     .flatMap(([size, share]) => (share === null ? [] : `${(100 * share).toFixed(1)}% of ${size}`))

@@ -1,16 +1,17 @@
 /** The explorer's controls, in the boxes that the grid lays out. */
 
-/** @import { Act, Hello, Options, Pair, View } from "../types" */
+/** @import { Act, Hello, Pair, View, World } from "../types" */
 /** @import { Offer } from "../kit/controls.js" */
 /** @import { Session } from "../state/session.js" */
 import { button, choice, offers, select, slider } from "../kit/controls.js";
 import { box, editing, element, watcher } from "../kit/dom.js";
+import { missing } from "../state/lineup.js";
 import { SPEEDS } from "../state/player.js";
+import { Choosers } from "./choosers.js";
 import { Masks } from "./masks.js";
+import { optimiser } from "./optimiser.js";
 
 const VIEWS = { filled: "Filled", decoded: "Decoder output", error: "Error", uncertainty: "Uncertainty" };
-/** @type {Record<string, string>} */
-const STARTS = { zero: "Near zero", prior: "A draw from the prior", encoder: "The encoder's answer" };
 /** @type {Record<string, [label: string, title: string]>} */
 const PAIRS = {
   complete: ["Complete data", "The paper's VAD and VAE, trained on complete data"],
@@ -19,18 +20,11 @@ const PAIRS = {
   wrapped: ["Your model", "The VAD's optimisation, on your own decoder"],
   amortisation: ["Amortisation gap", "Optimise on the VAE's own decoder, from its encoder's answer"],
 };
-const tenths = { min: 0, step: 0.1, spell: (/** @type {number} */ value) => value.toFixed(1) };
-const SLIDERS = /** @type {const} */ ([
-  ["learning_rate", "Learning rate", { min: -3, max: 1, step: 0.1, log: true }],
-  ["max_steps", "Step limit", { min: 1, max: 1000, step: 1 }],
-  ["kl_weight", "KL weight", { ...tenths, max: 10 }],
-  ["sampling_noise", "Sampling noise", { ...tenths, max: 3 }],
-]);
 
-/** @type {(pair: Pair) => Offer} */
-function pairOffer({ name, rate }) {
-  const [label, title] = PAIRS[name];
-  return [name, rate && name.endsWith("complete") ? `${Math.round(100 * rate)}% missing` : label, title];
+/** @type {(pair: Pair, world: World) => Offer} */
+function pairOffer({ name, methods: [first] }, { methods }) {
+  const [[label, title], lead] = [PAIRS[name], methods.find((method) => method.name === first)];
+  return [name, lead?.rate && name.endsWith("complete") ? missing(lead) : label, title];
 }
 
 export class Settings {
@@ -43,8 +37,6 @@ export class Settings {
    */
   constructor(session, act, { datasets, can }) {
     const { brush } = this;
-    /** @param {Partial<Options>} options */
-    const tune = (options) => act(({ lineup }) => lineup.tune(options));
     /** @param {() => Promise<void>} arrange */
     const browse = (arrange) =>
       act(async ({ scene }) => arrange().then(() => scene.select(scene.shelf.visible[0])));
@@ -57,14 +49,11 @@ export class Settings {
     const tool = choice("Tool", (name) => act(() => (brush.tool = name)));
     const size = slider("Size", { min: 1, max: 12, step: 1 }, (value) => act(() => (brush.size = value)));
     const masks = new Masks(session, act);
-    const start = select("Start", (start) => tune({ start }));
-    const sliders = SLIDERS.map(([name, label, scale]) =>
-      slider(label, scale, (value) => tune({ [name]: value })),
-    );
+    const options = optimiser(act);
     const view = choice("View", (name) => act(() => (session.view = /** @type {View} */ (name))));
     const views = Object.entries(VIEWS).filter(([name]) => name !== "uncertainty" || can.includes(name));
     const pair = choice("Pair", (pair) => act(({ lineup }) => lineup.restore({ pair })));
-    const baseline = select("Baseline", (baseline) => act(({ lineup }) => lineup.restore({ baseline })));
+    const choosers = new Choosers(act);
     const speed = select("Speed", (name) => act(() => (session.player.speed = name)));
     const charts = select("Charts", (title) =>
       act(
@@ -73,19 +62,13 @@ export class Settings {
       ),
     );
 
-    const optimiser = element(
-      "details",
-      { class: "vv-optimiser" },
-      element("summary", {}, "Optimiser"),
-      ...sliders.map(({ root }) => root).toSpliced(2, 0, start.root),
-    );
     const pairs = box("field", element("span", { "aria-hidden": "true" }, "Pair"), pair.root);
     this.sets = editing(box("sets", sets.root));
     this.browse = editing(box("browse", classes.root, shuffle));
-    this.tools = editing(box("tools", tool.root, size.root, masks.edits, masks.random, optimiser));
-    this.compare = box("compare", view.root, editing(pairs), editing(baseline.root));
+    this.tools = editing(box("tools", tool.root, size.root, masks.edits, masks.random, options.root));
+    this.compare = box("compare", view.root, editing(pairs), choosers.root);
     this.speed = box("speed", speed.root, editing(charts.root));
-    baseline.root.classList.add("vv-baseline");
+    this.lists = choosers.lists;
     size.root.classList.add("vv-size");
 
     const differs = watcher();
@@ -107,18 +90,13 @@ export class Settings {
       tool.show(offers(tools), brush.tool);
       size.show(brush.size);
       masks.show();
-      SLIDERS.forEach(([name], place) => sliders[place].show(lineup.options[name]));
-      start.show(
-        lineup.pair.starts.map((name) => [name, STARTS[name]]),
-        lineup.options.start,
-      );
+      options.show(lineup);
       view.show(views, session.view);
-      pair.show(world.pairs.map(pairOffer), lineup.pair.name);
-      baseline.show(
-        world.baselines.map(({ name, label }) => [name, label]),
-        lineup.baseline?.name ?? "",
+      pair.show(
+        world.pairs.map((each) => pairOffer(each, world)),
+        lineup.pair?.name ?? "",
       );
-      baseline.root.hidden = !lineup.baseline;
+      choosers.show(session.desk);
       speed.show(offers(Object.keys(SPEEDS)), session.player.speed);
       charts.show(
         [["", "This run"], ...world.papers.map((title) => /** @type {Offer} */ ([title, `Paper: ${title}`]))],

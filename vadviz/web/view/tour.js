@@ -17,15 +17,20 @@ const loosely = (name) => name.normalize("NFKC").trim().toLowerCase().replace(/\
  * The explorer's control that goes by a name. One that is on show comes first.
  * @param {HTMLElement} explorer
  * @param {string} name
+ * @returns {HTMLElement | null}
  */
 function find(explorer, name) {
+  // The last panel holds a preset's baseline.
+  if (loosely(name) === "baseline") return explorer.querySelector(".vv-panel:nth-last-child(2) .vv-chooser");
   const named = [...explorer.querySelectorAll("button, label, summary, [aria-label]")]
     .filter((node) => node instanceof HTMLElement)
     .filter(
       (node) => loosely(node.ariaLabel ?? node.textContent).replace(/^pause$/, "play") === loosely(name),
     );
   const found = named.find((node) => node.offsetWidth) ?? named.at(0);
-  return (found instanceof HTMLLabelElement ? found.parentElement : found) ?? null;
+  return (
+    found?.closest(".vv-chooser") ?? (found instanceof HTMLLabelElement ? found.parentElement : found) ?? null
+  );
 }
 
 export class Tour {

@@ -1,0 +1,64 @@
+/** The folded controls for the options of one panel's method. */
+
+/** @import { Act, Options, Panel } from "../types" */
+/** @import { Offer } from "../kit/controls.js" */
+/** @import { Lineup } from "../state/lineup.js" */
+import { select, slider } from "../kit/controls.js";
+import { element } from "../kit/dom.js";
+
+/** @type {Record<string, string>} */
+const STARTS = { zero: "Near zero", prior: "A draw from the prior", encoder: "The encoder's answer" };
+const tenths = { min: 0, step: 0.1, spell: (/** @type {number} */ value) => value.toFixed(1) };
+const SLIDERS = /** @type {const} */ ([
+  ["learning_rate", "Learning rate", { min: -3, max: 1, step: 0.1, log: true }],
+  ["max_steps", "Step limit", { min: 1, max: 1000, step: 1 }],
+  ["kl_weight", "KL weight", { ...tenths, max: 10 }],
+  ["sampling_noise", "Sampling noise", { ...tenths, max: 3 }],
+]);
+
+/** A user's function may take a learning rate, and a generator has a step limit. @type {(panel: Panel, name: keyof Options) => boolean} */
+const takes = ({ stepped, foreign, options }, name) =>
+  stepped || (foreign && ["learning_rate", "max_steps"].includes(name) && options[name] !== null);
+
+/** @param {Act} act */
+export function optimiser(act) {
+  let target = 0;
+  /** @param {Partial<Options>} options */
+  const tune = (options) => act(({ lineup }) => lineup.tune(options, target));
+  const which = select("Panel", (panel) => act(() => (target = Number(panel))));
+  const start = select("Start", (start) => tune({ start }));
+  const sliders = SLIDERS.map(([name, label, scale]) =>
+    slider(label, scale, (value) => tune({ [name]: value })),
+  );
+  const root = element(
+    "details",
+    { class: "vv-optimiser" },
+    element("summary", {}, "Optimiser"),
+    which.root,
+    ...sliders.map(({ root }) => root).toSpliced(2, 0, start.root),
+  );
+
+  /** @param {Lineup} lineup */
+  function show({ panels }) {
+    /** @type {Offer[]} */
+    const tunable = panels.flatMap((panel, place) =>
+      SLIDERS.some(([name]) => takes(panel, name)) ? [[`${place}`, `${place + 1}: ${panel.label}`]] : [],
+    );
+    root.hidden = !tunable.length;
+    if (root.hidden) return;
+    if (!tunable.some(([place]) => place === `${target}`)) target = Number(tunable[0][0]);
+    const panel = panels[target];
+    which.show(tunable, `${target}`);
+    which.root.hidden = tunable.length < 2;
+    SLIDERS.forEach(([name], place) => {
+      sliders[place].root.hidden = !takes(panel, name);
+      if (takes(panel, name)) sliders[place].show(panel.options[name]);
+    });
+    start.show(
+      panel.starts.map((name) => [name, STARTS[name]]),
+      panel.options.start,
+    );
+    start.root.hidden = !panel.stepped;
+  }
+  return { root, show };
+}
