@@ -18,6 +18,7 @@ function inside(contents) {
   );
   return {
     revive: ({ packed }) => revive(packed),
+    panels: ({ saved }) => scenes.panels(saved),
     normals: ({ seed, count }) => Array.from({ length: count }, normals(seed)),
 
     /** A whole run on the given noise. Only its last step keeps its answer, since they are large. */
