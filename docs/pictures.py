@@ -22,10 +22,10 @@ NO_REAL_FACES = {"VADVIZ_DATA": ""}  # their terms keep them out of the project
 
 
 def comparison() -> None:
-    bundle = vadviz.load("fashion-mnist").with_neighbours()
+    bundle = vadviz.load("fashion-mnist")
     x = bundle.samples.items[:200]
     observed = vadviz.random_mask("half", x.shape, rate=0.5)
-    table = vadviz.compare(bundle, x, observed, methods=["vad", "vae", "gaussian", "neighbours", "vad-plus"])
+    table = vadviz.compare(bundle, x, observed, methods=["vad", "vae", "gaussian", "vad-plus"])
     table.save(PICTURES / "comparison.svg", range(3))
 
 
