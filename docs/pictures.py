@@ -26,7 +26,7 @@ def comparison() -> None:
     x = bundle.samples.items[:200]
     observed = vadviz.random_mask("half", x.shape, rate=0.5)
     table = vadviz.compare(bundle, x, observed, methods=["vad", "vae", "gaussian", "vad-plus"])
-    table.save(PICTURES / "comparison.svg", range(3))
+    table.save(PICTURES / "comparison.png", range(3))
 
 
 def main() -> None:

@@ -8,7 +8,9 @@ from PIL import Image
 
 from tests.explorer.widgets import Browser, revive
 from vadviz.explorer import host
-from vadviz.explorer.picture import GAP, LINE, MARGIN, SIDE
+from vadviz.figure import FRAME, LINE, MARGIN
+from vadviz.figure import LONE_SIDE as SIDE
+from vadviz.figure.items import GAP
 
 
 def recorded(explorer):
@@ -19,7 +21,7 @@ def recorded(explorer):
 def panels(explorer):
     data, _ = explorer._repr_mimebundle_()
     assert data["application/vnd.jupyter.widget-view+json"]["model_id"] == explorer.model_id
-    sheet = np.asarray(Image.open(io.BytesIO(data["image/png"])))[LINE + 4 :][:SIDE]
+    sheet = np.asarray(Image.open(io.BytesIO(data["image/png"])))[MARGIN + LINE + 2 * FRAME :][:SIDE]
     return [sheet[:, left : left + SIDE] for left in range(MARGIN, sheet.shape[1], SIDE + MARGIN)]
 
 
@@ -58,6 +60,12 @@ def test_the_picture_shows_the_gap_the_final_answers_and_the_truth(explorer):
     assert np.array_equal((given == GAP).all(axis=2), ~explorer.observed)
     expected = [*(result.filled for result in explorer.results.values()), explorer.item]
     assert np.array(others)[..., 0] / 255 == pytest.approx(np.array(expected), abs=0.003)
+
+
+def test_a_method_that_fails_leaves_its_gap_in_the_picture(opened, fashion):
+    broken = opened(fashion.with_method("broken", lambda x, observed: 1 / 0), methods=["broken", "mean"])
+    given, failed, answered, _ = panels(broken)
+    assert np.array_equal(failed, given) and not (answered == GAP).all(axis=2).any()
 
 
 def test_faces_and_colours_have_a_picture_and_a_scene_with_no_answer_has_none(opened, tinted):

@@ -71,6 +71,11 @@ def can_draw(kind: Kind) -> bool:
     return kind.name in DRAWINGS
 
 
+def error_note(kind: Kind, methods: int) -> str:
+    frame = " A frame marks each item's lowest." if methods > 1 else ""
+    return f"Mean squared error of the hidden values{kind.error_note}.{frame}"
+
+
 def written(error: float) -> str:
     return f"{error:#.3g}".rstrip(".") if math.isfinite(error) else "none"
 

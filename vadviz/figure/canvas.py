@@ -130,6 +130,7 @@ class Svg:
         self.element = outer
 
     def content(self) -> bytes:
+        ElementTree.indent(self.element)
         return ElementTree.tostring(self.element, "utf-8", xml_declaration=True)
 
     def _add(self, tag: str, **attributes: Any) -> ElementTree.Element:

@@ -13,7 +13,7 @@ import numpy as np
 from vadviz.bundle import Bundle
 from vadviz.bundle.choices import Choice, Entry, read_choices
 from vadviz.checks import changed, check_choice, check_count, counted
-from vadviz.figure import MAX_ITEMS, Column, Figure, can_draw, written
+from vadviz.figure import MAX_ITEMS, Column, Figure, can_draw, error_note, written
 from vadviz.formats.text import spreadsheet_text
 from vadviz.kinds.kind import as_array
 from vadviz.methods import VAD
@@ -133,8 +133,7 @@ class Comparison:
             columns.append(
                 Column(entry.label, entry.colour, self.filled[name][rows], self.errors[name][rows], summary)
             )
-        note = f"Mean squared error of the hidden values{kind.error_note}."
-        note += " A frame marks each item's lowest." * (len(columns) > 1)
+        note = error_note(kind, len(columns))
         if len(self._truth) == 1:
             columns = [column._replace(summary=()) for column in columns]
             return Figure(kind, self._shown, columns, self._truth, note=note)
