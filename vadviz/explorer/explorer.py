@@ -89,12 +89,13 @@ class Explorer(View):
         self._values: dict[str, Any] = {}  # of the `_Live` traits
         self._described: dict[str, Any] = {}  # the scene that observers last heard of
         self._followed: dict[str, Function] = {}
+        self._shell = get_ipython()  # which cannot be asked for once Python is ending
         super().__init__(host, watched=not catalog.served)
         host.watchers.append(self._mirror)
         host.on_told = self._mirror
         self._mirror()
-        if shell := get_ipython():
-            shell.events.register("post_run_cell", self._follow)
+        if self._shell:
+            self._shell.events.register("post_run_cell", self._follow)
 
     @property
     def host(self) -> Host:
@@ -147,8 +148,8 @@ class Explorer(View):
             self.host.close()
             self.unobserve_all()
             self._values["bundle"], self._followed = None, {}
-            if (shell := get_ipython()) and self._follow in shell.events.callbacks["post_run_cell"]:
-                shell.events.unregister("post_run_cell", self._follow)
+            if self._shell:
+                self._shell.events.unregister("post_run_cell", self._follow)
         super().close()
 
     def __repr__(self) -> str:
