@@ -1,0 +1,58 @@
+"""Several bundles in one explorer."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import vadviz
+from tests.explorer.widgets import Browser
+from vadviz.explorer.catalog import Catalog
+from vadviz.methods.neighbours import Neighbours
+
+
+def offered(explorer):
+    return Browser(explorer).ask("hello")["parts"]["explorer"]["datasets"]
+
+
+def test_a_list_goes_by_names_folders_and_titles(opened, tiny, tinted, tmp_path):
+    tiny.save(tmp_path / "blobs")
+    explorer = opened([tiny, tinted, tmp_path / "blobs", "menpo"])
+    assert offered(explorer) == [
+        ["Your data", "Your data"], ["Your data 2", "Your data 2"], ["blobs", "blobs"], ["menpo", "Menpo"],
+    ]  # fmt: skip
+    assert explorer.bundle is tiny and explorer.watched
+    for name, shape in {"Your data 2": (8, 10, 3), "blobs": (8, 10), "menpo": (39, 2)}.items():
+        explorer.dataset = name
+        assert explorer.results["vad"].filled.shape == shape
+
+
+def test_data_is_the_gallery_of_each_bundle_for_such_items(opened, tiny, tinted, blobs):
+    explorer = opened([tiny, tinted, replace(tiny, samples=None)], blobs[7:9])
+    assert np.array_equal(explorer.item, blobs[7])
+    explorer.dataset = "Your data 2"
+    assert np.array_equal(explorer.item, tinted.samples.items[0])
+    explorer.dataset = "Your data 3"
+    assert np.array_equal(explorer.item, blobs[7])
+
+
+@pytest.mark.parametrize(
+    ("bundles", "message"),
+    [
+        ([], "at least one"),
+        (["menpo", "no-such-folder"], "'no-such-folder' is neither"),
+        (["menpo", ["faces-68"]], "got list"),
+        ({1: "menpo"}, "title must be some text"),
+    ],
+)
+def test_a_mistake_in_any_of_them_shows_at_once(bundles, message):
+    with pytest.raises((ValueError, FileNotFoundError), match=message):
+        vadviz.explore(bundles)
+
+
+@pytest.mark.real_data("fashion-mnist")
+def test_neighbours_are_served_where_the_data_is_at_hand_and_not_read_at_the_opening(fashion, tiny):
+    catalog = Catalog({"clothes": fashion, "blobs": tiny}, served=True)
+    method = catalog.opening("clothes").bundle.model("neighbours")
+    assert isinstance(method, Neighbours) and "memory" not in vars(method)
+    assert "neighbours" not in catalog.opening("blobs").bundle.methods
