@@ -155,7 +155,12 @@ def _parser() -> argparse.ArgumentParser:
         return sub.add_argument
 
     serve = command("serve", _serve, "open the explorer as a dashboard, for you or a class", "--host 0.0.0.0")
-    serve("bundles", nargs="*", metavar="BUNDLE", help="names or folders to offer; default: the shipped ones")
+    serve(
+        "bundles",
+        nargs="*",
+        metavar="BUNDLE",
+        help="names, folders, or Python files that set `bundle`; default: the shipped ones",
+    )
     serve("--tour", type=Path, metavar="FILE", help="your own guided tour")
     serve("--host", help=f"the address to listen on, 0.0.0.0 for a class; default: {Room.host}")
     serve("--prefix", metavar="PATH", help="serve under this URL path, such as /class/")
@@ -302,6 +307,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = _show_warning
             run(args)
     except (ValueError, OSError, FloatingPointError) as error:
+        for note in getattr(error, "__notes__", ()):  # the traceback of a user's own file
+            print(note, file=sys.stderr)
         print(f"vadviz: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

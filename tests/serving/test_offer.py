@@ -11,6 +11,11 @@ from vadviz.serving.room import Room
 from vadviz.serving.server import kernel_environment
 
 
+def forget():
+    for cached in (dashboard._files, dashboard._offers, dashboard._catalog):
+        cached.cache_clear()
+
+
 @pytest.fixture
 def rehearse(tmp_path, monkeypatch):
     def check(**settings):
@@ -18,9 +23,10 @@ def rehearse(tmp_path, monkeypatch):
         dashboard.rehearse()
 
     monkeypatch.chdir(tmp_path)
-    dashboard._bundles.cache_clear()
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    forget()
     yield check
-    dashboard._bundles.cache_clear()
+    forget()
 
 
 def test_a_second_bundle_with_damaged_weights_is_refused(rehearse, tiny, tmp_path):
@@ -37,6 +43,22 @@ def test_two_folders_of_one_name_are_refused(rehearse, tiny):
     tiny.save("b/mine")
     with pytest.raises(ValueError, match="both 'mine'"):
         rehearse(bundles=["a/mine", "b/mine"])
+
+
+def test_a_file_that_is_absent_or_named_like_a_folder_is_refused(rehearse, tiny, tmp_path):
+    tiny.save("mine")
+    with pytest.raises(FileNotFoundError, match=r"no file 'mine\.py'"):
+        rehearse(bundles=["mine", "mine.py"])
+    (tmp_path / "mine.py").touch()
+    with pytest.raises(ValueError, match="both 'mine'"):
+        rehearse(bundles=["mine", "mine.py"])
+
+
+def test_a_files_panels_are_checked(rehearse, tiny, tmp_path):
+    tiny.save("blobs")
+    (tmp_path / "mine.py").write_text("import vadviz\nbundle = vadviz.load('blobs')\nmethods = ['vda']")
+    with pytest.raises(ValueError, match=r"`methods` of mine\.py.*'vda'.*vad"):
+        rehearse(bundles=["mine.py"])
 
 
 def test_a_bundle_with_nothing_to_paint_on_is_refused(rehearse, tiny):

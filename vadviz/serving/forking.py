@@ -17,6 +17,8 @@ from typing import Any
 
 from jupyter_client.provisioning import LocalProvisioner
 
+from vadviz.checks import listed
+
 AVAILABLE = sys.platform == "linux"
 PRELOAD = "vadviz.serving.warm"
 
@@ -30,6 +32,18 @@ def _context() -> Any:
 
 def run_apart(function: Callable[[], None]) -> None:
     """Run a function in a process like a kernel's, so that the server itself never loads torch."""
+    global AVAILABLE
+    if AVAILABLE:
+        with ProcessPoolExecutor(1, _context()) as pool:
+            threads = pool.submit(_preload_threads).result()
+        if threads:
+            AVAILABLE = False
+            warnings.warn(
+                f"Each visitor's kernel will load its own torch and run the lesson again, which takes "
+                f"seconds and hundreds of MB, because the lesson left a thread running: {listed(threads)}. "
+                f"End it before the file ends.",
+                stacklevel=2,
+            )
     with ProcessPoolExecutor(1, _context()) as pool:
         pool.submit(function).result()
         if AVAILABLE and (fault := pool.submit(_preload_fault).result()):
@@ -39,6 +53,11 @@ def run_apart(function: Callable[[], None]) -> None:
                 f"Install vadviz and its requirements again.",
                 stacklevel=2,
             )
+
+
+def _preload_threads() -> list[str]:
+    """Those that were running when this process was forked, and that it therefore lacks."""
+    return getattr(sys.modules.get(PRELOAD), "running", [])
 
 
 def _preload_fault() -> str | None:

@@ -25,7 +25,7 @@ LOOPBACK = "127.0.0.1"
 
 @dataclass(frozen=True)
 class Room:
-    bundles: Sequence[str] = ()  # names or folders; none means the shipped ones
+    bundles: Sequence[str] = ()  # names, folders or Python files; none means the shipped ones
     tour: Path | None = None
     host: str = LOOPBACK
     port: int | None = None
