@@ -7,11 +7,11 @@ from vadviz.explorer.explorer import Explorer, explore
 from vadviz.explorer.widget import View
 from vadviz.lessons.descent import Descent
 from vadviz.lessons.guide import Tour
-from vadviz.lessons.script import SHIPPED
+from vadviz.lessons.script import shipped_for
 
 
 class Classroom(View):
-    """`tour` is None if no file was given and the explorer does not offer the shipped tour's data set."""
+    """`tour` is None if no file was given and no shipped tour suits the explorer."""
 
     def __init__(self, explorer: Explorer, tour_file: str | PathLike[str] | None = None) -> None:
         self.explorer = explorer
@@ -42,12 +42,17 @@ def _tour(explorer: Explorer, file: str | PathLike[str] | None) -> Tour | None:
 
 
 def tour(
-    file: str | PathLike[str] | None = None, bundle: Bundle | str | PathLike[str] = "fashion-mnist"
+    file: str | PathLike[str] | Bundle | None = None, bundle: Bundle | str | PathLike[str] = "fashion-mnist"
 ) -> Classroom:
-    """An explorer with a guided tour open at its first step. `file` is a tour of your own, in TOML."""
+    """An explorer with a guided tour open at its first step. `file` is a tour of your own, in TOML.
+
+    Without a file, a bundle may come first: `tour(vadviz.wrap(...))`.
+    """
+    if isinstance(file, Bundle):
+        return tour(None, file)
     explorer = explore(bundle)
     try:
-        classroom = Classroom(explorer, SHIPPED if file is None else file)
+        classroom = Classroom(explorer, shipped_for(explorer.bundle) if file is None else file)
     except Exception:
         explorer.close()
         raise

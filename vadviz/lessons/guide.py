@@ -12,23 +12,30 @@ from vadviz.explorer.part import Part
 from vadviz.explorer.run import Unfillable
 from vadviz.explorer.scene import Scene
 from vadviz.explorer.wire import Reply, explain
-from vadviz.lessons.lesson import ASTRAY, Lesson, Verdict
-from vadviz.lessons.script import PLAYED, blame, read_script
+from vadviz.lessons.lesson import ASTRAY, Lesson, Verdict, applies
+from vadviz.lessons.script import PLAYED, blame, read_script, shipped_for
 from vadviz.methods.inference import MAX_STEPS
 
 
 class Tour(Part):
-    """`file` is a tour's TOML file."""
+    """`file` is a tour's TOML file. Without one, it is the shipped tour for this sort of bundle."""
 
     name = "tour"
 
     def __init__(self, explorer: Explorer, file: str | PathLike[str] | None = None) -> None:
         super().__init__()
         self._explorer, self.lock = explorer, explorer.host.lock
+        file = shipped_for(explorer.bundle) if file is None else file
         self._script, self._lessons = read_script(file), []
         for number, step in enumerate(self._script.steps, 1):
             with blame(self._script.source, number, step.title):
-                self._lessons.append(Lesson(step, self._host))
+                if applies(step, self._host):
+                    self._lessons.append(Lesson(step, self._host))
+        if not self._lessons:
+            raise ValueError(
+                f"{self._script.source}: every step `needs` a method that this bundle lacks. "
+                f"It has {', '.join(explorer.bundle.methods)}."
+            )
         self._step: int | None = None
         self._played = False  # whether the open step's run has been watched to its end
 
@@ -61,7 +68,7 @@ class Tour(Part):
 
     def opening(self) -> Reply:
         texts = ("title", "say", "ask", "control")
-        steps = [{key: getattr(step, key) for key in texts} for step in self._script.steps]
+        steps = [{key: getattr(lesson.step, key) for key in texts} for lesson in self._lessons]
         return {"title": self._script.title, "steps": steps}
 
     def state(self) -> Reply:

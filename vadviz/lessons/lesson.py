@@ -13,7 +13,8 @@ from vadviz.lessons.script import CHANGES, PLAYED, Step
 from vadviz.methods.inference import Options
 
 NO_GAP = "The numbers need a gap, and something left around it. Paint one, or undo."
-ASTRAY = "This step is about another data set or pair. Reset brings its scene back."
+ASTRAY = "This step is about another data set or other methods. Reset brings its scene back."
+PRESET = ("pair", "baseline")  # choosing either one brings back a preset's panels
 
 
 class Verdict(NamedTuple):
@@ -27,9 +28,9 @@ class Lesson:
     def __init__(self, step: Step, host: Host) -> None:
         self.step = step
         # What a step leaves out is as in a new explorer, whatever the step before it or the user did.
-        scene = {"dataset": host.scene.dataset, "index": 0, "mask": "none", "view": "filled"} | step.scene
-        if host.scene.dataset == OWN and scene["dataset"] == host.scene.bundle.about.get("data"):
-            scene["dataset"] = OWN  # a bundle that was passed in, trained on the data set named
+        scene = (
+            {"index": 0, "mask": "none", "view": "filled"} | step.scene | {"dataset": _dataset(step, host)}
+        )
         lineup = host.draft({"dataset": scene["dataset"]}).scene.lineup
         scene = {"pair": lineup.pairs[0], "baseline": lineup.baselines[0]} | scene
         if step.until == PLAYED:
@@ -37,19 +38,23 @@ class Lesson:
         if isinstance(options := scene.get("options", {}), dict):
             scene["options"] = vars(Options()) | options
         self.scene: dict[str, Any] = scene
-        self._opening = snapshot.capture(host.draft(scene).scene, 0)
+        opening = host.draft(scene).scene
+        self._opening, self._methods = snapshot.capture(opening, 0), _methods(opening)
         self._rehearse(host)
 
     def strays(self, scene: Scene) -> bool:
         target = self.step.until if isinstance(self.step.until, dict) else {}
-        pairs = (self._opening["pair"], target.get("pair"))
-        return scene.dataset != self._opening["dataset"] or scene.lineup.pair not in pairs
+        pairs = {self._opening.get("pair"), target.get("pair")} - {None}
+        at_home = scene.lineup.pair in pairs or _methods(scene) == self._methods
+        return scene.dataset != self._opening["dataset"] or not at_home
 
     def is_done(self, scene: Scene, played: bool) -> bool:
         until, saved = self.step.until, snapshot.capture(scene, 0)
         if isinstance(until, dict):
-            return all(saved[key] == value for key, value in until.items())
-        return played if until == PLAYED else any(saved[key] != self._opening[key] for key in CHANGES[until])
+            return all(saved.get(key) == value for key, value in until.items())
+        if until == PLAYED:
+            return played
+        return any(saved.get(key) != self._opening.get(key) for key in CHANGES[until])
 
     def explain(self, run: Run) -> Verdict:
         facts = Facts(run.finish())
@@ -63,10 +68,27 @@ class Lesson:
         if until == "drag" and reached.display.edit_tool != "Drag":
             raise ValueError(f"`until` waits for a drag, but {reached.kind.name} cannot be dragged.")
         if isinstance(until, dict):
-            reached = host.draft(self.scene | {"options": {}} | until).scene
-            if all(self.scene[key] == value for key, value in until.items()):
+            scene: dict[str, Any] = self.scene | {"options": {}} | until
+            if not until.keys().isdisjoint(PRESET):
+                scene.pop("methods", None)
+            reached = host.draft(scene).scene
+            if all(self._opening.get(key) == value for key, value in until.items()):
                 raise ValueError(
                     "`until` holds as soon as the step opens. Start its scene from other values."
                 )
         for name in self.step.names:
             check_available(name, reached.bundle.methods, reached.lineup.pair)
+
+
+def applies(step: Step, host: Host) -> bool:
+    return set(step.needs) <= set(host.draft({"dataset": _dataset(step, host)}).scene.bundle.methods)
+
+
+def _dataset(step: Step, host: Host) -> Any:
+    """A bundle that was passed in also goes by the name of the data set that it was trained on."""
+    name = step.scene.get("dataset", host.scene.dataset)
+    return OWN if host.scene.dataset == OWN and name == host.scene.bundle.about.get("data") else name
+
+
+def _methods(scene: Scene) -> list[str]:
+    return [entry.name for entry in scene.lineup.entries]

@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from vadviz.bundle import Bundle
 from vadviz.checks import check_choice, check_count, check_number
 from vadviz.files import read_limited
 from vadviz.formats.text import decode
@@ -22,7 +23,7 @@ CHANGES = {  # what `until` can wait for, and the keys of the scene of which one
     "mask": ("mask",),
     "item": ("index", "item"),
     "drag": ("dragged",),
-    "options": ("options",),
+    "options": ("options", "methods"),
     "baseline": ("baseline",),
     "view": ("view",),
 }
@@ -46,6 +47,7 @@ class Step:
     say: str
     ask: str
     control: str
+    needs: tuple[str, ...]  # methods, without any of which a bundle skips this step
     scene: dict[str, Any]
     until: str | dict[str, Any]
     explain: str
@@ -83,6 +85,10 @@ def blame(source: str, number: int | None = None, title: Any = None) -> Iterator
         step = f", step {number}" if number else ""
         named = f" ({title.strip():.60})" if isinstance(title, str) and title.strip() else ""
         raise ValueError(f"{source}{step}{named}: {error}") from None
+
+
+def shipped_for(bundle: Bundle) -> Path:
+    return SHIPPED.with_name("wrapped.toml") if bundle.wrapped else SHIPPED
 
 
 def read_script(file: str | PathLike[str] | None = None) -> Script:
@@ -131,13 +137,14 @@ def _parse(text: str) -> dict[str, Any]:
 
 
 def _step(entry: dict[str, Any], shared: dict[str, Any]) -> Step:
-    _check_keys(entry, ("title", "say", "ask", "control", "scene", "until", "explain", "case"))
+    _check_keys(entry, ("title", "say", "ask", "control", "needs", "scene", "until", "explain", "case"))
     texts = {key: _text(entry, key, optional=key == "control") for key in ("title", "say", "ask", "control")}
     for key, text in texts.items():
         if any(found[1] for found in BRACES.finditer(text)):
             raise ValueError(f"`{key}` shows before there are numbers. Put placeholders in `explain`.")
     step = Step(
         **texts,
+        needs=_needs(entry.get("needs", [])),
         scene=shared | _table(entry, "scene"),
         until=_until(entry.get("until")),
         explain=_text(entry, "explain"),
@@ -148,6 +155,12 @@ def _step(entry: dict[str, Any], shared: dict[str, Any]) -> Step:
     if not all(case.less for case in step.cases[:-1]):
         raise ValueError("A case without `less` always holds, so it must be the last.")
     return step
+
+
+def _needs(needs: Any) -> tuple[str, ...]:
+    if not isinstance(needs, list) or not all(isinstance(name, str) for name in needs):
+        raise ValueError(f'`needs` must be a list of methods, such as ["vae"]; got {needs!r:.40}.')
+    return tuple(needs)
 
 
 def _until(until: Any) -> str | dict[str, Any]:
