@@ -162,6 +162,17 @@ def test_steps_draws_and_the_likelihood_follow_the_label(labelled):
     assert log_likelihood(expected) == pytest.approx((exact * batch.observed).sum(dim=1), rel=1e-3)
 
 
+def test_the_bound_approaches_the_exact_likelihood_given_the_label(labelled):
+    x, labels, known = labelled.samples.items[:2], [2, 1], torch.tensor(OBSERVED.ravel())
+    table = vadviz.compare(labelled, x, OBSERVED, methods=["vad"], condition=labels)
+    weight = 0.03 * WEIGHT[:, known]
+    covariance = weight.T @ weight + 0.02**2 * torch.eye(int(known.sum()))
+    exact = distributions.MultivariateNormal(torch.tensor(means(labels)).flatten(1)[:, known], covariance)
+    assert table.iwae["vad"] == pytest.approx(
+        exact.log_prob(torch.tensor(x).flatten(1)[:, known]).numpy(), abs=0.3
+    )
+
+
 @pytest.mark.parametrize("method", ["vad", "vae"])
 def test_an_item_without_a_label_gets_the_one_that_explains_it_best(labelled, method):
     x, labels = labelled.samples.items[:9], labelled.samples.labels[:9]

@@ -21,12 +21,17 @@ PAIRED = """head = nn.Linear(12 * 16 * 3, 8)
 paired = vadviz.wrap(decoder, **shape, encoder=lambda x, observed: head(x.flatten(1)).chunk(2, dim=1))
 paired = vadviz.explore(paired)
 paired"""
+TOUR = """lessons = vadviz.tour(vadviz.wrap(
+    lambda z, label: 3 * decoder(z.flatten(1)) - 1.5 + (label[:, None, None, None] - 0.5),
+    (2, 2), (12, 16, 3), likelihood="bernoulli", logits=True, classes=["dark", "light"],
+))
+lessons"""
 AFTER = "print([*alone.failures, *paired.failures], decoder.training, int(decoder[2].num_batches_tracked))"
 
 
 def test_a_wrapped_decoder_gets_the_whole_explorer(lab, new_page):
     address, folder = lab
-    harness.write_notebook(folder / "wrapped.ipynb", ALONE, PAIRED, AFTER)
+    harness.write_notebook(folder / "wrapped.ipynb", ALONE, PAIRED, AFTER, TOUR)
     page = new_page(viewport={"width": 1500, "height": 2200})
     harness.open_in_lab(page, address, "wrapped.ipynb")
     harness.run_cell(page, 0)
@@ -52,3 +57,18 @@ def test_a_wrapped_decoder_gets_the_whole_explorer(lab, new_page):
     screen.press("Amortisation gap")
     expect(screen.root.get_by_text("amortisation gap ≈")).to_be_visible()
     expect(harness.run_cell(page, 2).locator(".jp-OutputArea")).to_contain_text("[] True 0")
+
+    harness.run_cell(page, 3)
+    screen, tour = Screen(page, 2), page.get_by_role("region", name="Guided tour")
+    for title, control, point in [
+        ("Optimising a latent", "Play", "tuned 4 numbers"),
+        ("One gap, many answers", "Uncertainty", "90% range holds"),
+        ("Does it beat a simple baseline?", "Randomize", "and the VAD ends at"),
+    ]:
+        expect(tour.get_by_role("heading")).to_have_text(title)
+        expect(screen.button(control)).to_have_attribute("data-vv-control", "wanted")
+        screen.press(control)
+        expect(tour.locator(".vv-answer")).to_contain_text(point)
+        tour.get_by_role("button", name=re.compile("^(Next|Finish)$")).click()
+    expect(tour).to_contain_text("3 of 3 done")
+    expect(screen.alert).to_be_empty()
