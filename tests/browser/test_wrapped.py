@@ -60,6 +60,7 @@ def test_a_wrapped_decoder_gets_the_whole_explorer(lab, new_page):
 
     harness.run_cell(page, 3)
     screen, tour = Screen(page, 2), page.get_by_role("region", name="Guided tour")
+    screen.choose("Speed", "Full")
     for title, control, point in [
         ("Optimising a latent", "Play", "tuned 4 numbers"),
         ("One gap, many answers", "Uncertainty", "90% range holds"),
