@@ -21,17 +21,20 @@ PAIRED = """head = nn.Linear(12 * 16 * 3, 8)
 paired = vadviz.wrap(decoder, **shape, encoder=lambda x, observed: head(x.flatten(1)).chunk(2, dim=1))
 paired = vadviz.explore(paired)
 paired"""
-TOUR = """lessons = vadviz.tour(vadviz.wrap(
-    lambda z, label: 3 * decoder(z.flatten(1)) - 1.5 + (label[:, None, None, None] - 0.5),
-    (2, 2), (12, 16, 3), likelihood="bernoulli", logits=True, classes=["dark", "light"],
+AFTER = "print([*alone.failures, *paired.failures], decoder.training, int(decoder[2].num_batches_tracked))"
+TOUR = """import torch, vadviz
+torch.manual_seed(0)
+weight, patterns = torch.randn(4, 64), torch.randn(2, 64)
+lessons = vadviz.tour(vadviz.wrap(
+    lambda z, label: z.flatten(1) @ weight + patterns[label],
+    (2, 2), (8, 8), likelihood="bernoulli", logits=True, classes=["one", "other"],
 ))
 lessons"""
-AFTER = "print([*alone.failures, *paired.failures], decoder.training, int(decoder[2].num_batches_tracked))"
 
 
 def test_a_wrapped_decoder_gets_the_whole_explorer(lab, new_page):
     address, folder = lab
-    harness.write_notebook(folder / "wrapped.ipynb", ALONE, PAIRED, AFTER, TOUR)
+    harness.write_notebook(folder / "wrapped.ipynb", ALONE, PAIRED, AFTER)
     page = new_page(viewport={"width": 1500, "height": 2200})
     harness.open_in_lab(page, address, "wrapped.ipynb")
     harness.run_cell(page, 0)
@@ -58,8 +61,14 @@ def test_a_wrapped_decoder_gets_the_whole_explorer(lab, new_page):
     expect(screen.root.get_by_text("amortisation gap ≈")).to_be_visible()
     expect(harness.run_cell(page, 2).locator(".jp-OutputArea")).to_contain_text("[] True 0")
 
-    harness.run_cell(page, 3)
-    screen, tour = Screen(page, 2), page.get_by_role("region", name="Guided tour")
+
+def test_the_tour_of_a_conditional_model(lab, new_page):
+    address, folder = lab
+    harness.write_notebook(folder / "toured.ipynb", TOUR)
+    page = new_page(viewport={"width": 1500, "height": 1400})
+    harness.open_in_lab(page, address, "toured.ipynb")
+    harness.run_cell(page, 0)
+    screen, tour = Screen(page), page.get_by_role("region", name="Guided tour")
     screen.choose("Speed", "Full")
     for title, control, point in [
         ("Optimising a latent", "Play", "tuned 4 numbers"),

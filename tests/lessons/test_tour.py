@@ -174,3 +174,31 @@ def test_the_shipped_tour_opens_on_its_bundle_when_that_is_passed_in(fashion):
     classroom = open_tour(bundle=fashion)
     assert (classroom.explorer.dataset, classroom.explorer.scene["view"]) == ("own", "decoded")
     classroom.close()
+
+
+def test_a_step_may_choose_its_own_panels(explorer, tour_file):
+    panels = 'scene = { methods = ["vad", ["vad", { learning_rate = 1 }]], mask = "block" }\n'
+    file = tour_file('"mask"\nexplain = "You hid {hidden}."', '"options"\nexplain = "{second.name}"', panels)
+    tour = Tour(explorer, file)
+    tour.step = 2
+    assert (explorer.pair, tour.explanation) == (None, "")
+    explorer.scene = {"options": {"learning_rate": 0.5}}
+    assert tour.explanation == "VAD, rate 1"
+    widget = View(explorer.host, tour)
+    for step in (1, 2):
+        verdict = Browser(widget, "tour").ask("explain", step=step, saved={"methods": ["mean"]}, played=False)
+        assert verdict["problem"] == ASTRAY
+    widget.close()
+    tour.close()
+
+    tour = Tour(explorer, tour_file('"mask"', '{ pair = "plus" }', panels))
+    tour.step = 2
+    explorer.pair = "plus"
+    assert "You hid" in tour.explanation
+    tour.close()
+
+
+@pytest.mark.parametrize("name", ["second.error", "winner", "latent_size"])
+def test_a_number_needs_its_panel(explorer, tour_file, name):
+    with pytest.raises(ValueError, match=f"step 2 .*{name}.*panel"):
+        Tour(explorer, tour_file("hidden", name, 'scene = { methods = ["mean"] }'))

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 from vadviz.explorer import snapshot
 from vadviz.explorer.catalog import OWN
 from vadviz.explorer.host import Host
+from vadviz.explorer.lineup import Lineup
 from vadviz.explorer.run import Run
 from vadviz.explorer.scene import Scene
-from vadviz.lessons.facts import Facts, check_available
+from vadviz.lessons.facts import PANELS, Facts, check_available
 from vadviz.lessons.script import CHANGES, PLAYED, Step
 from vadviz.methods.inference import Options
 
@@ -78,10 +79,22 @@ class Lesson:
                 )
         for name in self.step.names:
             check_available(name, reached.bundle.methods, reached.lineup.pair)
+            _check_panels(name, reached.lineup)
 
 
 def applies(step: Step, host: Host) -> bool:
     return set(step.needs) <= set(host.draft({"dataset": _dataset(step, host)}).scene.bundle.methods)
+
+
+def _check_panels(name: str, lineup: Lineup) -> None:
+    """A scene with `methods` of its own may lack a panel that a number is about."""
+    who, entries = name.partition(".")[0], lineup.entries
+    if who in PANELS[len(entries) :] or (name == "winner" and len(entries) != len(PANELS)):
+        raise ValueError(
+            f"{name!r} does not suit a scene with {len(entries)} panel(s). Name a method instead."
+        )
+    if name == "latent_size" and not lineup.starts(entries[lineup.lead]):
+        raise ValueError(f"{name!r} needs a panel that searches a latent space, such as vad.")
 
 
 def _dataset(step: Step, host: Host) -> Any:
