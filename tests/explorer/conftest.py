@@ -13,8 +13,10 @@ def opened(monkeypatch):
     explorers = []
 
     def open_explorer(*arguments, **options):
-        served = isinstance(arguments[0], dict)
-        explorers.append(Explorer(Catalog(*arguments)) if served else vadviz.explore(*arguments, **options))
+        if isinstance(arguments[0], dict):
+            explorers.append(Explorer(Catalog(*arguments, served=True)))
+        else:
+            explorers.append(vadviz.explore(*arguments, **options))
         return explorers[-1]
 
     yield open_explorer

@@ -7,8 +7,6 @@ import pytest
 
 import vadviz
 from tests.explorer.widgets import Browser
-from vadviz.explorer.catalog import Catalog
-from vadviz.methods.neighbours import Neighbours
 
 
 def offered(explorer):
@@ -50,9 +48,25 @@ def test_a_mistake_in_any_of_them_shows_at_once(bundles, message):
         vadviz.explore(bundles)
 
 
+def test_a_dict_goes_by_its_titles_and_is_no_dashboard(tiny, tinted):
+    explorer = vadviz.explore({"own": tiny, "In colour": tinted})
+    assert offered(explorer) == [["own", "own"], ["In colour", "In colour"]] and explorer.watched
+    explorer.dataset = "In colour"
+    assert explorer.bundle is tinted
+    explorer.close()
+
+
 @pytest.mark.real_data("fashion-mnist")
-def test_neighbours_are_served_where_the_data_is_at_hand_and_not_read_at_the_opening(fashion, tiny):
-    catalog = Catalog({"clothes": fashion, "blobs": tiny}, served=True)
-    method = catalog.opening("clothes").bundle.model("neighbours")
-    assert isinstance(method, Neighbours) and "memory" not in vars(method)
-    assert "neighbours" not in catalog.opening("blobs").bundle.methods
+@pytest.mark.filterwarnings("error:Saved without")
+def test_neighbours_are_offered_where_the_data_is_at_hand_and_the_bundle_stays(fashion, tiny, tmp_path):
+    explorer = vadviz.explore([fashion, tiny])
+    assert "memory" not in vars(explorer.host.scene.bundle.model("neighbours"))
+    explorer.methods = ["vad", "neighbours"]
+    assert explorer.bundle is fashion
+    explorer.bundle.save(tmp_path / "saved")
+    explorer.bundle = fashion.with_method("mine", lambda x, _: np.nan_to_num(x))
+    assert list(explorer.results) == ["vad", "neighbours"]
+    explorer.dataset = "Your data"
+    with pytest.raises(ValueError, match="'neighbours'"):
+        explorer.methods = ["neighbours"]
+    explorer.close()

@@ -35,7 +35,7 @@ class Catalog:
         Where they are `served` by a dashboard, their folders are no business of the visitor's.
         """
         shipped = {name: source.title for name, source in DATASETS.items() if name in shipped_names()}
-        self.served, self._device = served or isinstance(bundle, Mapping), resolve_device(device)
+        self.served, self._device = served, resolve_device(device)
         self.sources: dict[str, BundleOrName]
         if isinstance(bundle, Mapping | list | tuple):
             self.sources = _named(bundle)
@@ -84,9 +84,6 @@ class Catalog:
         if not bundle.wrapped and any(method.device != device for method in bundle.models.values()):
             models = {name: deepcopy(method).to(device) for name, method in bundle.models.items()}
             bundle = replace(bundle, models=models)
-        if self.served:
-            with suppress(FileNotFoundError):  # the training data is not at hand
-                return bundle.with_neighbours()
         return bundle
 
 

@@ -176,7 +176,7 @@ class Explorer(View):
             **changes,
             "dataset": scene.dataset,
             "index": scene.index,
-            "bundle": scene.bundle,
+            "bundle": scene.given,
             "methods": scene.lineup.methods,
             "pair": scene.lineup.pair,
             "baseline": scene.lineup.baseline,
@@ -184,8 +184,8 @@ class Explorer(View):
             "presenter": host.presenter,
         }
         before = {name: getattr(self, name) for name in values}
-        if scene.bundle is not before["bundle"]:
-            self._followed = redefinitions.named_functions(scene.bundle)
+        if scene.given is not before["bundle"]:
+            self._followed = redefinitions.named_functions(scene.given)
         # All are set before any observer runs, so that each sees one consistent scene.
         self._values.update(values)
         self._described = latest = snapshot.capture(scene, host.step)

@@ -3,6 +3,7 @@
 import copy
 import zlib
 from collections.abc import Hashable
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
@@ -20,10 +21,11 @@ class Scene:
     """One that is in use never changes: a change is made to a `copy`, which then takes its place."""
 
     def __init__(self, dataset: str, bundle: Bundle, data: Data, own: bool = False) -> None:
-        self.dataset, self.bundle, self.kind = dataset, bundle, bundle.kind
+        self.dataset, self.kind = dataset, bundle.kind
+        self.given, self.bundle = bundle, _with_neighbours(bundle)  # the user gets their own back
         self.display = display_of(bundle)
         self.gallery = Gallery(self.kind, data, own)
-        self.lineup = _lineup(bundle)
+        self.lineup = _lineup(self.bundle)
         # A saved scene names these two, and must notice if it is opened with others.
         self.checksums = checksums(bundle, self.gallery)
         has_gaps = own and np.isnan(self.gallery.items).any()  # then those are what the user came to fill
@@ -86,6 +88,7 @@ class Scene:
                 f"That bundle has {bundle.kind.name} of shape {bundle.kind.item_shape}, and this explorer "
                 f"shows {self.kind.name} of shape {self.kind.item_shape}. Open it with vadviz.explore."
             )
+        self.given, bundle = bundle, _with_neighbours(bundle)
         chosen = zip(self.lineup.entries, self.lineup.methods, strict=True)
         kept = [choice for entry, choice in chosen if entry.method in bundle.methods]
         self.bundle, self.kind, self.lineup = bundle, bundle.kind, _lineup(bundle)
@@ -107,6 +110,12 @@ class Scene:
         """None puts every point back."""
         known = self.kind.observed(self.original[None])
         self.moved = None if moved is None else self.kind.read(moved, known).values[0]
+
+
+def _with_neighbours(bundle: Bundle) -> Bundle:
+    with suppress(FileNotFoundError):  # the training data is not at hand
+        return bundle.with_neighbours()
+    return bundle
 
 
 def _lineup(bundle: Bundle) -> Lineup:
