@@ -128,8 +128,7 @@ def test_draws_from_the_prior_take_the_classes_in_turn_or_the_one_asked_for(labe
     assert (gallery.classes, gallery.labels[:4].tolist()) == (("coat", "bag", "boot"), [0, 1, 2, 0])
     for items in (gallery.items[:198], labelled.sample(600)):
         assert items.reshape(-1, 3, *SHAPE).mean(axis=0) == pytest.approx(means([0, 1, 2]), abs=0.03)
-    boots = labelled.model("vad").generate(600, 0, condition=2)
-    assert boots.mean(dim=0).numpy() == pytest.approx(means([2]).ravel(), abs=0.03)
+    assert labelled.sample(600, condition=2).mean(axis=0) == pytest.approx(means([2])[0], abs=0.03)
 
 
 @pytest.mark.slow
@@ -308,3 +307,10 @@ def test_the_explorer_shows_it(name, request):
         assert not explorer.failures
     finally:
         explorer.close()
+
+
+def test_the_amortisation_gap_is_measured_under_the_items_label(labelled):
+    explorer = vadviz.explore(labelled, scene={"index": 1, "pair": "amortisation", "mask": "none"})
+    before, after = Browser(explorer).run()["bounds"]
+    explorer.close()
+    assert before == pytest.approx(after, abs=3)  # on a whole item this encoder is nearly exact

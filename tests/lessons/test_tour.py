@@ -198,7 +198,7 @@ def test_a_step_may_choose_its_own_panels(explorer, tour_file):
     tour.close()
 
 
-@pytest.mark.parametrize("name", ["second.error", "winner", "latent_size"])
+@pytest.mark.parametrize("name", ["second.error", "latent_size"])
 def test_a_number_needs_its_panel(explorer, tour_file, name):
     with pytest.raises(ValueError, match=f"step 2 .*{name}.*panel"):
         Tour(explorer, tour_file("hidden", name, 'scene = { methods = ["mean"] }'))

@@ -193,7 +193,7 @@ class Bundle(storage.Contents):
         if x is None:
             if observed is not None:
                 raise ValueError("`observed` arrived without `x`. Pass the item too.")
-            if (drawn := model.generate(count, seed)) is None:
+            if (drawn := model.generate(count, seed, condition)) is None:
                 raise ValueError(f"{method!r} has no latent to draw from. Use a VAD or a VAE, or pass `x`.")
             return self.kind.generated(drawn)
         items = self.kind.read(x, observed)

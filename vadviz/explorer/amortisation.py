@@ -17,7 +17,7 @@ def bounds(run: Run) -> tuple[float, float]:
 
     A step's loss comes from one draw, whose noise can exceed the gap, so both are means over many.
     """
-    model, options = run.model, run.options
+    model, options = run.model.given(run.batch), run.options
     assert options.kl_weight is not None
     x, observed = run.batch.on(model.device)
     posterior = model.infer(x, observed, run.entries[1].options)

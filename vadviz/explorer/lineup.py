@@ -10,7 +10,7 @@ from vadviz import methods
 from vadviz.bundle import Bundle
 from vadviz.bundle.choices import Choice, Entry, entry_of, read_choices
 from vadviz.checks import changed, check_choice, check_count
-from vadviz.methods import BASELINES, VAD, VAE
+from vadviz.methods import BASELINES
 from vadviz.methods.inference import ENCODER, Options
 
 AMORTISATION, WRAPPED = "amortisation", "wrapped"
@@ -85,11 +85,7 @@ class Lineup:
         return plain + [entry for entry in optimised if self.starts(entry) == [ENCODER]]
 
     def starts(self, entry: Entry) -> list[str]:
-        """Where its search of a latent space can begin, if it has one."""
-        model = self.bundle.model(entry.method)
-        if isinstance(model, VAE):
-            return [ENCODER] * entry.options.from_encoder
-        return [*dict.fromkeys([model.resolve(Options()).start, "zero", "prior"])] * isinstance(model, VAD)
+        return self.bundle.model(entry.method).starts(entry.options)
 
     def set_pair(self, pair: str) -> None:
         self._pair, self._own = check_choice("pair", pair, self.pairs), []

@@ -45,7 +45,7 @@ class Contender:
             return self.result.decoded
         return self.run.answers(self.panel)[-1].step.decoded
 
-    @property
+    @cached_property
     def held(self) -> float:
         alone = copy(self.run)
         alone.entries = [self.entry]
@@ -84,7 +84,10 @@ class Facts:
 
     @property
     def winner(self) -> Value:
-        scores = {float(self[f"{panel}.error"]): self[f"{panel}.name"] for panel in reversed(PANELS)}
+        scores = {
+            self.run.answers(panel)[-1].errors["missing"]: entry.label
+            for panel, entry in reversed([*enumerate(self.run.entries)])
+        }
         return scores[min(scores)] if all(map(math.isfinite, scores)) else math.nan
 
 

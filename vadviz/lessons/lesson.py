@@ -89,7 +89,7 @@ def applies(step: Step, host: Host) -> bool:
 def _check_panels(name: str, lineup: Lineup) -> None:
     """A scene with `methods` of its own may lack a panel that a number is about."""
     who, entries = name.partition(".")[0], lineup.entries
-    if who in PANELS[len(entries) :] or (name == "winner" and len(entries) != len(PANELS)):
+    if who in PANELS[len(entries) :]:
         raise ValueError(
             f"{name!r} does not suit a scene with {len(entries)} panel(s). Name a method instead."
         )

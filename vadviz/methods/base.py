@@ -56,6 +56,10 @@ class Method(nn.Module, ABC):
         """`options` with this method's own values in the place of None."""
         return options
 
+    def starts(self, options: Options) -> list[str]:
+        """Where its search of a latent space can begin, if it searches one with these options."""
+        return []
+
     @abstractmethod
     def answer(self, batch: Encoded, options: Options, std: bool) -> tuple[np.ndarray, np.ndarray | None]:
         """Its answer everywhere and, if `std` asks for it and it has one, the spread."""
@@ -75,7 +79,7 @@ class Method(nn.Module, ABC):
         """Plausible fills, [count, N, *item_shape], or None if it has only one."""
         return None
 
-    def generate(self, count: int, seed: int) -> Tensor | None:
+    def generate(self, count: int, seed: int, condition: Any = None) -> Tensor | None:
         """Decoded draws from its prior, [count, D], or None if it has no latent."""
         return None
 

@@ -11,7 +11,7 @@ from torch import Tensor
 from vadviz.kinds.kind import Encoded, Kind
 from vadviz.methods.base import Fill, Model, Step, finite
 from vadviz.methods.gradients import one_at_a_time
-from vadviz.methods.inference import Options, State, optimise
+from vadviz.methods.inference import ENCODER, STARTS, Options, State, optimise
 from vadviz.methods.likelihoods import Likelihood
 from vadviz.paper import model as paper
 from vadviz.paper.infer import encode
@@ -47,6 +47,9 @@ class VAD(Model, paper.VAD):
         return options.completed(
             learning_rate=0.1, max_steps=300, start="zero", kl_weight=self.objective.kl_weight
         )
+
+    def starts(self, options: Options) -> list[str]:
+        return list(dict.fromkeys([self.resolve(Options()).start, *STARTS]))
 
     def search(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[State]:
         size = self.architecture.latent_size
@@ -121,6 +124,9 @@ class VAE(VAD, paper.VAE):
 
     label, colour, cost = "VAE", "#e0690f", "1 pass"
     training_type = VAETraining
+
+    def starts(self, options: Options) -> list[str]:
+        return [ENCODER] if options.from_encoder else []
 
     def search(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[State]:
         return super().search(x, observed, replace(options, start=self.infer(x, observed, Options())))
