@@ -70,3 +70,10 @@ def test_neighbours_are_offered_where_the_data_is_at_hand_and_the_bundle_stays(f
     with pytest.raises(ValueError, match="'neighbours'"):
         explorer.methods = ["neighbours"]
     explorer.close()
+
+
+@pytest.mark.real_data("menpo")
+def test_faces_get_neighbours_only_on_request(opened):
+    menpo = vadviz.load("menpo")
+    assert "neighbours" not in opened(menpo).host.scene.bundle.methods
+    assert "neighbours" in opened(menpo.with_neighbours()).host.scene.bundle.methods

@@ -113,8 +113,10 @@ class Scene:
 
 
 def _with_neighbours(bundle: Bundle) -> Bundle:
-    with suppress(FileNotFoundError):  # the training data is not at hand
-        return bundle.with_neighbours()
+    """Faces get them only on request: placing the training faces takes up to a minute."""
+    if bundle.kind.grid:
+        with suppress(FileNotFoundError):  # the training data is not at hand
+            return bundle.with_neighbours()
     return bundle
 
 
