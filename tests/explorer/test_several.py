@@ -7,6 +7,7 @@ import pytest
 
 import vadviz
 from tests.explorer.widgets import Browser
+from vadviz.explorer.catalog import Catalog
 
 
 def offered(explorer):
@@ -73,7 +74,7 @@ def test_neighbours_are_offered_where_the_data_is_at_hand_and_the_bundle_stays(f
 
 
 @pytest.mark.real_data("menpo")
-def test_faces_get_neighbours_only_on_request(opened):
+def test_faces_get_neighbours_only_on_request():
     menpo = vadviz.load("menpo")
-    assert "neighbours" not in opened(menpo).host.scene.bundle.methods
-    assert "neighbours" in opened(menpo.with_neighbours()).host.scene.bundle.methods
+    assert "neighbours" not in Catalog(menpo).opening("own").bundle.methods
+    assert "neighbours" in Catalog(menpo.with_neighbours()).opening("own").bundle.methods
