@@ -65,9 +65,13 @@ def test_the_optimisers_options_and_the_amortisation_gap(screen):
 
 
 def test_the_papers_results_replace_the_charts_and_give_way_again(screen):
-    screen.choose("Charts", "Paper: Menpo")
+    screen.press("The paper")
+    papers = screen.root.get_by_role("group", name="Experiments on")
+    expect(papers.get_by_role("button", pressed=True)).to_have_text("FashionMNIST")
+    papers.get_by_role("button", name="Menpo").click()
+    expect(papers.get_by_role("button", pressed=True)).to_have_text("Menpo")
     expect(screen.root.get_by_text("missing rate", exact=True)).to_have_count(3)
-    screen.choose("Charts", "This run")
+    screen.press("This run")
     expect(screen.root.get_by_text("Mean squared error against step, in the gap")).to_be_visible()
     expect(screen.root.locator(".vv-charts")).to_have_attribute("aria-busy", "false")  # both are drawn
     expect(screen.root.locator(".js-plotly-plot")).to_have_count(2)

@@ -11,6 +11,7 @@ from vadviz.explorer.part import Part
 from vadviz.explorer.run import Run, Unfillable
 from vadviz.explorer.scene import Scene
 from vadviz.explorer.snapshot import Draft
+from vadviz.explorer.survey import Cases, Surveys
 from vadviz.explorer.wire import Reply, explain
 from vadviz.methods.inference import MAX_STEPS
 
@@ -33,6 +34,7 @@ class Host(Part):
         self.on_told: Callable[[], None] = lambda: None  # called when a view has changed something
         self._kept: dict[str, Scene] = {}  # of the other data sets
         self._runs = catalog.runs
+        self._surveys = Surveys()
 
     def draft(self, saved: Any, base: Scene | None = None) -> Draft:
         """What `saved` would make of the scene. Nothing changes."""
@@ -64,7 +66,7 @@ class Host(Part):
         return run
 
     def opening(self) -> Reply:
-        can = ["datasets", "uncertainty", "python", "open mask"]
+        can = ["datasets", "uncertainty", "python", "open mask", "many"]
         return {"datasets": [*self.catalog.titles.items()], "can": can, "linked": self.linked}
 
     def state(self) -> Reply:
@@ -100,6 +102,7 @@ class Host(Part):
     def close(self) -> None:
         super().close()
         self.on_told = lambda: None
+        self._surveys.close()
         for run in self._runs.values():
             run.stop()
 
@@ -114,6 +117,9 @@ class Host(Part):
             "map": self._map,
             "spread": self._spread,
             "draws": self._draws,
+            "survey": lambda saved, plan, firsts: self._surveys.collect(self._asked(saved), plan, firsts),
+            "stop survey": lambda saved, plan: self._surveys.stop(self._asked(saved), plan),
+            "survey mask": self._survey_mask,
             "paper": lambda title: replies.paper()[check_choice("chart", title, replies.paper())],
             "read": lambda dataset, files, content=b"": uploads.read(self._scene_of(dataset), files, content),
             "read mask": lambda saved, name, content=b"": uploads.mask(self._asked(saved), name, content),
@@ -163,6 +169,7 @@ class Host(Part):
             elif have is None and any(track.failure and not track.answers for track in run.tracks):
                 self._runs.pop(question).stop()  # a method that could not begin gets another chance
         if have is None:
+            self._surveys.give_way()
             return self._tracks(scene, least)
         have = [check_count("have", count, 0, MAX_STEPS + 1) for count in have]
         check_count("The number of panels", len(have), len(scene.lineup.entries), len(scene.lineup.entries))
@@ -200,6 +207,11 @@ class Host(Part):
         run = self.run(self._asked(saved))
         uncertainty.check(run, panel)
         return self.later(("draws", run, panel), lambda: replies.draws(uncertainty.draws(run, panel)))
+
+    def _survey_mask(self, saved: Any, plan: Any, at: int) -> Reply:
+        cases = Cases(self._asked(saved), plan)
+        check_count("at", at, 0, cases.total - 1)
+        return self.later(("mask", cases.key, at), lambda: {"mask": snapshot.mask_rows(cases.mask(at))})
 
     def _fill(self, saved: Any, items: list[Reply]) -> Reply:
         scene = self._asked(saved)

@@ -9,6 +9,7 @@ import { Method, encode } from "./methods.js";
 import { unplaceable } from "./pose.js";
 import { Run, normals, progress } from "./run.js";
 import { Scenes, sample } from "./scenes.js";
+import { surveys } from "./survey.js";
 import { readUpload } from "./uploads.js";
 
 const SLICE = 12; // ms of optimising for one reply, and so the longest that a stroke waits
@@ -18,7 +19,7 @@ const SLICE = 12; // ms of optimising for one reply, and so the longest that a s
 /** @type {(contents: Contents) => Record<string, Requests>} By part. */
 export function host(contents) {
   const { dataset } = contents.world;
-  const parts = { explorer: { datasets: [[dataset, dataset]], can: [], linked: true }, playground: {} };
+  const parts = { explorer: { datasets: [[dataset, dataset]], can: ["many"], linked: true }, playground: {} };
   return {
     "": { hello: () => ({ parts, watched: false }) },
     explorer: explorer(contents),
@@ -60,6 +61,7 @@ function explorer(contents) {
     }),
     draft: ({ over, saved, name }, content) => scenes.draft(saved ?? sceneIn(name, content), over),
     read: ({ files }, content) => readUpload(files, content, scenes),
+    ...surveys(scenes, methods),
 
     run({ saved, have, least = 0 }) {
       const key = JSON.stringify(saved);

@@ -1,6 +1,6 @@
 /** The explorer's state: each data set's scene, and the run that the host is asked for after every change. */
 
-/** @import { Ask, Figure, LatentMap, Resolved, Saved, View, World } from "../types" */
+/** @import { Ask, LatentMap, Resolved, Saved, View, World } from "../types" */
 /** @import { Recipe } from "./scene.js" */
 import { watcher } from "../kit/dom.js";
 import { Dropped, Silence, attempt, errand, sleep } from "../kit/errand.js";
@@ -28,8 +28,6 @@ export class Session {
   /** @type {View} */
   view = "filled";
   presenter = false;
-  /** @type {{title: string, figures: Figure[]} | undefined} The paper's charts, in the place of the run's. */
-  paper;
   /** @type {{recipe: Recipe, gesture?: object} | undefined} A random mask that is on its way. */
   drawing;
   /** @type {(() => void)[]} */

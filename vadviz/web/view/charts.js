@@ -34,6 +34,7 @@ class Chart {
   #drawn = { data: [], layout: {} };
   #position = 0;
   #redraw;
+  #pick;
   plot = element("div");
   root = element(
     "figure",
@@ -43,9 +44,13 @@ class Chart {
     this.#legend,
   );
 
-  /** @param {() => void} redraw */
-  constructor(redraw) {
+  /**
+   * @param {() => void} redraw
+   * @param {(datum: number) => void} pick
+   */
+  constructor(redraw, pick) {
     this.#redraw = redraw;
+    this.#pick = pick;
   }
 
   /** @type {(plotly: Plotly, figure: Figure) => Promise<void>} */
@@ -71,7 +76,12 @@ class Chart {
       }));
       const fresh = !this.plot.hasChildNodes();
       const plot = await plotly.react(this.plot, traces, sized, { displayModeBar: false, showTips: false });
-      if (fresh) plot.on("plotly_relayout", this.#redraw);
+      if (fresh) {
+        plot.on("plotly_relayout", this.#redraw);
+        plot.on("plotly_click", (/** @type {any} */ { points: [{ customdata }] }) => {
+          if (customdata !== undefined) this.#pick(customdata);
+        });
+      }
       this.#drawn.layout = sized;
     }
     this.trace(this.#position);
@@ -149,12 +159,15 @@ export class Charts {
   #position = 0;
   #differs = watcher();
   #draw;
+  #pick;
 
   /**
    * @param {() => Promise<Uint8Array<ArrayBuffer>>} fetch Of plotly, gzipped. A page runs it once.
    * @param {AbortSignal} signal
+   * @param {(datum: number) => void} pick Given the `customdata` of a point that is clicked.
    */
-  constructor(fetch, signal) {
+  constructor(fetch, signal, pick = () => {}) {
+    this.#pick = pick;
     this.#draw = errand(async () => {
       if (!this.#figures || signal.aborted) return;
       if (!globalThis.vadvizCharts)
@@ -186,7 +199,7 @@ export class Charts {
       plotly.purge(plot);
       root.remove();
     }
-    while (this.#charts.length < figures.length) this.#charts.push(new Chart(this.#draw));
+    while (this.#charts.length < figures.length) this.#charts.push(new Chart(this.#draw, this.#pick));
     this.root.append(...this.#charts.map(({ root }) => root).filter((root) => !root.parentNode));
     for (const [index, figure] of figures.entries()) {
       await this.#charts[index].draw(plotly, figure);

@@ -7,10 +7,8 @@ import { errand, sleep } from "../kit/errand.js";
 import { Mirror } from "../state/mirror.js";
 import { fromToken } from "../state/saved.js";
 import { Session } from "../state/session.js";
-import { Charts } from "./charts.js";
-import { Draws } from "./draws.js";
+import { Depth } from "./depth.js";
 import { Easel } from "./easel.js";
-import { figuresOf } from "./figures.js";
 import { Files } from "./files.js";
 import { Gallery } from "./gallery.js";
 import { Marker } from "./marker.js";
@@ -31,7 +29,6 @@ export class Explorer {
   #stirred = true; // whether more than the play position may have changed
   #differs = { epoch: watcher(), step: watcher() };
   #gap = soft();
-  #draws = new Draws();
   #panels;
   #context;
   #schedule;
@@ -56,7 +53,7 @@ export class Explorer {
       marker: new Marker(this.act, surface),
       share: new Share(session, this.act, offer.can, context),
       transport: new Transport(session.player, this.act, () => session.desk.lineup.reseed()),
-      charts: new Charts(() => ask("plotly"), signal),
+      depth: new Depth(session, this.act, context, offer),
     });
     const caption = element("figcaption", {}, easel.title, easel.inks, this.#gap);
     const input = element(
@@ -68,9 +65,10 @@ export class Explorer {
     parts.files.root.append(easel.blank);
     parts.gallery.root.append(parts.files.root);
     const { sets, browse, tools, compare, speed } = settings;
+    speed.append(parts.depth.tabs);
     this.root.append(
       ...[sets, parts.gallery.root, browse, parts.share.root, input, tools, this.#panels.root, compare],
-      ...[parts.transport.root, speed, this.#draws.root, parts.charts.root, easel.offer, this.#notice.root],
+      ...[parts.transport.root, speed, parts.depth.root, easel.offer, this.#notice.root],
     );
     undoKeys(this.root, this.act);
     this.#schedule = painter(this.#draw, [input, this.#panels.root], signal);
@@ -146,8 +144,8 @@ export class Explorer {
 
   /** @type {(epoch: number, stirred: boolean) => void} */
   #showStep(epoch, stirred) {
-    const { desk, player, shown, stale, view, paper } = this.session;
-    const [{ charts, surface, transport }, { scene }, { position }] = [this.#parts, desk, player];
+    const { desk, player, shown, stale, view } = this.session;
+    const [{ depth, surface, transport }, { scene }, { position }] = [this.#parts, desk, player];
     const guesses = scene.kind.files && shown?.entry === scene.entry;
     const step = guesses ? shown.answers(position)[0] : undefined;
     if (step || stirred)
@@ -162,14 +160,14 @@ export class Explorer {
       shown.entry.photo,
     );
     transport.show(`step ${position}, ${stateOf(shown, player)}`);
-    charts.show(paper?.figures ?? (stale ? null : figuresOf(shown)), position);
+    depth.showStep(position);
     this.root.ariaBusy = String(stale);
   }
 
   /** @param {number} epoch */
   #showScene(epoch) {
     const { desk, shown, stale, view, presenter } = this.session;
-    const { settings, gallery, files, easel, share, marker, charts } = this.#parts;
+    const { settings, gallery, files, easel, share, marker, depth } = this.#parts;
     const { scene } = desk;
     this.#stirred = false;
     this.#context.root.toggleAttribute("data-vv-presenting", presenter);
@@ -181,8 +179,7 @@ export class Explorer {
     this.root.toggleAttribute("data-vv-light", easel.show(desk));
     setText(this.#gap, gapOf(scene.subject));
     const uncertain = view === "uncertainty";
-    [this.#draws.root.hidden, charts.root.hidden] = [!uncertain, uncertain]; // a laptop has room for one
-    if (uncertain && shown) this.#draws.show(shown, stale, epoch);
+    depth.showScene(epoch);
     marker.show(scene, !uncertain ? null : stale ? undefined : shown && spotOf(shown));
   }
 }

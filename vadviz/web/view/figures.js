@@ -5,7 +5,7 @@
 import { median, range } from "../kit/arrays.js";
 import { plain } from "./charts.js";
 
-const NEUTRAL = "#8a8f98";
+export const NEUTRAL = "#8a8f98";
 const GRID = { gridcolor: "rgba(128,128,128,0.2)", zeroline: false };
 // Classes are named on the map itself, so their colours only need to differ from their neighbours'.
 const CLASS_COLOURS = "#cc6677 #999933 #8877cc #44aa99 #ddaa33 #aa4499 #88aa66 #bb8866 #889099 #ee8899".split(
@@ -41,7 +41,7 @@ function held({ tracks, last }, panel) {
 }
 
 /** @type {(text: string, xaxis: object, yaxis: object, more?: object) => object} */
-const layout = (text, xaxis, yaxis, more) => ({
+export const layout = (text, xaxis, yaxis, more) => ({
   ...{ title: { text }, font: { size: 11 }, paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)" },
   ...{ xaxis: { ...GRID, ...xaxis }, yaxis: { ...GRID, ...yaxis }, ...more },
 });
@@ -61,7 +61,7 @@ function span(values, share = 0.05) {
 }
 
 /** @param {(number | null)[]} values */
-function logAxis(values) {
+export function logAxis(values) {
   const [low, high] = span(values.map((value) => Math.log10(value ?? 0)));
   const digits = high - low > 2.5 ? [1] : high - low > 0.7 ? [1, 2, 5] : range(10).slice(1);
   const powers = range(Math.ceil(high) - Math.floor(low)).map((power) => power + Math.floor(low));

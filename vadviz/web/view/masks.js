@@ -16,7 +16,7 @@ const BY_VALUE = {
 };
 
 /** @param {string} name */
-const titled = (name) => (name === "random" ? "Scattered" : name[0].toUpperCase() + name.slice(1));
+export const titled = (name) => (name === "random" ? "Scattered" : name[0].toUpperCase() + name.slice(1));
 
 /**
  * A mask that depends on the values belongs to its item, so it is drawn again for the next one chosen.

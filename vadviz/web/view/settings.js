@@ -55,19 +55,13 @@ export class Settings {
     const pair = choice("Pair", (pair) => act(({ lineup }) => lineup.restore({ pair })));
     const choosers = new Choosers(act);
     const speed = select("Speed", (name) => act(() => (session.player.speed = name)));
-    const charts = select("Charts", (title) =>
-      act(
-        async () =>
-          (session.paper = title ? { title, figures: await session.ask("paper", { title }) } : undefined),
-      ),
-    );
 
     const pairs = box("field", element("span", { "aria-hidden": "true" }, "Pair"), pair.root);
     this.sets = editing(box("sets", sets.root));
     this.browse = editing(box("browse", classes.root, shuffle));
     this.tools = editing(box("tools", tool.root, size.root, masks.edits, masks.random, options.root));
     this.compare = box("compare", view.root, editing(pairs), choosers.root);
-    this.speed = box("speed", speed.root, editing(charts.root));
+    this.speed = box("speed", speed.root);
     this.lists = choosers.lists;
     size.root.classList.add("vv-size");
 
@@ -98,11 +92,6 @@ export class Settings {
       );
       choosers.show(session.desk);
       speed.show(offers(Object.keys(SPEEDS)), session.player.speed);
-      charts.show(
-        [["", "This run"], ...world.papers.map((title) => /** @type {Offer} */ ([title, `Paper: ${title}`]))],
-        session.paper?.title ?? "",
-        session.view === "uncertainty", // its draws take the charts' place
-      );
     };
   }
 }

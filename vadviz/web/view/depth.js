@@ -1,0 +1,81 @@
+/** What lies under the play bar, and the tabs that choose it: this run's charts, many items or the paper's. */
+
+/** @import { Act, Context, Figure } from "../types" */
+/** @import { Offer } from "../kit/controls.js" */
+/** @import { Session } from "../state/session.js" */
+import { choice, offers } from "../kit/controls.js";
+import { box, editing } from "../kit/dom.js";
+import { Charts } from "./charts.js";
+import { Draws } from "./draws.js";
+import { figuresOf } from "./figures.js";
+import { Many } from "./many.js";
+
+/** @type {Offer[]} */
+const TABS = [
+  ["run", "This run", "The search on show, step by step"],
+  ["many", "Many items", "These methods, compared over the gallery"],
+  ["paper", "The paper", "The paper's experiments, reproduced"],
+];
+
+export class Depth {
+  #tab = "run";
+  /** @type {{title: string, figures: Figure[]} | undefined} */
+  #paper;
+  #draws = new Draws();
+  #session;
+  #offered;
+  #tabs;
+  #papers;
+  #charts;
+  /** @type {Many | undefined} Made when it is first opened. */
+  #many;
+
+  /**
+   * @param {Session} session
+   * @param {Act} act
+   * @param {Context} context
+   * @param {{can: string[], datasets: [string, string][]}} offer
+   */
+  constructor(session, act, context, { can, datasets }) {
+    /** @param {string} title */
+    const read = async (title) => (this.#paper = { title, figures: await session.ask("paper", { title }) });
+    this.#session = session;
+    this.#offered = TABS.filter(([name]) => name !== "many" || can.includes(name));
+    this.#tabs = choice("Charts", (tab) =>
+      act(async ({ world: { papers, dataset } }) => {
+        const own = [dataset, Object.fromEntries(datasets)[dataset]].map(letters);
+        this.#tab = tab;
+        if (tab === "many" && !this.#many)
+          this.root.append((this.#many = new Many(session, act, context)).root);
+        if (tab === "paper") await read(papers.find((title) => own.includes(letters(title))) ?? papers[0]);
+      }),
+    );
+    this.#papers = choice("Experiments on", (title) => act(() => read(title)));
+    this.#charts = new Charts(() => context.ask("plotly"), context.signal);
+    this.tabs = editing(this.#tabs.root);
+    this.root = box("depth", editing(this.#papers.root), this.#charts.root, this.#draws.root);
+  }
+
+  /** @param {number} position */
+  showStep(position) {
+    const { shown, stale } = this.#session;
+    if (this.#tab === "paper") this.#charts.show(this.#paper?.figures ?? null);
+    else if (this.#tab === "run" && shown) this.#charts.show(stale ? null : figuresOf(shown), position);
+  }
+
+  /** @param {number} epoch */
+  showScene(epoch) {
+    const [tab, { desk, shown, stale, view }] = [this.#tab, this.#session];
+    const draws = tab === "run" && view === "uncertainty"; // a laptop has no room for the charts as well
+    this.#tabs.show(this.#offered, tab);
+    this.#papers.show(offers(desk.world.papers), this.#paper?.title ?? "");
+    this.#papers.root.hidden = tab !== "paper";
+    this.#charts.root.hidden = draws || tab === "many";
+    this.#draws.root.hidden = !draws;
+    this.#many?.show(tab === "many");
+    if (draws && shown) this.#draws.show(shown, stale, epoch);
+  }
+}
+
+/** @param {string} [name] */
+const letters = (name = "") => name.toLowerCase().replace(/\W/g, "");

@@ -1,0 +1,210 @@
+/** Many items: the methods on show, compared over the gallery. */
+
+/** @import { Act, Context } from "../types" */
+/** @import { Offer } from "../kit/controls.js" */
+/** @import { Session } from "../state/session.js" */
+/** @import { Masks } from "../state/survey.js" */
+import { button, choice, select } from "../kit/controls.js";
+import { box, counted, editing, element, painter, setText, soft, watcher } from "../kit/dom.js";
+import { errand, sleep } from "../kit/errand.js";
+import { common, errorOf, highest } from "../state/scores.js";
+import { MAX_ITEMS, Survey } from "../state/survey.js";
+import { Charts } from "./charts.js";
+import { against, byClass, spelled, sweep } from "./many-charts.js";
+import { STRIP, Standings, Strip } from "./many-parts.js";
+import { titled } from "./masks.js";
+
+const COUNTS = [50, 200, MAX_ITEMS];
+const CALM = 400; // ms between two drawings of the charts, in which the hand must have rested
+/** @type {Offer[]} */
+const MASKS = [
+  ["same", "This gap", "Every item gets the gap that is on show"],
+  ["fresh", "Fresh masks", "Each item gets its own mask, by the Mask, Rate and Seed controls"],
+  ["sweep", "Sweep the rate", "Fresh masks, at missing rates from 10% to 90%"],
+];
+
+export class Many {
+  /** @type {Masks} */
+  #masks = "same";
+  #count = COUNTS[1];
+  /** @type {Map<Masks, Survey>} */
+  #surveys = new Map();
+  /** @type {number[] | undefined} The panels that the user has set against each other. */
+  #picked;
+  #controls = {
+    masks: choice("Masks", (masks) => this.#choose(/** @type {Masks} */ (masks), this.#count)),
+    count: select("Items", (count) => this.#choose(this.#masks, Number(count))),
+    pair: ["Worst for", "Disagrees with"].map((name, side) =>
+      select(name, (panel) => {
+        const pair = this.#pair;
+        this.#picked = pair[1 - side] === +panel ? pair.toReversed() : pair.with(side, +panel);
+        this.#schedule();
+      }),
+    ),
+  };
+  #go = button("Stop", () => this.#press());
+  #progress = element("progress", { "aria-label": "Items scored" });
+  #state = soft();
+  #faults = element("div", { class: "vv-faults", "aria-live": "polite" });
+  #standings = new Standings();
+  #differs = { scores: watcher(), charts: watcher() };
+  #session;
+  #schedule;
+  #strips;
+  #charts;
+  #plot;
+
+  /**
+   * @param {Session} session
+   * @param {Act} act
+   * @param {Context} context
+   */
+  constructor(session, act, { ask, signal, root }) {
+    const { masks, count, pair } = this.#controls;
+    /** @param {number} at */
+    const open = async (at) => {
+      await act(() => this.#survey?.open(at));
+      const gap = root.querySelector(".vv-input");
+      if (gap && gap.getBoundingClientRect().bottom < 0) gap.scrollIntoView(); // on a phone it is far above
+    };
+    this.#session = session;
+    this.#charts = new Charts(() => ask("plotly"), signal, open);
+    this.#strips = ["The worst items", "Where they disagree most"].map(
+      (name, side) => new Strip(name, pair[side].root, open, session.report),
+    );
+    const strips = editing(box("strips", ...this.#strips.map(({ root }) => root)));
+    this.root = element(
+      "div",
+      { class: "vv-many", hidden: "" },
+      box(
+        "ask",
+        editing(masks.root),
+        editing(count.root),
+        editing(this.#go),
+        box("told", this.#state, this.#progress),
+      ),
+      this.#faults,
+      box("found", box("summary", this.#standings.root, strips), this.#charts.root),
+    );
+    this.#schedule = painter((_, epoch) => this.#draw(epoch), [strips], signal);
+    this.#plot = errand(() => this.#plotCalmly(), session.report);
+    session.listeners.push(() => this.root.hidden || this.#schedule());
+    signal.addEventListener("abort", () => this.#survey?.stop());
+  }
+
+  get #survey() {
+    return this.#surveys.get(this.#masks);
+  }
+
+  /** At first the first and the last, which is often the baseline. A lone panel has no other. */
+  get #pair() {
+    const count = this.#survey?.panels.length ?? 1;
+    return this.#picked?.every((panel) => panel < count) ? this.#picked : [...new Set([0, count - 1])];
+  }
+
+  /** The case that the panels show, if any. */
+  get #chosen() {
+    const { entry, edit } = this.#session.desk.scene;
+    return edit.drawn ? undefined : entry.index;
+  }
+
+  /** It runs only while it is on show, and begins again for another data set. @param {boolean} shown */
+  show(shown) {
+    const opens = shown && (this.root.hidden || this.#survey?.desk !== this.#session.desk);
+    this.root.hidden = !shown;
+    if (opens) this.#choose(this.#masks, this.#count);
+    else if (!shown) this.#survey?.stop();
+  }
+
+  /** @type {(masks: Masks, count: number, anew?: boolean) => void} */
+  #choose(masks, count, anew = false) {
+    this.#survey?.stop();
+    [this.#masks, this.#count] = [masks, count];
+    if (anew || !this.#survey?.current(count))
+      this.#surveys.set(masks, new Survey(this.#session, masks, count, this.#schedule));
+    this.#survey?.start();
+    this.#schedule();
+  }
+
+  #press() {
+    const survey = this.#survey;
+    if (!survey?.running) return this.#choose(this.#masks, this.#count, survey?.finished);
+    survey.stop();
+    this.#schedule();
+  }
+
+  /** @param {number} epoch */
+  #draw(epoch) {
+    const survey = this.#survey;
+    if (!survey || this.root.hidden) return;
+    const { plan, panels, tracks, running, finished, firsts, cases } = survey;
+    const { masks, count, pair } = this.#controls;
+    const [current, { gallery }] = [survey.current(this.#count), survey.desk.world];
+    const counts = [...new Set(COUNTS.map((each) => Math.min(each, gallery.count)))];
+    masks.show(MASKS, this.#masks);
+    count.show(
+      counts.map((each) => [`${each}`, each === gallery.count ? `All ${each}` : `First ${each}`]),
+      `${plan.count}`,
+    );
+    setText(this.#go, running ? "Stop" : finished || !current ? "Run again" : "Continue");
+    this.#go.classList.toggle("vv-primary", !current && !running);
+    setText(this.#state, stateOf(survey, current));
+    Object.assign(this.#progress, { max: cases.length, value: Math.min(...firsts) });
+    Object.assign(this.root.dataset, { masks: survey.masks, current, finished });
+    this.root.ariaBusy = String(running);
+
+    const sides = this.#pair;
+    if (this.#differs.scores(tracks, survey.message, `${sides}`, epoch)) {
+      const faults = [
+        survey.message,
+        ...tracks.map(({ message }, at) => message && `${panels[at].label}: ${message}`),
+      ];
+      this.#faults.replaceChildren(...faults.filter(Boolean).map((fault) => element("p", {}, fault)));
+      const offers = panels.map(({ label }, panel) => /** @type {Offer} */ ([`${panel}`, label]));
+      pair.forEach((list, side) => list.show(offers, `${sides[side]}`));
+      this.#strips[1].root.hidden = sides.length < 2;
+      if (survey.masks !== "sweep") this.#showScores(survey, sides, epoch);
+    }
+    for (const strip of this.#strips) strip.mark(this.#chosen);
+    if (this.#differs.charts(tracks, `${sides}`, this.#chosen)) this.#plot();
+  }
+
+  /** @type {(survey: Survey, sides: number[], epoch: number) => void} */
+  #showScores(survey, sides, epoch) {
+    this.#standings.show(survey);
+    sides.forEach((_, side) => {
+      const involved = sides.slice(0, side + 1);
+      const [one, other] = involved.map((panel) => survey.tracks[panel]);
+      /** @param {number} at */
+      const measure = (at) => Math.abs(errorOf(one, at) - (other ? errorOf(other, at) : 0));
+      /** @param {number} at */
+      const tell = (at) =>
+        involved
+          .map((panel) => `${survey.panels[panel].label} ${spelled(errorOf(survey.tracks[panel], at))}`)
+          .join(", ");
+      const cases = common(other ? [one, other] : [one], survey.cases);
+      this.#strips[side].show(survey, highest(cases, STRIP, measure), tell, epoch);
+    });
+  }
+
+  /** A chart takes longer than a frame to draw, which a stroke would feel. */
+  async #plotCalmly() {
+    const [survey, session] = [this.#survey, this.#session];
+    if (!survey) return;
+    const scatter = survey.panels.length > 1 ? [against(survey, this.#pair, this.#chosen)] : [];
+    this.#charts.show(survey.masks === "sweep" ? sweep(survey) : [byClass(survey) ?? [], scatter].flat());
+    for (let run; run !== session.run; await sleep(CALM)) run = session.run;
+  }
+}
+
+/** Which items and masks the results are of. @type {(survey: Survey, current: boolean) => string} */
+function stateOf({ plan: { count, kind, rates, seed }, saved, tracks, firsts, finished, cases }, current) {
+  const hidden = `${saved.mask}`.split("#").length - 1;
+  if (finished && tracks.every((track) => !track.message && !common([track], cases).length))
+    return "No item has a known value in this gap. Paint one, or choose fresh masks.";
+  const done = Math.floor(Math.min(...firsts) / rates.length);
+  const items = finished ? counted(count, "item") : `${done} of ${counted(count, "item")}`;
+  const rate = rates.length > 1 ? "" : ` ${Math.round(100 * rates[0])}%`;
+  const masks = kind ? `${titled(kind).toLowerCase()}${rate}, seed ${seed}` : `${hidden} hidden in each`;
+  return `${items}, ${masks}${current ? "" : ". From before your last change"}`;
+}
