@@ -67,6 +67,7 @@ export function select(name, choose) {
   let offered = "";
   return {
     root: labelled(name, list),
+    list,
     /** @type {(all: Offer[], chosen: string, idle?: boolean) => void} */
     show(all, chosen, idle = false) {
       if (offered !== String(all))

@@ -27,11 +27,15 @@ export class Choosers {
     this.#lists = range(MAX_PANELS).map((panel) =>
       select(`Method of panel ${panel + 1}`, (name) => act(({ lineup }) => lineup.choose(panel, name))),
     );
-    this.lists = this.#lists.map(({ root }) => editing(root));
+    this.lists = this.#lists.map(({ root, list }) =>
+      editing(Object.assign(list, { ariaLabel: root.textContent })),
+    );
     this.#fewer = iconButton("Remove the last panel", MINUS, () => act(({ lineup }) => lineup.remove()));
     this.#more = iconButton("Add a panel", PLUS, () => act(({ lineup }) => lineup.add()));
+    // Until its panel shows, a list waits here, where it hears if the host has gone.
+    const waiting = element("div", { hidden: "" }, ...this.lists);
     const name = element("span", { "aria-hidden": "true" }, "Panels");
-    this.root = editing(box("field", name, this.#fewer, this.#more));
+    this.root = editing(box("field", name, this.#fewer, this.#more, waiting));
     this.root.classList.add("vv-count");
   }
 

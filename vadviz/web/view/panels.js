@@ -14,12 +14,11 @@ const HELD_HELP = "Of this one item’s hidden truth. A calibrated method holds 
 export const gapOf = ({ observed, kind }) =>
   `${observed.filter((known) => !known).length} of ${observed.length} ${kind.unit}s hidden`;
 
-/** @param {HTMLElement} [list] It lies unseen over the label, and opens on a click there. */
-function card(list) {
+function card() {
   const [label, cost, canvas] = [element("strong"), soft(), element("canvas", { role: "img" })];
   const [error, field, note] = [box("error"), box("shares"), box("soft")];
   const problem = element("p", { class: "vv-problem", tabindex: "0", role: "note", hidden: "" });
-  const caption = element("figcaption", {}, box("chooser", label, ...(list ? [list] : [])), cost);
+  const caption = element("figcaption", {}, box("chooser", label), cost);
   const picture = box("over", canvas, problem);
   const root = element("figure", { class: "vv-panel" }, caption, picture, error, field, note);
   return { root, label, cost, canvas, problem, error, field, note, differs: watcher() };
@@ -29,12 +28,13 @@ export class Panels {
   root = box("panels");
   /** @type {ReturnType<typeof card>[]} The truth's is last. */
   cards = [];
-  #cards;
+  #cards = range(MAX_PANELS).map(card);
+  #lists;
   #truth = card();
 
-  /** @param {HTMLElement[]} lists Of methods, one for each panel that there can be. */
+  /** @param {HTMLElement[]} lists Of methods. Each lies unseen over a label, and opens on a click there. */
   constructor(lists = []) {
-    this.#cards = range(MAX_PANELS).map((panel) => card(lists.at(panel)));
+    this.#lists = lists;
     this.root.append(this.#truth.root);
   }
 
@@ -49,9 +49,12 @@ export class Panels {
     if (this.cards.length !== run.panels.length + 1) {
       // Those that stay are not moved, which would take the focus from their lists.
       this.cards = [...this.#cards.slice(0, run.panels.length), this.#truth];
-      for (const each of this.#cards) {
-        if (!this.cards.includes(each)) each.root.remove();
-        else if (!each.root.parentNode) this.#truth.root.before(each.root);
+      for (const [panel, { root, label }] of this.#cards.entries()) {
+        if (panel >= run.panels.length) root.remove();
+        else if (!root.parentNode) {
+          label.after(this.#lists.at(panel) ?? "");
+          this.#truth.root.before(root);
+        }
       }
       this.root.style.setProperty("--vv-columns", String(Math.max(4, this.cards.length)));
     }
