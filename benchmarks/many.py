@@ -18,7 +18,7 @@ from vadviz.explorer.scene import display_of
 from vadviz.page import export
 
 ITEMS, METHODS = 200, ("vad", "vae", "gaussian")
-ROUNDS, STROKES, PAUSE = 4, 14, 400
+ROUNDS, STROKES, PAUSE = 3, 14, 300
 # From a click on the button until the table first has a number, and until the run has ended.
 RUN = """(button, whole) => new Promise(resolve => {
     const many = button.closest(".vv-many"), start = performance.now();

@@ -26,8 +26,7 @@ from vadviz.training.evaluation import gap_errors
 
 MAX_ITEMS, MAX_RATES = 1000, 9  # as in web/state/survey.js
 SURVEYS = 3  # that several views can run at once
-# Where the first batches end. A single item is quick, but any larger batch costs as much as 30 more items.
-FIRST_BATCHES = (1, 2, 40)
+SINGLES = 5  # cases that come first, one by one. Any batch of more costs as much as 50 further items
 BATCH, BATCH_VALUES = 200, 160_000  # the most items, and the most values, in one batch
 LEASE = 3.0  # seconds that work goes on after a view last asked for it
 WAY = 0.15  # seconds that work rests after a stroke
@@ -72,7 +71,7 @@ class Cases:
 
     def batch(self, first: int) -> range:
         """It depends on no clock, so the same seed gives the same numbers."""
-        end = next((end for end in FIRST_BATCHES if end > first), first + BATCH - first % BATCH)
+        end = first + (1 if first < SINGLES else BATCH - first % BATCH)
         return range(first, min(end, self.total, first + max(1, BATCH_VALUES // self.scene.kind.size)))
 
     def score(self, entry: Entry, cases: range) -> dict[int, Score]:
