@@ -14,6 +14,7 @@ SAVED = {"index": 2, "mask": "block", "options": {"max_steps": 5}}
 PICTURE, MASK = picture_png(np.eye(28)), mask_png(np.eye(28) == 0)
 SETUP = {"index": 3, "mask": "block", "start": [1, 0], "seed": 0, "destination": 4}
 STATE = {"saved": SAVED, "presenter": True}
+PLAN = {"count": 2, "kind": "block", "rates": [0.5], "seed": 0}
 GOOD = {
     "explorer": {
         "hello": {},
@@ -33,6 +34,9 @@ GOOD = {
         "read mask": {"saved": SAVED, "name": "a.png", "content": MASK},
         "fill": {"saved": SAVED, "items": [pack(np.where(np.eye(28), np.nan, 0.5))]},
         "python": {"saved": SAVED},
+        "survey": {"saved": SAVED, "plan": PLAN, "firsts": [2, 2, 2]},
+        "stop survey": {"saved": SAVED, "plan": PLAN},
+        "survey mask": {"saved": SAVED, "plan": PLAN, "at": 1},
     },
     "tour": {
         "sync": {"view": "a", "base": 99, "state": {"step": 2, "played": True}},
@@ -55,7 +59,10 @@ BAD = {
     "indices": [None, [-1], [500], [0.5], [0] * 49],
     "over": [None, {"mask": "#"}],
     "saved": [[], "x", {"index": -1}, {"options": {"seed": "-1"}}, {"options": {"max_steps": 10**9}}],
-    "first": [None, -1, 10**6],
+    "have": [1, [1], [-1, 1, 1], [10**6, 1, 1]],
+    "plan": [None, {}, PLAN | {"count": 10**6}, PLAN | {"rates": [0.5] * 10}],
+    "firsts": [None, [0], [3, 0, 0]],
+    "at": [None, -1, 2],
     "least": ["1", 10**6],
     "method": [None, "best", "gaussian"],
     "panel": [None, -1, 3, True],

@@ -58,7 +58,8 @@ def evaluate(
         bundle.model(name)
     truth, observed, shown = read_truth(bundle.kind, x, observed)
     answers = ((name, bundle.inpaint(shown, None, name, seed, std=False, **options)) for name in names)
-    return {name: errors(bundle.kind, answer.decoded, truth, observed) for name, answer in answers}
+    decoded = ((name, answer.decoded.reshape(truth.shape)) for name, answer in answers)
+    return {name: errors(bundle.kind, batch, truth, observed) for name, batch in decoded}
 
 
 def score(bundle: Bundle, items: np.ndarray, description: str, command: str) -> dict[str, Any]:
