@@ -41,6 +41,12 @@ def main() -> None:
                 screen.press(title)
                 page.wait_for_timeout(12_000)
                 screen.root.screenshot(path=PICTURES / f"{name}.png")
+            screen.press("FashionMNIST")
+            screen.choose("Mask", "Half")
+            screen.press("Many items")
+            screen.press("Fresh masks")
+            page.wait_for_timeout(12_000)
+            screen.root.locator(".vv-many").screenshot(path=PICTURES / "many-items.png")
 
         harness.write_notebook(folder / "training.ipynb", TRAINING)
         with harness.server(["voila", "training.ipynb", "--Voila.ip=127.0.0.1"], folder) as (address, _):
