@@ -82,8 +82,11 @@ def test_a_face_page_holds_the_synthetic_samples_even_with_real_faces_at_hand(tm
 
 def test_a_folder_trained_on_incomplete_data_exports_that_pair(fashion, tmp_path):
     replace(only(fashion, "vad-incomplete", "vae-incomplete"), about={}).save(tmp_path / "bundle")
-    (pair,) = embedded(export(tmp_path / "bundle", tmp_path / "page.html"))["world"]["pairs"]
-    assert [panel["trained"] for panel in pair["panels"]] == ["trained with 50% missing"] * 2
+    file = export(tmp_path / "bundle", tmp_path / "page.html")
+    assert offered(file) == ({"incomplete": ["vad-incomplete", "vae-incomplete"]}, [])
+    assert {method["trained"] for method in embedded(file)["world"]["methods"]} == {
+        "trained with 50% missing"
+    }
 
 
 def test_methods_chooses_what_the_page_carries(fashion, tmp_path):

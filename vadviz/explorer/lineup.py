@@ -53,10 +53,8 @@ class Lineup:
         lead = entry_of(
             self.bundle, first, replace(tuned, start=ENCODER) if self._pair == AMORTISATION else tuned
         )
-        return [
-            lead,
-            *(entry_of(self.bundle, name, Options(tuned.seed)) for name in (second, self._baseline)),
-        ]
+        rest = filter(None, (second, self._baseline))  # a page's bundle may have no baseline
+        return [lead, *(entry_of(self.bundle, name, Options(tuned.seed)) for name in rest)]
 
     @property
     def lead(self) -> int:

@@ -29,6 +29,12 @@ class VAD(Model, paper.VAD):
     training_type: type[Training] = VADTraining
 
     @property
+    def unstorable(self) -> str:
+        if isinstance(self.decoder, paper.Decoder):
+            return ""
+        return "Save your module's `state_dict()`, and call `vadviz.wrap` again when you have loaded it."
+
+    @property
     def density(self) -> Likelihood:
         return Likelihood(**asdict(self.objective))
 

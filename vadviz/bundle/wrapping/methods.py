@@ -38,10 +38,6 @@ class WrappedVAD(VAD):
         self.register_module("encoder", encode)
 
     @property
-    def unstorable(self) -> str:
-        return "Save your module's `state_dict()`, and call `vadviz.wrap` again when you have loaded it."
-
-    @property
     def density(self) -> Likelihood:
         return self.objective
 
