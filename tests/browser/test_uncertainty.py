@@ -33,7 +33,7 @@ def test_heat_draws_and_revealing_by_mouse_and_keyboard(dashboard):
     screen.press("VAD+")
     screen.restarted(run)
     assessed(screen)
-    expect(screen.root.get_by_text("trained to be calibrated")).to_have_count(2)
+    expect(screen.root.get_by_text("calibrated", exact=True)).to_have_count(2)
     expect(screen.root.get_by_text(re.compile(r"90% range holds \d+%"))).to_have_count(3)
     expect(screen.root.get_by_text("Standard deviation")).to_be_visible()
     expect(screen.status).to_contain_text("finished")

@@ -82,7 +82,7 @@ export class Panels {
       const best = answer?.hidden === lowest && held === null;
       const work = stepped || steps.length > 1 ? counted(Math.min(position, steps.length - 1), "step") : cost;
       const spent = answer ? `${work} · ${duration(answer.milliseconds)}` : "";
-      const trust = foreign ? "no spread" : calibrated ? "trained to be calibrated" : "not calibrated";
+      const trust = foreign ? "no spread" : calibrated ? "calibrated" : "not calibrated";
       setText(
         card.error,
         held === null ? score(subject, answer, best) : `90% range holds ${Math.round(100 * held)}%`,
