@@ -6,14 +6,12 @@
 import { common, errorOf, estimate, wins } from "../state/scores.js";
 import { plain } from "./charts.js";
 import { NEUTRAL, layout, logAxis } from "./figures.js";
+import { spelled } from "./panels.js";
 
 /** Each panel's, in plotly's words and as text, so that colour is not all that tells them apart. */
 export const SYMBOLS = Object.entries({ circle: "●", square: "■", diamond: "◆", "triangle-up": "▲" });
 const MAX_CLASSES = 12; // the commonest
 const DECADES = 4; // that the scatter spans at most. A smaller error, such as zero, lies on its edge
-
-/** As a panel writes it. @param {number} error */
-export const spelled = (error) => (error && error < 0.001 ? error.toExponential(2) : error.toPrecision(3));
 
 /** @param {Estimate} found */
 export function withInterval({ mean, margin }) {

@@ -10,9 +10,10 @@ import { errand, sleep } from "../kit/errand.js";
 import { common, errorOf, highest } from "../state/scores.js";
 import { MAX_ITEMS, Survey } from "../state/survey.js";
 import { Charts } from "./charts.js";
-import { against, byClass, spelled, sweep } from "./many-charts.js";
+import { against, byClass, sweep } from "./many-charts.js";
 import { STRIP, Standings, Strip } from "./many-parts.js";
 import { titled } from "./masks.js";
+import { spelled } from "./panels.js";
 
 const COUNTS = [50, 200, MAX_ITEMS];
 const CALM = 400; // ms between two drawings of the charts, in which the hand must have rested

@@ -14,6 +14,9 @@ const HELD_HELP = "Of this one item’s hidden truth. A calibrated method holds 
 export const gapOf = ({ observed, kind }) =>
   `${observed.filter((known) => !known).length} of ${observed.length} ${kind.unit}s hidden`;
 
+/** @param {number} error */
+export const spelled = (error) => (error && error < 0.001 ? error.toExponential(2) : error.toPrecision(3));
+
 function card() {
   const [label, cost, canvas] = [element("strong"), soft(), element("canvas", { role: "img" })];
   const [error, field, note] = [box("error"), box("shares"), box("soft")];
@@ -113,7 +116,7 @@ function score({ observed }, answer, best) {
   if (!answer) return "no answer";
   const error = answer.hidden;
   if (error === null) return "no truth to score on";
-  return `gap error ${error && error < 0.001 ? error.toExponential(2) : error.toPrecision(3)}${best ? " ★" : ""}`;
+  return `gap error ${spelled(error)}${best ? " ★" : ""}`;
 }
 
 /** @param {Step} [answer] */
