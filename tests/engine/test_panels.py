@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.page.engine import Engine, Refused
+from tests.engine.node import Engine, Refused
 
 pytestmark = pytest.mark.slow
 TWINS = [["vad", {"learning_rate": 0.5, "max_steps": 4}], ["vad", {"start": "prior", "max_steps": 6}]]

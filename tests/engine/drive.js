@@ -1,4 +1,4 @@
-/** The page's engine for engine.py. It reads the contents and then requests, each a line of JSON. */
+/** The page's engine for node.py. It reads the contents and then requests, each a line of JSON. */
 
 import { stdin } from "node:process";
 import { createInterface } from "node:readline";

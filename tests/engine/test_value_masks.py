@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import vadviz
-from tests.page.engine import Engine
+from tests.engine.node import Engine
 from vadviz.explorer.snapshot import mask_rows
 
 pytestmark = pytest.mark.slow

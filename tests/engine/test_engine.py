@@ -14,7 +14,7 @@ import pytest
 import torch
 
 import vadviz
-from tests.page.engine import Engine, Refused, differences, floats, varied_scenes
+from tests.engine.node import Engine, Refused, differences, floats, varied_scenes
 from vadviz.explorer import amortisation, replies, snapshot
 from vadviz.explorer.wire import pack, unpack
 from vadviz.formats.landmarks import LandmarkSet, parse_landmarks
