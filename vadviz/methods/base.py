@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
@@ -14,15 +15,24 @@ from vadviz.kinds.kind import Encoded, Kind
 from vadviz.methods.inference import Options
 from vadviz.paper.model import Posterior, normal
 
+_no_latent = partial(np.empty, 0)
+
 
 @dataclass(frozen=True)
 class Step:
+    """A method with no posterior has empty arrays for it, and NaN for the loss and its terms."""
+
     index: int  # 0 is the start
     latent: np.ndarray  # the posterior mean
     decoded: np.ndarray
-    loss: float  # the negative bound, from one draw
+    loss: float  # the negative bound: reconstruction + kl_weight * kl
     converged: bool  # whether the run ends here on a plateau
     last: bool  # whether it ends here, on a plateau or at the step limit
+    latent_std: np.ndarray = field(default_factory=_no_latent)  # the posterior's widths
+    draw: np.ndarray = field(default_factory=_no_latent)  # the latent that this step drew from the posterior
+    reconstruction: float = np.nan  # the misfit of that draw's decode to the observed values
+    kl: float = np.nan  # of the posterior from the prior
+    gradient: np.ndarray = field(default_factory=_no_latent)  # of the loss by `latent`
 
 
 class Method(nn.Module, ABC):

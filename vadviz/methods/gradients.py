@@ -27,7 +27,7 @@ class PerItem(Protocol):
 
 class Bound(Protocol):
     def gradient(self, values: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The negative bound [N] and its gradient, for means and log standard deviations [N, 2L]."""
+        """The misfit and the KL [N, 2], and the loss's gradient by means and log deviations [N, 2L]."""
 
     def misfit(self, latent: np.ndarray) -> np.ndarray: ...
 
@@ -43,10 +43,11 @@ class Autograd:
     def gradient(self, values: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         with torch.enable_grad():
             leaf = self._tensor(values).requires_grad_()
-            posterior = Posterior(*leaf.chunk(2, dim=1))
-            losses = self.objective.loss(self.decode, posterior, self.x, self.observed, self._tensor(noise))
-            (gradient,) = torch.autograd.grad(losses.sum(), leaf)
-        return losses.detach().cpu().numpy(), gradient.cpu().numpy()
+            q = self.objective.constrain(Posterior(*leaf.chunk(2, dim=1)))
+            misfit = self.objective.misfit(self.decode(q.sample(self._tensor(noise))), self.x, self.observed)
+            kl = q.kl()
+            (gradient,) = torch.autograd.grad((misfit + self.objective.kl_weight * kl).sum(), leaf)
+        return torch.stack([misfit, kl], dim=1).detach().cpu().numpy(), gradient.cpu().numpy()
 
     @torch.no_grad()
     def misfit(self, latent: np.ndarray) -> np.ndarray:
@@ -81,7 +82,7 @@ class ByHand:
         residual = decoded - self.x
         slope = residual * objective.noise**-2
         kl = 0.5 * (mean @ mean + std @ std - size) - log_std.sum()
-        loss = 0.5 * (slope @ residual) + objective.kl_weight * kl
+        terms = np.array([[0.5 * (slope @ residual), kl]])
 
         if self.bounded:
             slope *= decoded * (1 - decoded)
@@ -92,7 +93,7 @@ class ByHand:
         gradient[0, :size] = slope + objective.kl_weight * mean
         if objective.log_variance is None:
             gradient[0, size:] = slope * shift + objective.kl_weight * (std * std - 1)
-        return np.array([loss]), gradient
+        return terms, gradient
 
     def misfit(self, latent: np.ndarray) -> np.ndarray:
         residual = _activations(self.layers, self.bounded, latent[0])[-1] - self.x

@@ -60,13 +60,20 @@ class Options:
 class State(NamedTuple):
     step: int
     values: np.ndarray  # [N, 2L], the posteriors' means and then their log standard deviations
-    loss: np.ndarray  # [N], the negative bound
+    noise: np.ndarray  # [L], this step's ε
+    terms: np.ndarray  # [N, 2], the misfit of the draw and the KL
+    kl_weight: float
+    gradient: np.ndarray  # of the loss by `values`, for the items that are still moving
     settled: np.ndarray  # [N], whether the item has reached its plateau
     last: bool
 
     @property
     def means(self) -> np.ndarray:
         return self.values[:, : self.values.shape[1] // 2]
+
+    @property
+    def log_stds(self) -> np.ndarray:
+        return self.values[:, self.values.shape[1] // 2 :]
 
     def posterior(self, device: torch.device) -> Posterior:
         return Posterior(*torch.tensor(self.values, device=device).chunk(2, dim=1))
@@ -95,17 +102,18 @@ def optimise(
     values[settled] = 0  # with nothing observed, the posterior is the prior
     if objective.log_variance is not None:
         values[:, latent_size:] = objective.log_variance / 2
-    adam, loss = _Adam(values), np.zeros(len(x), np.float32)
+    adam, terms = _Adam(values), np.zeros((len(x), 2), np.float32)
     rows = np.arange(len(x))  # the items still moving
 
     for step in range(limit + 1):
         # Each draw is followed by its negative, which cancels most of the gradient's noise.
         if step % 2 == 0:
-            noise = options.sampling_noise * normal()
-        values, loss = values.copy(), loss.copy()  # the earlier state keeps its own
+            drawn = options.sampling_noise * normal()
+        noise = -drawn if step % 2 else drawn
+        values, terms = values.copy(), terms.copy()  # the earlier state keeps its own
         values[rows] = adam.values
         with np.errstate(all="ignore"):  # a run that diverges is reported where it is decoded
-            loss[rows], gradient = bound.gradient(adam.values, -noise if step % 2 else noise)
+            terms[rows], gradient = bound.gradient(adam.values, noise)
             checked = step % WINDOW == 0
             if checked and options.tolerance:
                 # Progress is judged at the posterior mean, where the loss has no sampling noise.
@@ -121,7 +129,7 @@ def optimise(
                 bound.keep(moving)
             # A run that is cut short by the limit must also end on small steps.
             adam.step(gradient, learning_rate, 2 * (1 - step / limit), step + 1)
-        yield State(step, values, loss, settled, last)
+        yield State(step, values, noise, terms, objective.kl_weight, gradient, settled, last)
         if last:
             return
 

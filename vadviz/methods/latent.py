@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from typing import Any, Self
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -93,9 +94,24 @@ class VAD(Model, paper.VAD):
         """`answer` turns a state's decoded mean into what the method answers there."""
         decode = one_at_a_time(self.decoder, self.device)
         for state in states:
-            decoded = batch.restore(finite(answer(decode(state.means[0]))))[0]
-            loss, settled = float(state.loss[0]), bool(state.settled[0])
-            yield Step(state.step, state.means[0], decoded, loss, settled, state.last)
+            mean, (reconstruction, kl) = state.means[0], state.terms[0].tolist()
+            decoded = batch.restore(finite(answer(decode(mean))))[0]
+            with np.errstate(all="ignore"):  # a width may diverge a step before the mean does
+                std = np.exp(state.log_stds[0])
+                draw = mean + std * state.noise
+            yield Step(
+                index=state.step,
+                latent=mean,
+                decoded=decoded,
+                loss=reconstruction + state.kl_weight * kl,
+                converged=bool(state.settled[0]),
+                last=state.last,
+                latent_std=std,
+                draw=draw,
+                reconstruction=reconstruction,
+                kl=kl,
+                gradient=state.gradient[0, : len(mean)],
+            )
 
     def generate(self, count: int, seed: int, condition: Any = None) -> Tensor:
         return self.decoder(self.noise(count, seed))

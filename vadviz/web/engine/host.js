@@ -1,13 +1,12 @@
-/** The host of an exported page. It answers as explorer/host.py and lessons/descent.py do, where it can. */
+/** The host of an exported page. It answers as explorer/host.py does, where it can. */
 
-/** @import { Saved, Setup } from "../types" */
+/** @import { Saved } from "../types" */
 /** @import { Contents } from "./types" */
-import { filled, revive } from "../kit/arrays.js";
-import { checkChoice, checkCount, checkNumbers } from "./checks.js";
-import { readRows } from "./fields.js";
+import { revive } from "../kit/arrays.js";
 import { Method, encode } from "./methods.js";
+import { playground } from "./playground.js";
 import { unplaceable } from "./pose.js";
-import { Run, normals, progress } from "./run.js";
+import { Run, progress } from "./run.js";
 import { Scenes, sample } from "./scenes.js";
 import { surveys } from "./survey.js";
 import { readUpload } from "./uploads.js";
@@ -83,26 +82,4 @@ function sceneIn(name, content) {
   }
   if (!saved?.format) throw new Error(`${name} is no scene. Choose a saved scene.`);
   return saved;
-}
-
-/** @type {(contents: Contents) => Requests} */
-function playground({ playground: { world, state, samples, options } }) {
-  const vad = new Method({ decoder: world.layers, objective: world.objective }, true);
-  return {
-    sync: () => ({ revision: 0, state, notice: "" }),
-    open: () => world,
-    items: ({ indices }) => indices.map((/** @type {number} */ index) => sample(samples, index)),
-
-    /** @param {{state: Setup}} asked */
-    descend({ state: { index, mask, start, seed, destination } }) {
-      const { item } = sample(samples, index);
-      checkCount("destination", destination, 0, samples.names.length - 1);
-      const x = Float64Array.from(filled(item, readRows(mask, world.kind)));
-      const warm = typeof start === "string" ? null : checkNumbers("start", start, 2, world.reach);
-      const named = warm ? options : { ...options, start: checkChoice("start", start, ["zero", "prior"]) };
-      const normal = normals(String(checkCount("seed", seed, 0, Number.MAX_SAFE_INTEGER)));
-      const steps = vad.steps(x, named, warm, normal);
-      return { path: Array.from(steps, ({ latent }) => [...latent]) };
-    },
-  };
 }

@@ -2,7 +2,7 @@
 
 /** @import { Network } from "../kit/network.js" */
 /** @import { Objective, Options } from "../types" */
-/** @import { Posterior } from "./types" */
+/** @import { Moment, Posterior } from "./types" */
 import { dot } from "../kit/arrays.js";
 
 /** @type {Record<string, number>} The spread of the first mean. */
@@ -42,7 +42,7 @@ export function bound(decoder, objective, x, { mean, logStd }, noise) {
   const latent = mean.map((value, index) => value + shift[index]);
   const { misfit, gradient } = likelihood(decoder, objective, x, latent);
   const kl = (dot(mean, mean) + dot(std, std) - mean.length) / 2 - logStd.reduce((sum, value) => sum + value);
-  return { loss: misfit + objective.kl_weight * kl, gradient, std, shift };
+  return { loss: misfit + objective.kl_weight * kl, misfit, kl, gradient, std, shift, latent };
 }
 
 /**
@@ -52,7 +52,7 @@ export function bound(decoder, objective, x, { mean, logStd }, noise) {
  * @param {Float64Array} x NaN where hidden.
  * @param {string | number[] | Posterior} start
  * @param {() => number} normal
- * @returns {Generator<{latent: Float64Array, loss: number, ending: "" | "converged" | "limit"}, void>}
+ * @returns {Generator<Moment, void>}
  */
 export function* optimise(decoder, settings, x, start, normal) {
   const { learning_rate, max_steps, tolerance, kl_weight, log_variance, sampling_noise } = settings;
@@ -68,7 +68,9 @@ export function* optimise(decoder, settings, x, start, normal) {
   for (let step = 0; ; step++) {
     // Each draw is followed by its negative, which cancels most of the gradient's noise.
     noise = step % 2 ? noise.map((value) => -value) : draw().map((value) => sampling_noise * value);
-    const { loss, gradient, std, shift } = bound(decoder, settings, x, { mean, logStd }, noise);
+    const found = bound(decoder, settings, x, { mean, logStd }, noise);
+    const [{ loss, misfit: reconstruction, kl, std, shift }, slope] = [found, found.gradient()];
+    const gradient = slope.map((value, index) => value + kl_weight * mean[index]);
 
     if (step % WINDOW === 0 && tolerance) {
       // Progress is judged at the posterior mean, where the loss has no sampling noise.
@@ -78,13 +80,12 @@ export function* optimise(decoder, settings, x, start, normal) {
       settled ||= scale <= 0.5 ** HALVINGS;
     }
     const ending = settled ? "converged" : step === max_steps ? "limit" : "";
-    yield { latent: mean.slice(), loss, ending };
+    yield { latent: mean.slice(), std, draw: found.latent, reconstruction, kl, loss, gradient, ending };
     if (ending) return;
 
     // A run that is cut short by the limit must also end on small steps.
     const rate = learning_rate * Math.min(scale, 2 * (1 - step / max_steps));
-    const slope = gradient();
-    moveMean((index) => slope[index] + kl_weight * mean[index], rate);
+    moveMean((index) => gradient[index], rate);
     if (log_variance === null)
       moveLogStd((index) => slope[index] * shift[index] + kl_weight * (std[index] ** 2 - 1), rate);
   }

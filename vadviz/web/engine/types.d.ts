@@ -52,3 +52,15 @@ export interface Posterior {
   mean: Float64Array;
   logStd: Float64Array;
 }
+
+/** A step of a search, as `Step` in methods/base.py. */
+export interface Moment {
+  latent: Float64Array;
+  std: Float64Array;
+  draw: Float64Array;
+  reconstruction: number;
+  kl: number;
+  loss: number;
+  gradient: Float64Array;
+  ending: "" | "converged" | "limit";
+}
