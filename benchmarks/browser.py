@@ -17,6 +17,7 @@ SETUPS = {  # the buttons that lead to each, and the round trips that its first 
     "vad": (("Complete data", "Filled"), 2),
     "vad-plus": (("VAD+", "Filled"), 3),
     "vad-plus-uncertainty": (("VAD+", "Uncertainty"), 3),
+    "inside": (("Complete data", "Filled", "Inside"), 2),
 }
 NOTEBOOK = """
 import os, ipywidgets, vadviz
@@ -50,7 +51,8 @@ DISPLAY = """async () => {
 }"""
 # One replay. A frame counts only if it shows a new step.
 REPLAY = """root => new Promise(resolve => {
-    const panels = root.querySelector(".vv-panels"), charts = [...root.querySelectorAll(".vv-chart")];
+    const panels = root.querySelector(".vv-panels");
+    const charts = [...root.querySelectorAll(".vv-chart, .vv-inside")].filter(part => part.checkVisibility());
     const times = [];
     let apart = 0;
     const observer = new MutationObserver(() => {
@@ -126,7 +128,7 @@ def measure(screen: Screen, kernel: psutil.Process, trips: int) -> None:
     print(
         f"replay, kernel suspended: {rate:.0f} frames/s, {rate / display:.2f} of the display's (target: 0.9)"
     )
-    if screen.root.locator(".vv-charts").is_visible():
+    if screen.root.locator(".vv-charts:visible").count():
         apart, frames = (sum(replay[key] for replay in replays) for key in ("apart", "frames"))
         print(f"  frames with a chart on another step than the picture: {apart} of {frames}")
 

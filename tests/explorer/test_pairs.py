@@ -87,8 +87,9 @@ def test_the_amortisation_gap_runs_from_the_encoders_answer_on_the_vaes_own_map(
     explorer.pair = "amortisation"
     run = view.run()
     assert explorer.trajectory.decoded[0].ravel() == pytest.approx(run["finals"][1]["decoded"], abs=1e-5)
-    before, after = run["bounds"]
+    before, after, unshocked = run["bounds"]
     assert before > 2 * after
+    assert 0 < unshocked - after < (before - after) / 4  # most of it is the shock of the zeros
 
     chart = view.ask("map", dataset="own", method="vae")
     items = torch.from_numpy(fashion.samples.items / 255).float().flatten(1)
@@ -100,8 +101,13 @@ def test_the_amortisation_gap_runs_from_the_encoders_answer_on_the_vaes_own_map(
 
 @pytest.mark.parametrize("options", [{}, {"kl_weight": 5}, {"sampling_noise": 0}])
 def test_an_optimiser_that_stands_still_shows_no_gap(view, options):
-    before, after = view.run(pair="amortisation", options={"learning_rate": 1e-6, **options})["bounds"]
+    before, after, _ = view.run(pair="amortisation", options={"learning_rate": 1e-6, **options})["bounds"]
     assert after == pytest.approx(before, rel=0.05)
+
+
+def test_with_nothing_hidden_there_is_no_shock(view):
+    before, after, unshocked = view.run(pair="amortisation", mask=["." * 28] * 28)["bounds"]
+    assert unshocked == before > after
 
 
 @pytest.mark.parametrize("method", ["vad", "vae"])

@@ -29,6 +29,9 @@ GOOD = {
         "map": {"dataset": "own", "method": "vad"},
         "spread": {"saved": SAVED, "panel": 1},
         "draws": {"saved": SAVED, "panel": 0},
+        "inside": {"saved": SAVED},
+        "moments": {"saved": SAVED, "panel": 0, "first": 5, "pictures": True},
+        "decode": {"saved": SAVED, "latent": [0.5] * 64},
         "paper": {"title": "FashionMNIST"},
         "read": {"dataset": "own", "files": [["a.png", len(PICTURE)]], "content": PICTURE},
         "read mask": {"saved": SAVED, "name": "a.png", "content": MASK},
@@ -63,6 +66,8 @@ BAD = {
     "plan": [None, {}, PLAN | {"count": 10**6}, PLAN | {"rates": [0.5] * 10}],
     "firsts": [None, [0], [3, 0, 0]],
     "at": [None, -1, 2],
+    "first": [None, -1, 6],
+    "latent": [None, [0], ["x"] * 64, [1e9] * 64],
     "least": ["1", 10**6],
     "method": [None, "best", "gaussian"],
     "panel": [None, -1, 3, True],
@@ -126,7 +131,7 @@ def test_an_unknown_request_or_part_is_named_and_what_is_no_request_is_ignored(e
 @pytest.mark.parametrize("pair", ["complete", "plus", "amortisation"])
 def test_a_hidden_value_changes_no_answer(opened, name, pair):
     explorer = opened(name, scene={"pair": pair, "options": {"max_steps": 5}})
-    view, found = Browser(explorer), []
+    view, found, last = Browser(explorer), [], {"panel": 0, "first": 5, "pictures": True}
     item, observed = explorer.item, explorer.observed
     for truth in (item[~observed], 0.25, np.nan):
         changed = item.copy()
@@ -140,6 +145,7 @@ def test_a_hidden_value_changes_no_answer(opened, name, pair):
                 [(step["latent"], step["loss"]) for step in run["steps"]],
                 [(spread["centre"], spread["std"]) for spread in spreads],
                 [run["bounds"], view.ask("draws", saved=saved)],
+                [view.ask("inside", saved=saved), view.ask("moments", saved=saved, **last)],
             ]
         )
     np.testing.assert_equal(found[1:], found[:1] * 2)

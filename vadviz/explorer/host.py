@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from vadviz.checks import check_choice, check_count
-from vadviz.explorer import links, replies, snapshot, source, uncertainty, uploads
+from vadviz.explorer import inside, links, replies, snapshot, source, uncertainty, uploads
 from vadviz.explorer.catalog import Catalog
 from vadviz.explorer.part import Part
 from vadviz.explorer.run import Run, Unfillable
@@ -66,7 +66,7 @@ class Host(Part):
         return run
 
     def opening(self) -> Reply:
-        can = ["datasets", "uncertainty", "python", "open mask", "many"]
+        can = ["datasets", "uncertainty", "python", "open mask", "many", "inside"]
         return {"datasets": [*self.catalog.titles.items()], "can": can, "linked": self.linked}
 
     def state(self) -> Reply:
@@ -117,6 +117,9 @@ class Host(Part):
             "map": self._map,
             "spread": self._spread,
             "draws": self._draws,
+            "inside": self._inside,
+            "moments": lambda saved, **wanted: inside.moments(self.run(self._asked(saved)), **wanted),
+            "decode": lambda saved, latent: inside.decoded(self.run(self._asked(saved)), latent),
             "survey": lambda saved, plan, firsts: self._surveys.collect(self._asked(saved), plan, firsts),
             "stop survey": lambda saved, plan: self._surveys.stop(self._asked(saved), plan),
             "survey mask": self._survey_mask,
@@ -207,6 +210,10 @@ class Host(Part):
         run = self.run(self._asked(saved))
         uncertainty.check(run, panel)
         return self.later(("draws", run, panel), lambda: replies.draws(uncertainty.draws(run, panel)))
+
+    def _inside(self, saved: Any) -> Reply:
+        run = self.run(self._asked(saved))
+        return self.later(("inside", run), lambda: inside.overview(run))
 
     def _survey_mask(self, saved: Any, plan: Any, at: int) -> Reply:
         cases = Cases(self._asked(saved), plan)

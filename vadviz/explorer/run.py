@@ -38,6 +38,9 @@ class Trajectory:
     loss: np.ndarray
     observed_error: np.ndarray
     hidden_error: np.ndarray
+    latent_std: np.ndarray
+    reconstruction: np.ndarray
+    kl: np.ndarray
 
 
 class Unfillable(ValueError):
@@ -115,6 +118,7 @@ class Run:
             for entry in self.entries
         ]
         self._own = [*tracks.values()]
+        self._given: dict[int, VAD] = {}
         self._workers = [track.worker for track in self.tracks if isinstance(track, ForeignTrack)]
         self.wait(MOMENT)
 
@@ -132,6 +136,12 @@ class Run:
         """Whether it ended through no fault of a method's, and so is worth running again."""
         interrupted = any(isinstance(track.failure, KeyboardInterrupt) for track in self._own)
         return interrupted or any(worker.stopped for worker in self._workers)
+
+    def given(self, panel: int) -> VAD:
+        """A panel's VAD or VAE with the item's condition, which may take a search to find."""
+        if panel not in self._given:
+            self._given[panel] = cast(VAD, self.bundle.model(self.entries[panel].method)).given(self.batch)
+        return self._given[panel]
 
     def compute(self, step: int = 0, seconds: float = 0, have: Sequence[int] = ()) -> None:
         """vadviz's own methods: as far as that step and beyond what a view has, and then for that long."""
@@ -184,6 +194,9 @@ class Run:
             np.array([answer.step.loss for answer in answers]),
             np.array([answer.errors["incomplete"] for answer in answers]),
             np.array([answer.errors["missing"] for answer in answers]),
+            np.stack([answer.step.latent_std for answer in answers]),
+            np.array([answer.step.reconstruction for answer in answers]),
+            np.array([answer.step.kl for answer in answers]),
         )
 
     def _answers(self, entry: Entry, seconds: float) -> Iterator[Answer]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import ClassVar
 
 import torch
 from torch import Tensor
@@ -15,6 +16,8 @@ PROBABILITIES = (1e-30, 1 - 2**-24)
 
 class Likelihood(Objective):
     """The paper's own: x | z ~ N(f(z), s² I)."""
+
+    name: ClassVar[str] = "gaussian"
 
     def variance(self, decoded: Tensor) -> Tensor:
         """Of each value, given its latent."""
@@ -30,6 +33,7 @@ class Likelihood(Objective):
 class Bernoulli(Likelihood):
     """Each value is 1 with probability f(z). A grey one is scored by its cross-entropy, as is usual."""
 
+    name = "bernoulli"
     noise: float = 0.0  # not used
 
     def misfit(self, decoded: Tensor, x: Tensor, observed: Tensor) -> Tensor:

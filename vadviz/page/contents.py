@@ -9,12 +9,14 @@ from vadviz.explorer import replies, snapshot
 from vadviz.explorer.catalog import OWN
 from vadviz.explorer.gallery import Gallery
 from vadviz.explorer.lineup import Lineup
+from vadviz.explorer.listing import listing
 from vadviz.explorer.scene import display_of
 from vadviz.explorer.wire import Reply, pack
 from vadviz.formats.pictures import to_8_bits
 from vadviz.kinds.landmarks import Landmarks
 from vadviz.lessons.descent import Descent
 from vadviz.methods.inference import Options
+from vadviz.methods.likelihoods import Likelihood
 from vadviz.page import models
 
 MAX_SAMPLES = 500
@@ -42,6 +44,7 @@ def contents(bundle: Bundle, carried: Sequence[str]) -> Reply:
         "shape": models.shape_model(kind) if isinstance(kind, Landmarks) else None,
         "maps": {name: replies.latent_map(bundle, name) for name in sorted(leads)},
         "paper": replies.paper(),
+        "code": listing(Likelihood),
         "playground": _playground(),
     }
 

@@ -3,6 +3,7 @@
 /** @import { Saved } from "../types" */
 /** @import { Contents } from "./types" */
 import { revive } from "../kit/arrays.js";
+import { inside } from "./inside.js";
 import { Method, encode } from "./methods.js";
 import { playground } from "./playground.js";
 import { unplaceable } from "./pose.js";
@@ -18,7 +19,10 @@ const SLICE = 12; // ms of optimising for one reply, and so the longest that a s
 /** @type {(contents: Contents) => Record<string, Requests>} By part. */
 export function host(contents) {
   const { dataset } = contents.world;
-  const parts = { explorer: { datasets: [[dataset, dataset]], can: ["many"], linked: true }, playground: {} };
+  const parts = {
+    explorer: { datasets: [[dataset, dataset]], can: ["many", "inside"], linked: true },
+    playground: {},
+  };
   return {
     "": { hello: () => ({ parts, watched: false }) },
     explorer: explorer(contents),
@@ -35,6 +39,13 @@ function explorer(contents) {
   );
   /** @type {{key: string, run: Run} | undefined} */
   let latest;
+
+  /** @param {Saved} saved */
+  function runOf(saved) {
+    const key = JSON.stringify(saved);
+    if (latest?.key !== key) latest = { key, run: new Run(saved, scenes, methods) };
+    return latest.run;
+  }
 
   /**
    * A face that cannot be filled keeps its gaps.
@@ -60,13 +71,9 @@ function explorer(contents) {
     }),
     draft: ({ over, saved, name }, content) => scenes.draft(saved ?? sceneIn(name, content), over),
     read: ({ files }, content) => readUpload(files, content, scenes),
+    run: ({ saved, have, least = 0 }) => runOf(saved).batch(have ?? [], least, have ? SLICE : 0),
+    ...inside(runOf, contents),
     ...surveys(scenes, methods),
-
-    run({ saved, have, least = 0 }) {
-      const key = JSON.stringify(saved);
-      if (latest?.key !== key) latest = { key, run: new Run(saved, scenes, methods) };
-      return latest.run.batch(have ?? [], least, have ? SLICE : 0);
-    },
   };
 }
 

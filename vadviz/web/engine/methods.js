@@ -10,6 +10,9 @@ import { place } from "./pose.js";
 
 const ENCODER_DRAWS = 64; // as in explorer/amortisation.py
 
+/** @param {Float64Array} x */
+const zeroed = (x) => x.map((value) => value || 0);
+
 export class Method {
   #weights;
   #bounded;
@@ -21,6 +24,7 @@ export class Method {
   constructor(weights, bounded) {
     this.#weights = weights;
     this.#bounded = bounded;
+    this.objective = weights.objective;
     this.decoder = weights.decoder && new Network(weights.decoder, bounded);
     this.encoder = weights.encoder && new Network(weights.encoder, false);
     this.precision = weights.precision && symmetric(weights.precision, Number(weights.mean?.length));
@@ -34,7 +38,7 @@ export class Method {
   /** In one pass, look-up or solve. @param {Float64Array} x */
   answer(x) {
     const [{ mean = new Float32Array() }, { precision }] = [this.#weights, this];
-    if (this.decoder) return this.decoder.run(this.#encode(x).mean).output;
+    if (this.decoder) return this.decode(this.#encode(x).mean);
     if (!precision) return Float64Array.from(mean);
     const filled = conditionalMean(mean, precision, x);
     return this.#bounded ? filled.map((value) => Math.min(1, Math.max(0, value))) : filled;
@@ -49,23 +53,44 @@ export class Method {
   *steps(x, options, warm, normal) {
     const decoder = /** @type {Network} */ (this.decoder);
     const start = this.encoder ? this.#encode(x) : (warm ?? options.start);
-    for (const step of optimise(decoder, { ...this.#weights.objective, ...options }, x, start, normal))
-      yield { ...step, decoded: decoder.run(step.latent).output };
+    for (const step of optimise(decoder, { ...this.objective, ...options }, x, start, normal))
+      yield { ...step, decoded: this.decode(step.latent) };
+  }
+
+  /** @param {ArrayLike<number>} latent */
+  decode(latent) {
+    return /** @type {Network} */ (this.decoder).run(Float64Array.from(latent)).output;
   }
 
   /**
-   * The negative bound of the encoder's answer, as a mean over many draws.
-   * @type {(x: Float64Array, options: Options, normal: () => number) => number}
+   * The encoder's posterior, one draw from it, and the bound's terms.
+   * @param {Float64Array} x
+   * @param {() => number} normal
    */
-  encoderLoss(x, options, normal) {
-    const decoder = /** @type {Network} */ (this.decoder);
-    const posterior = this.#encode(x);
-    const objective = { ...this.#weights.objective, ...options };
-    const losses = range(ENCODER_DRAWS).map(() => {
-      const noise = posterior.mean.map(() => options.sampling_noise * normal());
-      return bound(decoder, objective, x, posterior, noise).loss;
+  onePass(x, normal) {
+    const [decoder, posterior] = [/** @type {Network} */ (this.decoder), this.#encode(x)];
+    const { misfit, kl, std, latent } = bound(
+      decoder,
+      this.objective,
+      x,
+      posterior,
+      posterior.mean.map(normal),
+    );
+    return { input: zeroed(x), latent: posterior.mean, std, draw: latent, reconstruction: misfit, kl };
+  }
+
+  /**
+   * The negative bound on `x` of the encoder's answer to each input, as a mean over the same many draws.
+   * @type {(x: Float64Array, inputs: Float64Array[], options: Options, normal: () => number) => number[]}
+   */
+  encoderLosses(x, inputs, options, normal) {
+    const [decoder, objective] = [/** @type {Network} */ (this.decoder), { ...this.objective, ...options }];
+    const draw = () => Float64Array.from({ length: decoder.inputs }, () => options.sampling_noise * normal());
+    const draws = range(ENCODER_DRAWS).map(draw);
+    return inputs.map((input) => {
+      const posterior = this.#encode(input);
+      return mean(draws.map((noise) => bound(decoder, objective, x, posterior, noise).loss));
     });
-    return mean(losses);
   }
 
   /** @type {(x: Float64Array) => Posterior} */
@@ -74,10 +99,9 @@ export class Method {
     const prior = { mean: new Float64Array(size), logStd: new Float64Array(size) };
     if (!this.encoder || x.every(Number.isNaN)) return prior;
     // The encoder reads the item with zeros in its gaps, and then a 1 for each gap.
-    const zeroed = x.map((value) => value || 0);
     const gaps = x.map((value) => Number(Number.isNaN(value)));
-    const { output } = this.encoder.run(Float64Array.from([...zeroed, ...gaps]));
-    const { log_variance: fixed } = this.#weights.objective;
+    const { output } = this.encoder.run(Float64Array.from([...zeroed(x), ...gaps]));
+    const { log_variance: fixed } = this.objective;
     const limited = (/** @type {number} */ value) => Math.min(3, Math.max(-12, value + START_LOG_STD));
     return {
       mean: output.slice(0, size),

@@ -3,6 +3,7 @@
 /** @import { Batch, Panel, Saved, Track } from "../types" */
 /** @import { Scenes } from "./scenes.js" */
 /** @import { Method } from "./methods.js" */
+/** @import { Moment } from "./types" */
 import { filled, known, mean } from "../kit/arrays.js";
 import { Random } from "../kit/random.js";
 import { fromRows, moved } from "../state/saved.js";
@@ -12,6 +13,7 @@ import { encode } from "./methods.js";
 const LAST_STEPS = 20; // whose losses stand for the end of a search
 
 /** @typedef {{decoded: Float64Array, latent: ArrayLike<number>, loss: number | null, ending: Track["ending"]}} State */
+/** @typedef {Track & {source: Iterator<State>, states: Omit<State, "decoded">[]}} Ongoing */
 
 /** @param {string} seed */
 export function normals(seed) {
@@ -29,13 +31,13 @@ export function* progress(method, { stepped, options }, x, warm = null, normal =
 }
 
 export class Run {
-  /** @type {(Track & {source: Iterator<State>})[]} */
+  /** @type {Ongoing[]} */
   #tracks;
   /** @type {Batch["bounds"]} */
   #bounds;
   #message;
   #score;
-  #encoderLoss;
+  #encoderLosses;
 
   /**
    * @param {Saved} saved
@@ -49,7 +51,10 @@ export class Run {
     const observed = known(item, fromRows(saved.mask));
     const shown = filled(item, observed);
     const { x, restore, doubt } = encode(shown, shape);
-    const panels = scenes.panels(saved);
+    const panels = (this.panels = scenes.panels(saved));
+    this.x = x;
+    this.restore = restore;
+    this.methods = panels.map(({ method }) => methods[method]);
     const [lead, sources] = [
       panels.find(({ stepped }) => stepped),
       panels.map(({ options }) => noise(options.seed)),
@@ -61,16 +66,19 @@ export class Run {
     };
     this.#tracks = panels.map((panel, at) => {
       const source = progress(
-        methods[panel.method],
+        this.methods[at],
         panel,
         x,
         panel === lead ? saved.warm_start : null,
         sources[at],
       );
-      return { steps: [], ending: "", message: "", source };
+      return { steps: [], ending: "", message: "", source, states: [] };
     });
     if (saved.pair === "amortisation")
-      this.#encoderLoss = () => methods[panels[0].method].encoderLoss(x, panels[0].options, sources[0]);
+      this.#encoderLosses = (/** @type {Float64Array} */ answer) => {
+        const whole = x.map((value, index) => (Number.isNaN(value) ? answer[index] : value));
+        return this.methods[0].encoderLosses(x, [x, whole], panels[0].options, sources[0]);
+      };
   }
 
   /**
@@ -92,19 +100,29 @@ export class Run {
     return { tracks, message: this.#message, bounds: this.#bounds };
   }
 
-  /** @param {Track & {source: Iterator<State>}} track */
+  /** A search's steps from `first` on, as far as they are computed. @type {(panel: number, first: number) => Moment[]} */
+  moments(panel, first) {
+    const track = this.#tracks[panel];
+    while (!track.ending && track.steps.length <= first) this.#advance(track);
+    return /** @type {any} */ (track.states.slice(first));
+  }
+
+  /** @param {Ongoing} track */
   #advance(track) {
     const [started, { steps }] = [performance.now(), track];
-    const { decoded, latent, loss, ending } = track.source.next().value;
+    const { decoded, ...state } = track.source.next().value;
+    const { latent, loss, ending } = state;
     if (!decoded.every(Number.isFinite) || !Number.isFinite(loss ?? 0)) {
       Object.assign(track, { ending: "stopped", message: "The search diverged. Lower the learning rate." });
       return;
     }
     const milliseconds = (steps.at(-1)?.milliseconds ?? 0) + performance.now() - started;
     steps.push({ ...this.#score(decoded), latent: new Float32Array(latent), loss, milliseconds });
+    track.states.push(state);
     track.ending = ending;
-    if (!ending || !this.#encoderLoss || track !== this.#tracks[0]) return;
+    if (!ending || !this.#encoderLosses || track !== this.#tracks[0]) return;
     const last = steps.slice(-Math.min(LAST_STEPS, Math.floor(steps.length / 4) + 1));
-    this.#bounds = [this.#encoderLoss(), mean(last.map((step) => Number(step.loss)))];
+    const [encoder, unshocked] = this.#encoderLosses(decoded);
+    this.#bounds = [encoder, mean(last.map((step) => Number(step.loss))), unshocked];
   }
 }

@@ -1,5 +1,6 @@
 // What Python puts in a page (page/contents.py), once its arrays are revived.
 
+import type { Overview } from "../inside";
 import type {
   Figure,
   Ground,
@@ -45,6 +46,7 @@ export interface Contents {
   shape: ShapeModel | null; // for items that have a pose
   maps: Record<string, LatentMap>;
   paper: Record<string, Figure[]>;
+  code: Overview["code"];
   playground: { world: Ground; state: Setup; samples: Samples; options: Options };
 }
 

@@ -1,4 +1,4 @@
-/** What lies under the play bar, and the tabs that choose it: this run's charts, many items or the paper's. */
+/** What lies under the play bar, and the tabs that choose it: this run's charts, or another view. */
 
 /** @import { Act, Context, Figure } from "../types" */
 /** @import { Offer } from "../kit/controls.js" */
@@ -8,11 +8,13 @@ import { box, editing } from "../kit/dom.js";
 import { Charts } from "./charts.js";
 import { Draws } from "./draws.js";
 import { figuresOf } from "./figures.js";
+import { Inside } from "./inside.js";
 import { Many } from "./many.js";
 
 /** @type {Offer[]} */
 const TABS = [
   ["run", "This run", "The search on show, step by step"],
+  ["inside", "Inside", "The search and the encoder at work, with the maths and the code"],
   ["many", "Many items", "These methods, compared over the gallery"],
   ["paper", "The paper", "The paper's experiments, reproduced"],
 ];
@@ -29,6 +31,8 @@ export class Depth {
   #charts;
   /** @type {Many | undefined} Made when it is first opened. */
   #many;
+  /** @type {Inside | undefined} Likewise. */
+  #inside;
 
   /**
    * @param {Session} session
@@ -40,13 +44,15 @@ export class Depth {
     /** @param {string} title */
     const read = async (title) => (this.#paper = { title, figures: await session.ask("paper", { title }) });
     this.#session = session;
-    this.#offered = TABS.filter(([name]) => name !== "many" || can.includes(name));
+    this.#offered = TABS.filter(([name]) => ["run", "paper", ...can].includes(name));
     this.#tabs = choice("Charts", (tab) =>
       act(async ({ world: { papers, dataset } }) => {
         const own = [dataset, Object.fromEntries(datasets)[dataset]].map(letters);
         this.#tab = tab;
         if (tab === "many" && !this.#many)
           this.root.append((this.#many = new Many(session, act, context)).root);
+        if (tab === "inside" && !this.#inside)
+          this.root.append((this.#inside = new Inside(session, act, context)).root);
         if (tab === "paper") await read(papers.find((title) => own.includes(letters(title))) ?? papers[0]);
       }),
     );
@@ -60,6 +66,7 @@ export class Depth {
   showStep(position) {
     const { shown, stale } = this.#session;
     if (this.#tab === "paper") this.#charts.show(this.#paper?.figures ?? null);
+    else if (this.#tab === "inside") this.#inside?.showStep();
     else if (this.#tab === "run" && shown) this.#charts.show(stale ? null : figuresOf(shown), position);
   }
 
@@ -70,8 +77,9 @@ export class Depth {
     this.#tabs.show(this.#offered, tab);
     this.#papers.show(offers(desk.world.papers), this.#paper?.title ?? "");
     this.#papers.root.hidden = tab !== "paper";
-    this.#charts.root.hidden = draws || tab === "many";
+    this.#charts.root.hidden = draws || !["run", "paper"].includes(tab);
     this.#draws.root.hidden = !draws;
+    this.#inside?.show(tab === "inside");
     this.#many?.show(tab === "many");
     if (draws && shown) this.#draws.show(shown, stale, epoch);
   }

@@ -1,12 +1,14 @@
 /** The files that the Share menu makes and opens. */
 
+/** @import { Moment } from "../inside" */
 /** @import { Kind, Values } from "../types" */
 /** @import { Session } from "../state/session.js" */
 import { GIFEncoder, applyPalette, quantize } from "gifenc";
 import { filled, fromLevels, range } from "../kit/arrays.js";
 import { cell, checkSize, save } from "../kit/dom.js";
 import { sleep } from "../kit/errand.js";
-import { MAX_FILE_BYTES, toFile } from "../state/saved.js";
+import { allMoments } from "../state/inside.js";
+import { MAX_FILE_BYTES, shortest, toFile } from "../state/saved.js";
 import { MAX_BYTES } from "./files.js";
 import { Sheet } from "./sheet.js";
 
@@ -24,6 +26,20 @@ function png(values, { shape: [height, width] }) {
     );
   canvas.getContext("2d")?.putImageData(image, 0, 0);
   return canvas.convertToBlob();
+}
+
+/** @typedef {[head: string, values: (number | null)[]]} Column */
+
+/** @type {(name: string, moments: Moment[]) => Column[]} The bound's terms, and each latent's width. */
+function posteriorColumns(name, moments) {
+  if (!moments.length) return [];
+  /** @type {(head: string, read: (moment: Moment) => number | null) => Column} */
+  const column = (head, read) => [`${name}_${head}`, moments.map(read)];
+  return [
+    column("reconstruction", ({ reconstruction }) => reconstruction),
+    column("kl", ({ kl }) => kl),
+    ...range(moments[0].std.length).map((index) => column(`std_${index}`, ({ std }) => shortest(std[index]))),
+  ];
 }
 
 export class Exports {
@@ -74,20 +90,27 @@ export class Exports {
   /** A row for each step. A method that has ended keeps its last answer. */
   curves = async () => {
     const run = await this.#finished();
-    /** @type {(title: string, field: "loss" | "observed" | "hidden") => {head: string, field: typeof field, panel: number}[]} */
-    const columnsOf = (title, field) =>
+    const moments = await Promise.all(
+      run.panels.map(({ stepped }, panel) => (stepped ? allMoments(this.#session.ask, run, panel) : [])),
+    );
+    /** @type {(title: string, field: "loss" | "observed" | "hidden") => Column[]} */
+    const scores = (title, field) =>
       run.panels.flatMap(({ name, stepped }, panel) =>
-        stepped || field === "hidden" ? [{ head: `${name}_${title}`, field, panel }] : [],
+        stepped || field === "hidden"
+          ? [[`${name}_${title}`, run.tracks[panel].steps.map((step) => step[field])]]
+          : [],
       );
+    /** @type {Column[]} */
     const columns = [
-      ...columnsOf("loss", "loss"),
-      ...columnsOf("observed_error", "observed"),
-      ...columnsOf("hidden_error", "hidden"),
+      ...scores("loss", "loss"),
+      ...scores("observed_error", "observed"),
+      ...scores("hidden_error", "hidden"),
+      ...run.panels.flatMap(({ name }, panel) => posteriorColumns(name, moments[panel])),
     ];
-    const heads = columns.map(({ head }) => (/^\w[\w-]*$/.test(head) ? head : cell(head)));
+    const heads = columns.map(([head]) => (/^\w[\w-]*$/.test(head) ? head : cell(head)));
     const rows = range(run.last + 1).map((step) => [
       step,
-      ...columns.map(({ field, panel }) => run.answers(step)[panel]?.[field]),
+      ...columns.map(([, values]) => values[Math.min(step, values.length - 1)]),
     ]);
     this.#save("curves.csv", `${[["step", ...heads], ...rows].join("\n")}\n`);
   };

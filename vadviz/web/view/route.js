@@ -1,0 +1,128 @@
+/** One way from the gap to a picture, as a row of the Inside view: the VAD's loop, or the VAE's one pass. */
+
+/** @import { Moment, Pass } from "../inside" */
+/** @import { Panel, Subject, Values } from "../types" */
+import { drawings } from "../draw/kinds.js";
+import { drawBars, drawPosterior } from "../draw/latents.js";
+import { fromLevels } from "../kit/arrays.js";
+import { box, element, setText, soft } from "../kit/dom.js";
+import { TERMS, nats } from "./bound.js";
+
+const GAIN = 3; // on the misfit, which is otherwise too faint to see
+
+/** @typedef {{subject: Subject, panel: Panel, reach: number}} Setting Its item has NaN in the gap. */
+
+/**
+ * @param {string} name
+ * @param {string} terms Those that light it up. Pointing at it lights the first.
+ * @param {string} title
+ * @param {string} label
+ */
+function stage(name, terms, title, label) {
+  const [canvas, note] = [element("canvas", { role: "img", "aria-label": label }), soft()];
+  const caption = element("figcaption", {}, element("span", {}, title), note);
+  const root = element("figure", { class: `vv-${name}`, "data-terms": terms }, canvas, caption);
+  return { root, canvas, note };
+}
+
+/** @param {string} name */
+const network = (name) =>
+  element("button", { type: "button", class: `vv-network vv-${name}`, "data-terms": name }, name);
+
+class Route {
+  #label = element("strong");
+  #absent;
+  #stages;
+
+  /**
+   * @param {string} name For a screen reader.
+   * @param {string} absent What is said when no such method is on show.
+   */
+  constructor(name, absent) {
+    this.posterior = stage("posterior", "kl loss", "μ ± σ, over the prior", `The ${name}’s posterior`);
+    this.draw = stage("draw", "draw", "z = μ + σε", `The ${name}’s draw`);
+    this.picture = stage("picture", "decoder", "f(z)", `The ${name}’s decoded draw`);
+    this.misfit = stage("misfit", "reconstruction loss", "misfit", `The ${name}’s misfit, where observed`);
+    this.misfit.root.title = `How far f(z) is from each observed value, drawn ${GAIN} times larger. The gap has no term.`;
+    this.head = box("head", this.#label);
+    this.#absent = element("p", { class: "vv-soft" }, absent);
+    const { posterior, draw, picture, misfit } = this;
+    this.#stages = box(
+      "stages",
+      this.head,
+      posterior.root,
+      draw.root,
+      network("decoder"),
+      picture.root,
+      misfit.root,
+    );
+    this.root = element("div", { role: "group", "aria-label": `The ${name}` }, this.#stages, this.#absent);
+  }
+
+  /** @param {Panel} [panel] */
+  offer(panel) {
+    [this.#stages.hidden, this.#absent.hidden] = [!panel, Boolean(panel)];
+    setText(this.#label, panel?.label ?? "");
+    this.root.style.setProperty("--vv-method", panel?.colour ?? "");
+  }
+
+  /** @type {(setting: Setting, pass: Pass, chosen?: number) => void} */
+  drawPass({ subject, panel: { colour }, reach }, { latent, std, draw, decoded: levels }, chosen) {
+    const [drawing, decoded] = [drawings[subject.kind.name], fromLevels(levels)];
+    const magnified = subject.item.map((value, index) => value + GAIN * (decoded[index] - value));
+    drawPosterior(this.posterior.canvas, latent, std, reach, colour, chosen);
+    drawBars(this.draw.canvas, draw, reach, colour);
+    drawing.answer(this.picture.canvas, subject, decoded, "decoded", colour);
+    drawing.answer(this.misfit.canvas, subject, magnified, "error", colour);
+  }
+
+  /** @param {Pass} pass */
+  write({ reconstruction, kl }) {
+    setText(this.posterior.note, kl === null ? "" : `KL ${nats(kl)}`);
+    setText(this.misfit.note, nats(reconstruction));
+  }
+}
+
+export class Loop extends Route {
+  #pull = stage("pull", "gradient", "", "The gradient’s pull on each latent");
+  hint = soft();
+
+  constructor() {
+    super("search", "No method on show searches a latent space. Choose a VAD in a panel to see its loop.");
+    const back = element("div", { class: "vv-back", "data-terms": "gradient" });
+    back.append(element("span", {}, "the gradient pulls on each μ, and round again"));
+    this.#pull.root.title = "Up or down, on a log scale.";
+    this.posterior.root.before(this.#pull.root);
+    this.misfit.root.after(back);
+    this.head.append(this.hint);
+  }
+
+  /**
+   * @type {(setting: Setting, moment: Moment, strongest: number, chosen?: number) => void}
+   *   `strongest` is the largest gradient of the run.
+   */
+  show(setting, moment, strongest, chosen) {
+    const pull = moment.gradient.map((slope) => -Math.asinh(slope));
+    this.drawPass(setting, moment, chosen);
+    drawBars(this.#pull.canvas, pull, Math.asinh(strongest) || 1, TERMS.gradient.colour);
+    this.write(moment);
+  }
+}
+
+export class OnePass extends Route {
+  #input = stage("zeros", "encoder", "0 in the gap", "The encoder’s input, with zeros in the gap");
+
+  constructor() {
+    super("encoder", "No encoder is on show. Choose a VAE in a panel to see its one pass.");
+    this.root.className = "vv-one-pass";
+    this.head.after(this.#input.root, network("encoder"));
+  }
+
+  /** @type {(setting: Setting, pass: Pass & {input: Values}) => void} */
+  show(setting, pass) {
+    const { subject, panel } = setting;
+    drawings[subject.kind.name].alternative(this.#input.canvas, subject, pass.input, panel.colour);
+    this.drawPass(setting, pass);
+    this.write(pass);
+  }
+}
