@@ -107,8 +107,8 @@ def made_up():
     }
 
 
-def answers(bundle, x):
-    """Of every method, for two items."""
+def answers(bundle, x, **drawing):
+    """Of every method, for two items. A bundle that has gained a learned prior needs prior="standard"."""
     x = x[:2] / 255 if x.dtype == np.uint8 else x[:2]
     observed = None if x.ndim == 2 else vadviz.random_mask("random", x.shape, 0.4, seed=1)
     found = {}
@@ -117,7 +117,8 @@ def answers(bundle, x):
         found |= {f"{method} decoded": result.decoded, f"{method} std": result.std}
         found[f"{method} fills"] = bundle.sample(1, 2, method=method, x=x, observed=observed, **STEPS)
     steps = bundle.steps(x[0], None if observed is None else observed[0], **STEPS)
-    return found | {"losses": np.array([step.loss for step in steps]), "prior": bundle.sample(2, 2)}
+    losses = np.array([step.loss for step in steps])
+    return found | {"losses": losses, "prior": bundle.sample(2, 2, **drawing)}
 
 
 def train_in(checkpoints, images, stage, watch=None):

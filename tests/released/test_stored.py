@@ -37,7 +37,7 @@ def test_a_bundle_gives_the_same_answers_before_and_after_saving_it_again(kind, 
 @pytest.mark.parametrize("name", record.SHIPPED)
 def test_a_shipped_bundle_gives_the_same_answers(name):
     bundle = vadviz.load(name)
-    assert_as_released(name, record.answers(bundle, bundle.samples.items))
+    assert_as_released(name, record.answers(bundle, bundle.samples.items, prior="standard"))
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_a_checkpoint_resumes_where_it_stopped(stage, remaining, tolerance, tmp_
     folder, epochs = shutil.copytree(STORED / f"{stage}-stage", tmp_path / "run"), []
     bundle = record.train_in(folder, ITEMS["grey"], stage, lambda at: epochs.append(at.epoch))
     assert epochs == remaining
-    assert_as_released(f"{stage}-stage", record.answers(bundle, ITEMS["grey"]), tolerance)
+    assert_as_released(f"{stage}-stage", record.answers(bundle, ITEMS["grey"], prior="standard"), tolerance)
 
 
 @pytest.mark.parametrize("form", ["file", "link"])

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from torch import Tensor
 
 from vadviz.bundle import storage
-from vadviz.bundle.card import model_card
+from vadviz.bundle.card import card_files
 from vadviz.bundle.result import PICTURED, Preview
 from vadviz.bundle.result import Result as Result
 from vadviz.bundle.training_items import neighbours_for
@@ -24,6 +25,7 @@ from vadviz.methods.function import Function
 from vadviz.methods.inference import Options
 from vadviz.methods.latent import VAD
 from vadviz.methods.neighbours import Neighbours
+from vadviz.methods.prior import PRIORS
 from vadviz.paths import shipped
 from vadviz.writing import latest
 
@@ -181,21 +183,25 @@ class Bundle(storage.Contents):
         seed: int = 0,
         *,
         method: str = "vad",
+        prior: str | None = None,
         x: Any = None,
         observed: Any = None,
         warn: bool = True,
         condition: Any = None,
         **options: Any,
     ) -> np.ndarray:
-        """Decode `count` draws from the prior or, given `x`, plausible fills of it: `[count, *x.shape]`."""
+        """Decode `count` draws from the prior or, given `x`, plausible fills of it: `[count, *x.shape]`.
+
+        `prior` is "standard", for N(0, I), or "learned". Draws take the learned one where the method has one,
+        and fills the standard one.
+        """
+        options |= {} if x is None or prior is None else {"prior": prior}
         model, settings = self.model(method), changed(Options(seed), options)
         check_count("count", count, 0, MAX_DRAWS)
         if x is None:
             if observed is not None:
                 raise ValueError("`observed` arrived without `x`. Pass the item too.")
-            if (drawn := model.generate(count, seed, condition)) is None:
-                raise ValueError(f"{method!r} has no latent to draw from. Use a VAD or a VAE, or pass `x`.")
-            return self.kind.generated(drawn)
+            return self.kind.generated(self._generate(method, prior, count, seed, condition))
         items = self.kind.read(x, observed)
         fills = np.empty((count, *items.values.shape), items.values.dtype)
         for rows, batch in self._batches(items, warn, condition):
@@ -211,9 +217,22 @@ class Bundle(storage.Contents):
         """`neighbours` is left out, with a warning, since it would need all the training items."""
         models = {name: method for name, method in self.models.items() if not isinstance(method, Neighbours)}
         stored = replace(self, models=models)
-        storage.write(stored, model_card(stored), Path(folder).expanduser(), overwrite)
+        storage.write(stored, card_files(stored), Path(folder).expanduser(), overwrite)
         if len(models) < len(self.models):
             warnings.warn(f"Saved without the method 'neighbours'. {Neighbours.unstorable}", stacklevel=2)
+
+    def _generate(self, method: str, prior: str | None, count: int, seed: int, condition: Any) -> Tensor:
+        model = self.model(method)
+        if not isinstance(model, VAD):
+            raise ValueError(f"{method!r} has no latent to draw from. Use a VAD or a VAE, or pass `x`.")
+        if prior is None:
+            prior = "learned" if model.prior else "standard"
+        if check_choice("prior", prior, PRIORS) == "learned" and not model.prior:
+            raise ValueError(
+                f"{method!r} has no learned prior: `vadviz train` fits one, for images and landmarks. "
+                "Pass prior='standard'."
+            )
+        return model.generator(count, condition)(model.prior_latents(count, seed, prior))
 
     def _batches(self, items: Items, warn: bool, condition: Any) -> Iterator[tuple[slice, Encoded]]:
         """The items a chunk at a time. One warning at the end names those that cannot be filled."""

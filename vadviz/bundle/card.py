@@ -1,10 +1,30 @@
 """The model card: a bundle's manifest, written for people."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from vadviz.bundle.storage import Contents
-from vadviz.methods import Method
+import numpy as np
+import torch
+
+from vadviz.bundle.storage import CARD, PICTURE, Contents
+from vadviz.figure.canvas import Png
+from vadviz.figure.items import DRAWINGS, INK, Square, Subject
+from vadviz.methods import VAD, Method
+
+PRIOR_NAMES = {"standard": "N(0, I)", "learned": "learned"}
+PICTURED, SIDE, SPACE, LEFT = 12, 56, 4, 100  # draws in a row of the picture, and its sizes
+DRAW_MEASURES = (
+    "2,000 draws from each prior. The Fréchet distance is to 2,000 test images, in the training images' "
+    "first 50 principal components. A draw's class is that of its 10 nearest training images. A copy would "
+    "be close to a training image. Without copying, half of the draws are nearer to one of 10,000 training "
+    "images than to any of the 10,000 test images."
+)
+
+
+def card_files(bundle: Contents) -> dict[str, bytes]:
+    """A card has a picture where its bundle's draws were measured."""
+    draws = bundle.about.get("draws")
+    return {CARD: model_card(bundle).encode()} | ({PICTURE: _picture(bundle, draws["rows"])} if draws else {})
 
 
 def model_card(bundle: Contents) -> str:
@@ -25,6 +45,9 @@ def model_card(bundle: Contents) -> str:
             parts += [f"Stopped before these were fully trained, or begun: {', '.join(training['stopped'])}."]
     if scores := about.get("scores"):
         parts += ["## Held-out errors", f"    {scores['command']}", score_tables(bundle, scores)]
+    if draws := about.get("draws"):
+        picture = f"![The first draws from each prior, for each model]({PICTURE})"
+        parts += ["## Draws", picture, f"    {draws['command']}", DRAW_MEASURES, draw_table(draws["rows"])]
     if bundle.samples:
         parts += [
             "## Sample items",
@@ -48,6 +71,39 @@ def score_tables(bundle: Contents, scores: Mapping[str, Any]) -> str:
             lines.append(_row([f"`{name}`", training_gaps(bundle.models[name]), *cells]))
         parts += [f"{caption}, on {scores['items']}, under one draw of the masks:", "\n".join(lines)]
     return "\n\n".join(parts)
+
+
+def draw_table(rows: Sequence[Mapping[str, Any]]) -> str:
+    titles = ["method", "prior", "Fréchet distance", "rarest class", "closest to a training image"]
+    lines = [_row([*titles, "nearer to training than to test"]), _row(["---"] * 6)]
+    for row in rows:
+        figures = "{distance:.2f} {rarest:.1%} {closest:.2f} {nearer:.0%}".format_map(row).split()
+        lines.append(_row([f"`{row['method']}`", PRIOR_NAMES[row["prior"]], *figures]))
+    return "\n".join(lines)
+
+
+@torch.no_grad()
+def _picture(bundle: Contents, rows: Sequence[Mapping[str, Any]]) -> bytes:
+    kind, pitch = bundle.kind, SIDE + SPACE
+    assert kind.display is not None
+    canvas, whole = (
+        Png(LEFT + PICTURED * pitch, SPACE + len(rows) * pitch, 1),
+        np.zeros(kind.mask_shape, bool),
+    )
+    for line, row in enumerate(rows):
+        if not isinstance(model := bundle.models.get(row["method"]), VAD):
+            continue
+        top = SPACE + line * pitch
+        canvas.text(SPACE, top + SIDE / 2 - 3, row["method"], INK, "start", bold=True)
+        canvas.text(SPACE, top + SIDE / 2 + 11, PRIOR_NAMES[row["prior"]], INK, "start")
+        for place, item in enumerate(
+            kind.generated(model.decoder(model.prior_latents(PICTURED, 0, row["prior"])))
+        ):
+            subject = Subject(
+                whole, None, kind.display.window(item), kind.display.description.get("lines", ())
+            )
+            DRAWINGS[kind.name].draw(canvas, Square(LEFT + place * pitch, top, SIDE), subject, item, INK)
+    return canvas.content()
 
 
 def training_gaps(method: Method) -> str:

@@ -3,7 +3,8 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,22 +17,26 @@ from vadviz.checks import check_choice
 from vadviz.files import read_limited
 from vadviz.kinds import kind_named
 from vadviz.kinds.kind import Data, Kind
-from vadviz.methods import TYPES, VAD, Method
+from vadviz.methods import EXTRAS, TYPES, VAD, Method
 from vadviz.writing import check_writable, latest, occupied, replace_files
 
 FORMAT = "vadviz-bundle"
 VERSION = 1
 MANIFEST = "manifest.json"
-CARD = "README.md"
+CARD, PICTURE = "README.md", "draws.png"
 PART_NAME = re.compile(r"[a-z0-9][a-z0-9-]*")
 MAX_MANIFEST_BYTES = 20_000_000  # room for the names of the widest table's columns
+
+
+class NewerFormat(ValueError):
+    """A part that is whole, but that only a later vadviz can read."""
 
 
 @dataclass(repr=False, eq=False)
 class Contents:
     kind: Kind
     models: dict[str, Method]
-    about: dict[str, Any] = field(default_factory=dict)  # title, data, terms, training and scores
+    about: dict[str, Any] = field(default_factory=dict)  # title, data, terms, training, scores and draws
     samples: Data | None = None
     sample_latents: dict[str, Tensor] = field(default_factory=dict)  # for each VAD's latent map
 
@@ -57,14 +62,14 @@ def check_target(folder: Path, overwrite: bool) -> dict[str, Any]:
     return manifest
 
 
-def write(contents: Contents, card: str, folder: Path, overwrite: bool) -> None:
+def write(contents: Contents, card: dict[str, bytes], folder: Path, overwrite: bool) -> None:
     """Whatever goes wrong, the folder opens as the earlier bundle or as this one."""
     for name, method in contents.models.items():
         if method.unstorable:
             raise ValueError(f"The method {name!r} lives in memory only. {method.unstorable}")
     earlier = check_target(folder, overwrite)
     parts = _parts(contents)
-    replace_files(folder, parts | {MANIFEST: _manifest(contents, parts), CARD: card.encode()})
+    replace_files(folder, parts | {MANIFEST: _manifest(contents, parts)} | card)
     for name in _listed_parts(earlier) - _listed_parts(_read_manifest(folder)):
         (folder / name).unlink(missing_ok=True)
 
@@ -73,14 +78,18 @@ def _listed_parts(manifest: dict[str, Any]) -> set[str]:
     """Even of a damaged manifest, so that a new bundle can take its place."""
     methods = manifest.get("methods")
     names = [*methods] if isinstance(methods, dict) else []
+    with suppress(AttributeError, KeyError, TypeError):
+        entries = manifest["methods"].values()
+        names += [str(extra["part"]) for entry in entries for extra in entry.get("extras", {}).values()]
     names += ["samples"] if manifest.get("samples") else []
     names += ["kind"] if isinstance(kind := manifest.get("kind"), dict) and kind.get("tensors") else []
-    return {_part(name) for name in names if PART_NAME.fullmatch(name)}
+    pictured = isinstance(about := manifest.get("about"), dict) and about.get("draws")
+    return {_part(name) for name in names if PART_NAME.fullmatch(name)} | ({PICTURE} if pictured else set())
 
 
 def _manifest(contents: Contents, parts: dict[str, bytes]) -> bytes:
     names = {method: name for name, method in TYPES.items()}
-    samples = contents.samples
+    samples, extras = contents.samples, _extras(contents)
     manifest = {
         "format": FORMAT,
         "version": VERSION,
@@ -94,6 +103,11 @@ def _manifest(contents: Contents, parts: dict[str, bytes]) -> bytes:
                 "type": names[type(method)],
                 "missing_rate": method.missing_rate,
                 "config": method.config(),
+                "extras": {
+                    key: {"part": extras[extra], "version": extra.version}
+                    for key in EXTRAS
+                    if (extra := getattr(method, key, None))
+                },
             }
             for name, method in contents.models.items()
         },
@@ -110,8 +124,19 @@ def _manifest(contents: Contents, parts: dict[str, bytes]) -> bytes:
     return content
 
 
+def _extras(contents: Contents) -> dict[Any, str]:
+    """The name of each one's part. Methods that share one share its file."""
+    return {
+        extra: f"{name}-{key}"
+        for name, method in reversed(contents.models.items())
+        for key in EXTRAS
+        if (extra := getattr(method, key, None))
+    }
+
+
 def _parts(contents: Contents) -> dict[str, bytes]:
     parts = {name: method.state_dict() for name, method in contents.models.items()}
+    parts |= {name: asdict(extra) for extra, name in _extras(contents).items()}
     if contents.kind.tensors():
         parts["kind"] = contents.kind.tensors()
     if samples := contents.samples:
@@ -142,6 +167,8 @@ def read(folder: Path) -> Contents:
     manifest = _read_manifest(folder)
     try:
         return _read_parts(manifest, folder)
+    except NewerFormat:
+        raise
     except (KeyError, TypeError, ValueError, RuntimeError, AttributeError) as error:
         cause = f"{MANIFEST} lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
         raise ValueError(f"The bundle in {folder} is damaged: {cause:.300}. Copy it again.") from error
@@ -179,6 +206,13 @@ def _read_tensors(manifest: dict[str, Any], folder: Path, name: str) -> dict[str
     }
 
 
+def _read_weights(manifest: dict[str, Any], folder: Path, name: str) -> dict[str, Tensor]:
+    weights = _read_tensors(manifest, folder, name)
+    if not all(value.isfinite().all() for value in weights.values()):
+        raise ValueError(f"the weights of {name} are not finite")
+    return weights
+
+
 def _read_parts(manifest: dict[str, Any], folder: Path) -> Contents:
     entry = manifest["kind"]
     learned = _read_tensors(manifest, folder, "kind") if entry["tensors"] else {}
@@ -186,15 +220,20 @@ def _read_parts(manifest: dict[str, Any], folder: Path) -> Contents:
     contents = Contents(kind, {}, dict(manifest["about"]))
     if not manifest["methods"]:
         raise ValueError(f"{MANIFEST} lists no methods")
+    extras: dict[str, Any] = {}
     for name, entry in manifest["methods"].items():
-        weights = _read_tensors(manifest, folder, name)
-        if not all(value.isfinite().all() for value in weights.values()):
-            raise ValueError(f"the weights of {name} are not finite")
+        weights = _read_weights(manifest, folder, name)
         method = TYPES[check_choice("type of method", entry["type"], TYPES)].from_config(
             entry["config"], kind
         )
         method.load_state_dict(weights)
         method.missing_rate = float(entry["missing_rate"])
+        for key, extra in entry.get("extras", {}).items():  # the first release wrote none
+            if key not in EXTRAS or extra["version"] != EXTRAS[key].version:
+                raise NewerFormat(f"The {key} of {name} in {folder} has a newer format. Upgrade vadviz.")
+            if (part := extra["part"]) not in extras:
+                extras[part] = EXTRAS[key](**_read_weights(manifest, folder, part))
+            setattr(method, key, extras[part])
         contents.models[name] = method.requires_grad_(False)
     if entry := manifest["samples"]:
         tensors = _read_tensors(manifest, folder, "samples")

@@ -149,4 +149,4 @@ def _train(source: Input, request: Request, values: np.ndarray) -> Bundle:
     preset, most = request.preset or "full", MAX_VALUES // values[0].size
     too_many = source.kind == IMAGES and preset == "full" and len(values) > most
     items = most if too_many else None
-    return train(data, preset=preset, items=items, seed=request.seed, device=request.device)
+    return train(data, preset=preset, items=items, priors=False, seed=request.seed, device=request.device)

@@ -1,9 +1,12 @@
 """Ways to fill a gap, and the registry through which the rest of vadviz knows them."""
 
+from typing import Any
+
 from vadviz.methods import latent_training, plus
 from vadviz.methods.base import Method
 from vadviz.methods.baselines import Gaussian, LowRankGaussian, Mean, fit_baselines
 from vadviz.methods.latent import VAD, VAE
+from vadviz.methods.prior import Gaps, Prior
 
 TYPES: dict[str, type[Method]] = {  # by their names in a manifest
     "vad": VAD,
@@ -13,6 +16,8 @@ TYPES: dict[str, type[Method]] = {  # by their names in a manifest
     "low-rank-gaussian": LowRankGaussian,
     **plus.TYPES,
 }
+# Fitted to a finished decoder, and stored apart from it: dataclasses of tensors, by their attribute of a VAD.
+EXTRAS: dict[str, Any] = {"prior": Prior, "gaps": Gaps}
 STAGES = (latent_training.STAGE, plus.STAGE)  # of training, in order
 FITS = (fit_baselines,)  # for methods that need no epochs
 BASELINES = ("gaussian", "mean")  # by their names in a bundle

@@ -89,10 +89,6 @@ class Method(nn.Module, ABC):
         """Plausible fills, [count, N, *item_shape], or None if it has only one."""
         return None
 
-    def generate(self, count: int, seed: int, condition: Any = None) -> Tensor | None:
-        """Decoded draws from its prior, [count, D], or None if it has no latent."""
-        return None
-
     def gallery_latents(self, batch: Encoded) -> Tensor | None:
         """[N, L] for the latent map, if finding them is slow enough to be worth storing."""
         return None

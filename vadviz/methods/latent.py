@@ -7,13 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from vadviz.kinds.kind import Encoded, Kind
 from vadviz.methods.base import Fill, Model, Step, finite
 from vadviz.methods.gradients import one_at_a_time
 from vadviz.methods.inference import ENCODER, STARTS, Options, State, optimise
 from vadviz.methods.likelihoods import Likelihood
+from vadviz.methods.prior import Gaps, Prior
 from vadviz.paper import model as paper
 from vadviz.paper.infer import encode
 from vadviz.paper.model import Architecture, Objective, Posterior
@@ -28,6 +29,9 @@ class VAD(Model, paper.VAD):
 
     label, colour, cost = "VAD", "#2b8cd6", "many steps"
     training_type: type[Training] = VADTraining
+    # These are no part of the weights, by which a saved scene knows a bundle.
+    prior: Prior | None = None  # a learned one
+    gaps: Gaps | None = None  # kept with it, if the training items had any
 
     @property
     def unstorable(self) -> str:
@@ -113,8 +117,15 @@ class VAD(Model, paper.VAD):
                 gradient=state.gradient[0, : len(mean)],
             )
 
-    def generate(self, count: int, seed: int, condition: Any = None) -> Tensor:
-        return self.decoder(self.noise(count, seed))
+    def prior_latents(self, count: int, seed: int, prior: str) -> Tensor:
+        """[count, L]. `prior` may be "learned" only where there is one."""
+        if self.prior and prior == "learned":
+            return self.prior.draw(count, seed).to(self.device)
+        return self.noise(count, seed)
+
+    def generator(self, count: int, condition: Any = None, places: Tensor | None = None) -> nn.Module:
+        """The decoder for `count` draws from a prior, or for latents that stand in these `places` of them."""
+        return self.decoder
 
     def gallery_latents(self, batch: Encoded) -> Tensor | None:
         return self.infer(*batch.on(self.device), Options(max_steps=GALLERY_STEPS)).mean

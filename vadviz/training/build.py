@@ -23,6 +23,7 @@ from vadviz.methods.settings import Settings
 from vadviz.methods.trainer import Job, Stage, Trainer, TrainingData
 from vadviz.training import checkpoint
 from vadviz.training.data import encode
+from vadviz.training.priors import fit_priors
 from vadviz.writing import check_writable
 
 PRESETS = ("full", "quick", "tiny")
@@ -59,6 +60,7 @@ def train(
     checkpoints: str | Path | None = None,
     folder: str | Path | None = None,
     items: int | None = None,
+    priors: bool = True,
     seed: int = 0,
     device: str = "auto",
     progress: bool = True,
@@ -75,7 +77,8 @@ def train(
     `missing_rate` hides that share of each item for good, under masks of the kind `mask`, and every
     method then learns from what is left. Without it, a named set trains all that its shipped bundle holds.
 
-    `preset` is `full`, `quick` or `tiny`.
+    `preset` is `full`, `quick` or `tiny`. `priors=False` saves the work of fitting a prior to the training
+    latents of each VAD and VAE. Tables get none.
     `out` is the folder to save to. Each epoch is checkpointed in `checkpoints`, by default beside `out`,
     and the same call resumes from there. `folder` says where a named set is, and `items` uses only that
     many of them. `watch` is called after each epoch, and stops training by returning true. `on_resume` is
@@ -155,6 +158,8 @@ def train(
         failure.bundle = rescued
         raise failure from None
     bundle = assemble()
+    if priors and bundle.kind.display:
+        fit_priors(bundle, encoded, job.trainers)
     if out is not None:
         bundle.save(out, overwrite=overwrite)
         if store and not checkpoints and not bundle.about["training"]["stopped"]:

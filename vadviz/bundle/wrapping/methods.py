@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from vadviz.bundle import CHUNK
 from vadviz.bundle.wrapping.adapters import WrappedDecoder, WrappedEncoder
@@ -62,10 +62,11 @@ class WrappedVAD(VAD):
     def likelihood(self, batch: Encoded, options: Options) -> tuple[Posterior, Callable[[Tensor], Tensor]]:
         return super(WrappedVAD, self.given(batch)).likelihood(batch, options)
 
-    def generate(self, count: int, seed: int, condition: Any = None) -> Tensor:
+    def generator(self, count: int, condition: Any = None, places: Tensor | None = None) -> nn.Module:
         if (conditions := self._conditions) is None:
-            return super().generate(count, seed)
-        return self._holding(conditions.for_draws(condition, count)).generate(count, seed)
+            return self.decoder
+        held = conditions.for_draws(condition, count)
+        return self._holding(held if places is None else held[places % len(held)]).decoder
 
     def _holding(self, condition: Tensor) -> Self:
         """A method that takes no condition, because its networks hold each item's."""
