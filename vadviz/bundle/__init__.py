@@ -22,10 +22,9 @@ from vadviz.kinds.kind import Encoded, Items, as_array
 from vadviz.methods.base import Method, Step
 from vadviz.methods.bounds import DRAWS, Bounds, bounds
 from vadviz.methods.function import Function
-from vadviz.methods.inference import Options
+from vadviz.methods.inference import PRIORS, Options
 from vadviz.methods.latent import VAD
 from vadviz.methods.neighbours import Neighbours
-from vadviz.methods.prior import PRIORS
 from vadviz.paths import shipped
 from vadviz.writing import latest
 
@@ -99,7 +98,7 @@ class Bundle(storage.Contents):
         work of the spread, and `warn=False` keeps quiet about items that cannot be filled.
         `condition` is each item's class label or other condition, for a wrapped model that takes one.
         The VAD's `options` are `learning_rate`, `max_steps`, `start`, `kl_weight`,
-        `sampling_noise` and `tolerance`.
+        `sampling_noise`, `tolerance`, `prior` and `searches`.
         """
         model, settings = self.model(method), changed(Options(seed), options)
         items = self.kind.read(x, observed)
@@ -172,6 +171,9 @@ class Bundle(storage.Contents):
         @torch_defaults()  # around each step alone, so that the caller's loop keeps its own modes
         def advance() -> Step | None:
             step = next(steps, None)
+            if step and len(step.search_decoded):
+                pictures = items.batch(np.concatenate([step.decoded[None], step.search_decoded]))
+                return replace(step, decoded=pictures[0], search_decoded=pictures[1:])
             return step and replace(step, decoded=items.batch(step.decoded[None])[0])
 
         return iter(advance, None)

@@ -20,7 +20,10 @@ _no_latent = partial(np.empty, 0)
 
 @dataclass(frozen=True)
 class Step:
-    """A method with no posterior has empty arrays for it, and NaN for the loss and its terms."""
+    """A method with no posterior has empty arrays for it, and NaN for the loss and its terms.
+
+    With several searches, `decoded` is their weighted average, and the rest is of the one that leads.
+    """
 
     index: int  # 0 is the start
     latent: np.ndarray  # the posterior mean
@@ -33,6 +36,10 @@ class Step:
     reconstruction: float = np.nan  # the misfit of that draw's decode to the observed values
     kl: float = np.nan  # of the posterior from the prior
     gradient: np.ndarray = field(default_factory=_no_latent)  # of the loss by `latent`
+    # Each search's own, which the paper's single search under the standard prior leaves empty.
+    search_latents: np.ndarray = field(default_factory=_no_latent)  # [S, L]
+    search_decoded: np.ndarray = field(default_factory=_no_latent)  # [S, *item_shape]
+    search_weights: np.ndarray = field(default_factory=_no_latent)  # [S], which add up to 1
 
 
 class Method(nn.Module, ABC):
@@ -68,6 +75,10 @@ class Method(nn.Module, ABC):
 
     def starts(self, options: Options) -> list[str]:
         """Where its search of a latent space can begin, if it searches one with these options."""
+        return []
+
+    def priors(self, options: Options) -> list[str]:
+        """Those under which it can run several searches. With none, it ignores `prior` and `searches`."""
         return []
 
     @abstractmethod

@@ -5,16 +5,18 @@ so there NumPy runs a backward pass that is written out, over the observed outpu
 """
 
 from collections.abc import Callable
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from vadviz.paper.model import Decoder, Objective, Posterior
 
 Decode = Callable[[Tensor], Tensor]
 Layers = list[tuple[np.ndarray, np.ndarray]]  # weights [out, in] and biases
+PANEL = 32  # columns
 
 
 @runtime_checkable
@@ -103,6 +105,59 @@ class ByHand:
         """The one item stays."""
 
 
+class Panels(NamedTuple):
+    """Matrices [..., K, width], cut into narrow panels of columns.
+
+    With only a few rows to multiply, BLAS would spend half its time copying a matrix into such panels.
+    """
+
+    values: np.ndarray  # [..., panels, K, PANEL]
+    width: int
+
+    @classmethod
+    def of(cls, matrix: Tensor) -> Self:
+        width = matrix.shape[-1]
+        panels = pad(matrix.detach().cpu(), (0, -width % PANEL)).unflatten(-1, (-1, PANEL))
+        return cls(panels.transpose(-2, -3).contiguous().numpy(), width)
+
+    def times(self, rows: np.ndarray) -> np.ndarray:
+        """rows @ matrix: [..., M, K] -> [..., M, width]"""
+        parts = (rows[..., None, :, :] @ self.values).swapaxes(-2, -3)
+        return parts.reshape(*parts.shape[:-2], parts.shape[-2] * PANEL)[..., : self.width]
+
+
+class ManyByHand:
+    """A decoder and its backward pass for several latents, on the CPU."""
+
+    def __init__(self, decoder: Decoder) -> None:
+        values, self.bounded = list(decoder.parameters()), decoder.bounded
+        self.biases = [bias.detach().cpu().numpy() for bias in values[1::2]]
+        self.up = [Panels.of(weight.T) for weight in values[::2]]
+        self.down = [Panels.of(weight) for weight in values[::2]]
+
+    def __call__(self, latents: Tensor) -> Tensor:
+        with np.errstate(all="ignore"):  # the caller checks the result
+            return torch.from_numpy(self.activations(latents.numpy())[-1])
+
+    def activations(self, values: np.ndarray) -> list[np.ndarray]:
+        """Each hidden layer's output, and then the decoder's."""
+        outputs = []
+        for weight, bias in zip(self.up[:-1], self.biases, strict=False):
+            values = np.maximum(weight.times(values) + bias, 0)
+            outputs.append(values)
+        values = self.up[-1].times(values) + self.biases[-1]
+        return [*outputs, _sigmoid(values) if self.bounded else values]
+
+    def backward(self, activations: list[np.ndarray], slope: np.ndarray) -> np.ndarray:
+        """A gradient by the decodes, as one by the latents."""
+        *hidden, decoded = activations
+        if self.bounded:
+            slope = slope * decoded * (1 - decoded)
+        for weight, below in zip(self.down[:0:-1], reversed(hidden), strict=True):
+            slope = weight.times(slope) * (below > 0)
+        return self.down[0].times(slope)
+
+
 def bound_for(decode: Decode, objective: Objective, x: Tensor, observed: Tensor) -> Bound:
     if isinstance(decode, Decoder) and x.is_cpu and len(x) == 1:
         return ByHand(decode, objective, x, observed)
@@ -135,5 +190,9 @@ def _activations(layers: Layers, bounded: bool, values: np.ndarray) -> list[np.n
         outputs.append(values)
     weight, bias = layers[-1]
     values = weight @ values + bias
-    # A sigmoid, in the form that cannot overflow.
-    return [*outputs, 0.5 + 0.5 * np.tanh(0.5 * values) if bounded else values]
+    return [*outputs, _sigmoid(values) if bounded else values]
+
+
+def _sigmoid(values: np.ndarray) -> np.ndarray:
+    """In the form that cannot overflow."""
+    return 0.5 + 0.5 * np.tanh(0.5 * values)

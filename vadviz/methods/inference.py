@@ -9,11 +9,13 @@ import torch
 from torch import Tensor
 
 from vadviz.checks import check_choice, check_count, check_number, check_seed
-from vadviz.methods.gradients import Decode, bound_for
+from vadviz.methods.gradients import Bound, Decode, bound_for
 from vadviz.paper.infer import BETAS
 from vadviz.paper.model import START_LOG_STD, START_SPREAD, Objective, Posterior
 
 MAX_STEPS = 10_000
+MAX_SEARCHES = 64
+PRIORS = ("standard", "learned")
 MOMENTUM, SECOND_MOMENT = BETAS
 STARTS = {"zero": START_SPREAD, "prior": 1.0}  # the spread of the first mean
 ENCODER = "encoder"  # the start of a method that has one
@@ -35,11 +37,15 @@ class Options:
     kl_weight: float | None = None
     sampling_noise: float = 1.0  # scales the draws from the posterior; 0 decodes its mean alone
     tolerance: float = 3e-3  # of the plateau stop; 0 runs on to the step limit
+    prior: str = "standard"  # or "learned", with any noise that was learned beside it
+    searches: int = 1
 
     def __post_init__(self) -> None:
         check_seed(self.seed)
         check_number("sampling_noise", self.sampling_noise, 0, 10)
         check_number("tolerance", self.tolerance, 0, 1)
+        check_choice("prior", self.prior, PRIORS)
+        check_count("searches", self.searches, 1, MAX_SEARCHES)
         if self.learning_rate is not None:
             check_number("learning_rate", self.learning_rate, 1e-6, 100)
         if self.max_steps is not None:
@@ -55,6 +61,11 @@ class Options:
     @property
     def from_encoder(self) -> bool:
         return isinstance(self.start, str) and self.start == ENCODER
+
+    @property
+    def plain(self) -> bool:
+        """Whether they ask for the paper's search: one, under the standard prior."""
+        return self.prior == "standard" and self.searches == 1
 
 
 class State(NamedTuple):
@@ -87,23 +98,29 @@ def optimise(
     Here `options.start` may also be a `Posterior` for each item. All items share the noise, so an item's
     answer does not depend on its batch. Those that have settled leave the batch.
     """
-    learning_rate, limit = options.learning_rate, options.max_steps
-    assert learning_rate is not None and limit is not None
     if options.kl_weight is not None:
         objective = replace(objective, kl_weight=options.kl_weight)
-    bound = bound_for(decode, objective, x, observed)
+    yield from descend(bound_for(decode, objective, x, observed), objective, latent_size, observed, options)
+
+
+def descend(
+    bound: Bound, objective: Objective, latent_size: int, observed: Tensor, options: Options
+) -> Iterator[State]:
+    """The same for any bound."""
+    learning_rate, limit = options.learning_rate, options.max_steps
+    assert learning_rate is not None and limit is not None
     generator = torch.Generator().manual_seed(int(options.seed))
 
     def normal() -> np.ndarray:
         return torch.randn(latent_size, generator=generator, dtype=torch.float32).numpy()
 
     settled = ~observed.any(dim=1).cpu().numpy()
-    values = np.broadcast_to(_first(options.start, normal()), (len(x), 2 * latent_size)).copy()
+    values = np.broadcast_to(first_values(options.start, normal()), (len(observed), 2 * latent_size)).copy()
     values[settled] = 0  # with nothing observed, the posterior is the prior
     if objective.log_variance is not None:
         values[:, latent_size:] = objective.log_variance / 2
-    adam, terms = _Adam(values), np.zeros((len(x), 2), np.float32)
-    rows = np.arange(len(x))  # the items still moving
+    adam, terms = _Adam(values), np.zeros((len(observed), 2), np.float32)
+    rows = np.arange(len(observed))  # the items still moving
 
     for step in range(limit + 1):
         # Each draw is followed by its negative, which cancels most of the gradient's noise.
@@ -134,7 +151,8 @@ def optimise(
             return
 
 
-def _first(start: Any, noise: np.ndarray) -> np.ndarray:
+def first_values(start: Any, noise: np.ndarray) -> np.ndarray:
+    """The means and then the log standard deviations: [2L], or [N, 2L] from a `Posterior`."""
     if isinstance(start, Posterior):
         return torch.cat(start, dim=1).detach().cpu().numpy()
     if isinstance(start, str):

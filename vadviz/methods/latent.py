@@ -1,7 +1,7 @@
 """The paper's VAD and VAE as methods."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any, Self
 
@@ -11,10 +11,13 @@ from torch import Tensor, nn
 
 from vadviz.kinds.kind import Encoded, Kind
 from vadviz.methods.base import Fill, Model, Step, finite
-from vadviz.methods.gradients import one_at_a_time
-from vadviz.methods.inference import ENCODER, STARTS, Options, State, optimise
+from vadviz.methods.gradients import ManyByHand, one_at_a_time
+from vadviz.methods.inference import ENCODER, PRIORS, STARTS, Options, State, optimise
 from vadviz.methods.likelihoods import Likelihood
+from vadviz.methods.noise import Independent, Noise, Observed
 from vadviz.methods.prior import Gaps, Prior
+from vadviz.methods.race import Race, for_rows
+from vadviz.methods.starts import learned_starts, standard_starts
 from vadviz.paper import model as paper
 from vadviz.paper.infer import encode
 from vadviz.paper.model import Architecture, Objective, Posterior
@@ -22,6 +25,7 @@ from vadviz.paper.train import Training, VADTraining, VAETraining
 
 STD_DRAWS = 32
 GALLERY_STEPS = 100
+RACE_VALUES = 8_000_000  # in the largest array of the items that race together, which bounds the memory
 
 
 class VAD(Model, paper.VAD):
@@ -32,6 +36,7 @@ class VAD(Model, paper.VAD):
     # These are no part of the weights, by which a saved scene knows a bundle.
     prior: Prior | None = None  # a learned one
     gaps: Gaps | None = None  # kept with it, if the training items had any
+    residuals: Noise | None = None  # under the learned prior, this takes the place of `density`
 
     @property
     def unstorable(self) -> str:
@@ -62,16 +67,62 @@ class VAD(Model, paper.VAD):
     def starts(self, options: Options) -> list[str]:
         return list(dict.fromkeys([self.resolve(Options()).start, *STARTS]))
 
+    def priors(self, options: Options) -> list[str]:
+        return list(PRIORS if self.prior else PRIORS[:1]) if self.starts(options) else []
+
+    def racing(self, options: Options) -> bool:
+        return not options.plain and bool(self.priors(options))
+
+    def begun(self, x: Tensor, observed: Tensor, options: Options) -> Options:
+        """The options as the optimiser takes them."""
+        return self.resolve(options)
+
     def search(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[State]:
         size = self.architecture.latent_size
-        return optimise(self.decoder, self.objective, size, x, observed, self.resolve(options))
+        return optimise(self.decoder, self.objective, size, x, observed, self.begun(x, observed, options))
+
+    def races(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[Race]:
+        """One for each few items."""
+        options, size = self.begun(x, observed, options), self.architecture.latent_size
+        prior = self.prior if options.prior == "learned" else None
+        if options.prior == "learned" and not prior:
+            raise ValueError(
+                "This model has no learned prior: `vadviz train` fits one, for images and landmarks. "
+                "Pass prior='standard'."
+            )
+        x, observed = x.cpu(), observed.cpu()
+        decoder = ManyByHand(self.decoder) if isinstance(self.decoder, paper.Decoder) else self.decoder
+        residuals, rows = prior and self.residuals, max(options.searches, STD_DRAWS)
+        values = x.shape[1] * (x.shape[1] + rows if residuals else rows)
+        groups = np.arange(len(x)) // (RACE_VALUES // values + 1)
+        for group in np.unique(groups):
+            own = groups == group
+            decode, start = for_rows(decoder, own), options.start
+            start = Posterior(*(part[own] for part in start)) if isinstance(start, Posterior) else start
+            chosen, items = replace(options, start=start), (x[own], observed[own])
+            noise: Observed = residuals.given(*items) if residuals else Independent(self.density, *items)
+            if prior:
+                starts = learned_starts(prior, decode, noise, chosen)
+            else:
+                starts = standard_starts(len(items[0]), size, chosen)
+            yield Race(self, decode, noise, items[1], starts, chosen)
+
+    def _joined(self, groups: Sequence[tuple[Tensor, Tensor]]) -> list[Tensor]:
+        return [torch.cat(parts).to(self.device) for parts in zip(*groups, strict=True)]
 
     def infer(self, x: Tensor, observed: Tensor, options: Options) -> Posterior:
+        if self.racing(options):
+            leaders = [race.finish().posterior() for race in self.races(x, observed, options)]
+            return Posterior(*self._joined(leaders))
         (last,) = deque(self.search(x, observed, options), maxlen=1)
         return last.posterior(self.device)
 
     @torch.no_grad()
     def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill:
+        if self.racing(options):
+            answers = [race.finish().answer() for race in self.races(x, observed, options)]
+            decoded, std = self._joined(answers)
+            return Fill(decoded, std=std)
         posterior = self.infer(x, observed, options)
         return Fill(self.decoder(posterior.mean), posterior)
 
@@ -86,10 +137,16 @@ class VAD(Model, paper.VAD):
 
     @torch.no_grad()
     def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
+        if self.racing(options):
+            races = enumerate(self.races(x, observed, options))
+            draws = [race.finish().draws(count, options.seed ^ (turn << 32)) for turn, race in races]
+            return torch.cat(draws, dim=1).flatten(0, 1).to(self.device)
         noise = self.noise(count * len(x), options.seed).unflatten(0, (count, len(x)))
         return self.decoder(self.infer(x, observed, options).sample(noise).flatten(0, 1))
 
     def steps(self, batch: Encoded, options: Options) -> Iterator[Step] | None:
+        if self.racing(options):
+            return next(self.races(*batch.on(self.device), options)).steps(batch)
         return self.unroll(batch, self.search(*batch.on(self.device), options), lambda decoded: decoded)
 
     def unroll(
@@ -139,6 +196,8 @@ class VAD(Model, paper.VAD):
 
     def likelihood(self, batch: Encoded, options: Options) -> tuple[Posterior, Callable[[Tensor], Tensor]]:
         """The posterior, and the exact log p(x_observed | z) in nats, [N, L] -> [N], in the model's units."""
+        if self.racing(options) and options.prior == "learned":
+            raise ValueError("The bounds are those of the standard prior. Leave prior='learned' out.")
         density, (x, observed) = self.density, batch.on(self.device)
 
         @torch.no_grad()
@@ -161,8 +220,8 @@ class VAE(VAD, paper.VAE):
     def starts(self, options: Options) -> list[str]:
         return [ENCODER] if options.from_encoder else []
 
-    def search(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[State]:
-        return super().search(x, observed, replace(options, start=self.infer(x, observed, Options())))
+    def begun(self, x: Tensor, observed: Tensor, options: Options) -> Options:
+        return self.resolve(replace(options, start=self.infer(x, observed, Options())))
 
     def infer(self, x: Tensor, observed: Tensor, options: Options) -> Posterior:
         if options.from_encoder:

@@ -10,9 +10,9 @@ from torch import Tensor
 
 from vadviz.gaussians.factors import k_means
 from vadviz.methods.base import as_float16
+from vadviz.methods.inference import PRIORS as PRIORS
 from vadviz.paper.model import Posterior, normal
 
-PRIORS = ("standard", "learned")
 COMPONENTS = 50  # at most
 ITEMS_PER_COMPONENT = 300
 FEWEST_ITEMS = 50  # in a component, so that none gives away an item, such as a real face
@@ -42,7 +42,7 @@ class Prior:
     def roots(self) -> Tensor:
         """The Cholesky factors of the covariances, [K, L, L]."""
         count, size = self.means.shape
-        return self.means.new_zeros(count, size, size).masked_scatter(_lower(size), self.triangles)
+        return self.means.new_zeros(count, size, size).masked_scatter(lower(size), self.triangles)
 
     def draw(self, count: int, seed: int) -> Tensor:
         """Latents, [count, L]."""
@@ -90,7 +90,7 @@ class Prior:
             own = (share[rows] @ variances[rows]).diag()
             roots.append(torch.linalg.cholesky(scaled.T @ scaled + own).to(means))
         return cls(
-            (sizes / len(means)).log(), torch.stack(centres), torch.stack(roots)[:, _lower(means.shape[1])]
+            (sizes / len(means)).log(), torch.stack(centres), torch.stack(roots)[:, lower(means.shape[1])]
         )
 
 
@@ -103,7 +103,7 @@ class Gaps:
     whole: Tensor  # [], the share of the items that had no gap
 
 
-def _lower(size: int) -> Tensor:
+def lower(size: int) -> Tensor:
     return torch.ones(size, size, dtype=torch.bool).tril()
 
 

@@ -13,6 +13,7 @@ from vadviz.device import torch_defaults
 from vadviz.kinds.kind import Kind
 from vadviz.methods import VAD
 from vadviz.methods.inference import Options
+from vadviz.methods.noise import MAX_SIZE, Noise
 from vadviz.methods.prior import Gaps, Prior
 from vadviz.methods.trainer import Split, Trainer, TrainingData
 from vadviz.paper.model import Posterior
@@ -20,6 +21,7 @@ from vadviz.paper.train import PosteriorTable
 from vadviz.training.data import encode
 
 ITEMS = 20_000  # that a prior learns from, at most
+NOISE_ITEMS = 6000  # that the noise's covariance learns from, at most
 EXAMPLES = 8  # of the training items' gaps, that a bundle keeps
 STEPS = 100  # of the search for an item's latent
 POLISHING_STEPS = 10  # enough from where training left it, which may suit a later decoder than the best
@@ -36,6 +38,7 @@ def fit_priors(bundle: Bundle, data: TrainingData, trainers: Mapping[str, Traine
                 table = trainers[name].table if name in trainers else None
                 posteriors = training_posteriors(model, split, table)
                 model.prior, model.gaps = Prior.fit(posteriors), gaps
+                model.residuals = fit_noise(model, bundle.kind, split, posteriors)
     fitted = [model for model in bundle.models.values() if isinstance(model, VAD) and model.prior]
     for model in bundle.models.values():
         if isinstance(model, VAD):  # a method that has copied another's decoder gets its prior too
@@ -49,6 +52,13 @@ def training_posteriors(model: VAD, split: Split, table: PosteriorTable | None) 
         options = Options(max_steps=POLISHING_STEPS if table else STEPS, start=start)
         found.append(model.infer(*Split(split.x[rows], split.observed[rows]).to(model.device), options))
     return Posterior(*map(torch.cat, zip(*found, strict=True)))
+
+
+def fit_noise(model: VAD, kind: Kind, split: Split, posteriors: Posterior) -> Noise | None:
+    if kind.size > MAX_SIZE:
+        return None
+    decoded = model.decoder(posteriors.mean[:NOISE_ITEMS]).cpu()
+    return Noise.fit(decoded, split.x[:NOISE_ITEMS], split.observed[:NOISE_ITEMS], kind.pose_errors())
 
 
 def _gaps(kind: Kind, training: Split) -> Gaps | None:

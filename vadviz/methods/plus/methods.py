@@ -92,6 +92,10 @@ class VADPlus(VAD):
         """The network learned to correct runs of this length, so a longer one gains nothing."""
         return super().resolve(options.completed(learning_rate=0.15, max_steps=24, start=ENCODER))
 
+    def priors(self, options: Options) -> list[str]:
+        """None, since the network learned to correct the paper's one search."""
+        return []
+
     def search(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[State]:
         return self._search(x, observed, self.corrected.mixture(x, observed), options)
 
