@@ -16,8 +16,8 @@ PICTURED, SIDE, SPACE, LEFT = 12, 56, 4, 100  # draws in a row of the picture, a
 DRAW_MEASURES = (
     "2,000 draws from each prior. The Fréchet distance is to 2,000 test images, in the training images' "
     "first 50 principal components. A draw's class is that of its 10 nearest training images. A copy would "
-    "be close to a training image. Without copying, half of the draws are nearer to one of 10,000 training "
-    "images than to any of the 10,000 test images."
+    "be close to a training image, by Euclidean distance with pixels in [0, 1]. Without copying, half of the "
+    "draws are nearer to one of 10,000 training images than to any of the 10,000 test images."
 )
 
 
