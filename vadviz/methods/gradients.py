@@ -117,7 +117,7 @@ class Panels(NamedTuple):
     @classmethod
     def of(cls, matrix: Tensor) -> Self:
         width = matrix.shape[-1]
-        panels = pad(matrix.detach().cpu(), (0, -width % PANEL)).unflatten(-1, (-1, PANEL))
+        panels = pad(matrix, (0, -width % PANEL)).unflatten(-1, (-1, PANEL))
         return cls(panels.transpose(-2, -3).contiguous().numpy(), width)
 
     def times(self, rows: np.ndarray) -> np.ndarray:
@@ -129,11 +129,12 @@ class Panels(NamedTuple):
 class ManyByHand:
     """A decoder and its backward pass for several latents, on the CPU."""
 
-    def __init__(self, decoder: Decoder) -> None:
-        values, self.bounded = list(decoder.parameters()), decoder.bounded
-        self.biases = [bias.detach().cpu().numpy() for bias in values[1::2]]
+    def __init__(self, decoder: Decoder, observed: Tensor) -> None:
+        values, self.bounded = [value.detach().cpu() for value in decoder.parameters()], decoder.bounded
+        self.seen = np.flatnonzero(observed.any(dim=0))  # no gradient comes back from any other output
+        self.biases = [bias.numpy() for bias in values[1::2]]
         self.up = [Panels.of(weight.T) for weight in values[::2]]
-        self.down = [Panels.of(weight) for weight in values[::2]]
+        self.down = [Panels.of(weight) for weight in (*values[:-2:2], values[-2][self.seen])]
 
     def __call__(self, latents: Tensor) -> Tensor:
         with np.errstate(all="ignore"):  # the caller checks the result
@@ -151,8 +152,9 @@ class ManyByHand:
     def backward(self, activations: list[np.ndarray], slope: np.ndarray) -> np.ndarray:
         """A gradient by the decodes, as one by the latents."""
         *hidden, decoded = activations
+        slope, decoded = slope.take(self.seen, axis=1), decoded.take(self.seen, axis=1)
         if self.bounded:
-            slope = slope * decoded * (1 - decoded)
+            slope *= decoded * (1 - decoded)
         for weight, below in zip(self.down[:0:-1], reversed(hidden), strict=True):
             slope = weight.times(slope) * (below > 0)
         return self.down[0].times(slope)

@@ -91,7 +91,9 @@ class VAD(Model, paper.VAD):
                 "Pass prior='standard'."
             )
         x, observed = x.cpu(), observed.cpu()
-        decoder = ManyByHand(self.decoder) if isinstance(self.decoder, paper.Decoder) else self.decoder
+        decoder = (
+            ManyByHand(self.decoder, observed) if isinstance(self.decoder, paper.Decoder) else self.decoder
+        )
         residuals, rows = prior and self.residuals, max(options.searches, STD_DRAWS)
         values = x.shape[1] * (x.shape[1] + rows if residuals else rows)
         groups = np.arange(len(x)) // (RACE_VALUES // values + 1)

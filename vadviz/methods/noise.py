@@ -22,9 +22,10 @@ from vadviz.methods.likelihoods import Likelihood
 from vadviz.methods.prior import lower
 
 MAX_SIZE = 1024  # values in an item, since the covariance is full
+PASSES = 10  # of EM, where the training items have gaps
 # The covariance's terms, chosen on validation items.
 WIDENING = 2  # of the residuals' covariance: a latent fits the values that it was fitted to too well
-ITEM_SHARE = 0.1  # of the items' own covariance
+ITEM_SHARE = 0.2  # of the items' own covariance
 RIDGE = 0.15  # of the residuals' mean variance
 
 
@@ -51,7 +52,7 @@ class Noise:
     @classmethod
     def fit(cls, decoded: Tensor, x: Tensor, observed: Tensor, pose_errors: Tensor) -> Self:
         """From training items and their decoded latents. `pose_errors` are those of their kind."""
-        residuals, items = (full.fit(values, observed).covariance for values in (x - decoded, x))
+        residuals, items = (full.fit(values, observed, PASSES).covariance for values in (x - decoded, x))
         covariance = WIDENING * residuals + ITEM_SHARE * items + pose_errors.T @ pose_errors
         covariance.diagonal().add_(RIDGE * residuals.diagonal().mean() + 1e-6)
         return cls(as_float16(torch.linalg.cholesky(covariance)[lower(len(covariance))]))

@@ -21,7 +21,7 @@ from vadviz.paper.train import PosteriorTable
 from vadviz.training.data import encode
 
 ITEMS = 20_000  # that a prior learns from, at most
-NOISE_ITEMS = 6000  # that the noise's covariance learns from, at most
+ITEMS_PER_VALUE = 25  # are enough for the noise's covariance
 EXAMPLES = 8  # of the training items' gaps, that a bundle keeps
 STEPS = 100  # of the search for an item's latent
 POLISHING_STEPS = 10  # enough from where training left it, which may suit a later decoder than the best
@@ -57,8 +57,9 @@ def training_posteriors(model: VAD, split: Split, table: PosteriorTable | None) 
 def fit_noise(model: VAD, kind: Kind, split: Split, posteriors: Posterior) -> Noise | None:
     if kind.size > MAX_SIZE:
         return None
-    decoded = model.decoder(posteriors.mean[:NOISE_ITEMS]).cpu()
-    return Noise.fit(decoded, split.x[:NOISE_ITEMS], split.observed[:NOISE_ITEMS], kind.pose_errors())
+    rows = slice(ITEMS_PER_VALUE * kind.size)
+    decoded = model.decoder(posteriors.mean[rows]).cpu()
+    return Noise.fit(decoded, split.x[rows], split.observed[rows], kind.pose_errors())
 
 
 def _gaps(kind: Kind, training: Split) -> Gaps | None:
