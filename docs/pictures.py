@@ -51,6 +51,11 @@ def main() -> None:
             screen.press("Fresh masks")
             page.wait_for_timeout(12_000)
             screen.root.locator(".vv-many").screenshot(path=PICTURES / "many-items.png")
+            page.set_viewport_size({"width": 1366, "height": 1100})
+            page.get_by_role("button", name="Latent playground").click()
+            page.wait_for_timeout(12_000)
+            page.locator(".vv-playground").screenshot(path=PICTURES / "playground.png")
+            page.set_viewport_size({"width": 1366, "height": 768})
 
         harness.write_notebook(folder / "training.ipynb", TRAINING)
         with harness.server(["voila", "training.ipynb", "--Voila.ip=127.0.0.1"], folder) as (address, _):

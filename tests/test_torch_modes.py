@@ -122,7 +122,7 @@ def test_the_playground():
     def path():
         playground = vadviz.playground()
         playground.start = (1.5, -1.0)
-        found = playground.path
+        found = [playground.path, *playground.guess, np.array(playground.gaps)]
         playground.close()
         return found
 

@@ -15,6 +15,7 @@ def test_the_wheel_serves_and_explores(tmp_path, new_page):
     )
     (wheel,) = tmp_path.glob("*.whl")
     subprocess.run([sys.executable, "-m", "zipfile", "-e", wheel, site], check=True)
+    assert (site / "vadviz/lessons/model/encoder.safetensors").is_file()
     code = "import vadviz.paths as p; print(p.shipped('pretrained'))"
     found = subprocess.check_output(
         [sys.executable, "-c", code], cwd=tmp_path, env={"PYTHONPATH": str(site)}, text=True

@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 from tests.browser import harness
 from tests.browser.accessibility import faults
 from tests.browser.screen import Screen
-from vadviz.lessons.landscape import shipped_landscape
+from tests.browser.test_looks import CUT, SIZES, sized
+from vadviz.lessons.landscape import Gaps, shipped_landscape
 
 
 def press(root, name):
@@ -76,11 +77,11 @@ def test_the_playground(opened, host):
     root = screen.root
     expect(explorer.surface).to_be_hidden()
     ground, outcome = root.get_by_label("Latent map"), root.locator(".vv-outcome")
-    ball, probe = root.locator(".vv-panel").all()
+    ball, _, probe = root.locator(".vv-panel").all()
     expect(ground).to_be_in_viewport(ratio=1)
 
     def latent(card):
-        place = card.locator("figcaption span").inner_text().replace("−", "-")
+        place = card.locator(".vv-place").inner_text().replace("−", "-")
         return [float(part) for part in place.strip("()").split(",")]
 
     def spot(first, second):
@@ -103,7 +104,7 @@ def test_the_playground(opened, host):
     # The browser's decoder and loss are Python's.
     expect(screen.status).to_contain_text("at rest")
     item, observed = landscape.bundle.samples.items[9] / 255, landscape.bundle.kind.display.opening_mask
-    latents, losses = landscape.descend(9, observed, "zero", 0)
+    latents, _, losses = landscape.descend(9, observed, "zero", 0)
     assert latent(ball) == pytest.approx(latents[-1], abs=0.011 if host == "kernel" else 0.05)
     assert float(re.search(r"loss ([\d.]+)", ball.inner_text())[1]) == pytest.approx(
         losses[-1], abs=0.11 if host == "kernel" else 1
@@ -154,6 +155,59 @@ def test_the_playground(opened, host):
     press(page, "Back to the explorer")
     expect(explorer.surface).to_be_visible()
     expect(root).to_be_hidden()
+
+
+def test_the_playgrounds_gaps_are_the_librarys(opened, host):
+    page = opened(reduced_motion="reduce").page
+    press(page, "Latent playground")
+    screen, landscape = Screen(page, part="playground"), shipped_landscape()
+    panel, observed = screen.root.get_by_role("group", name="The gaps"), landscape.display.opening_mask
+
+    def agrees(index, start):
+        screen.settled()
+        expect(panel).to_have_attribute("aria-busy", "false", timeout=harness.PATIENCE)
+        texts = panel.locator(".vv-level > :last-child, .vv-gap > strong + strong").all_text_contents()
+        evidence, approximation, best, amortisation, encoder, search, vad = (
+            float(text.replace("−", "-")) for text in texts
+        )
+        shown = Gaps(evidence, best, encoder, vad, approximation, amortisation, search)
+        wanted = landscape.gaps(index, observed, start, 0)
+        if host == "engine":  # its search has other random numbers: tests/engine compares it on the same
+            wanted = wanted._replace(vad_elbo=vad, search=wanted.best_elbo - vad)
+        assert shown == pytest.approx(wanted, abs=0.02)
+
+    agrees(9, "zero")
+    expect(panel).not_to_contain_text("another valley")
+    before = screen.picture("Close-up of the posteriors")
+    screen.root.get_by_label("Scrub through the run").press("Home")
+    screen.changes(before, "Close-up of the posteriors")
+
+    for key in ["Shift+ArrowLeft"] * 7 + ["Enter"]:
+        screen.root.get_by_label("Latent map").press(key)
+    agrees(9, [-2.5, 1.3])
+    expect(panel).to_contain_text("another valley, so the encoder wins")
+    before = screen.picture("Close-up of the posteriors")
+    screen.button("Exact").press("Enter")
+    screen.changes(before, "Close-up of the posteriors")
+
+    screen.press("Pullover, item 1")
+    expect(screen.button("Pullover, item 1")).to_have_attribute("aria-pressed", "true")
+    screen.press("Start at the encoder")
+    agrees(1, landscape.guess(1, observed).mean.tolist())
+    screen.root.get_by_label("Scrub through the run").press("Home")
+    ball, guessed, _ = screen.root.locator(".vv-place").all()
+    expect(ball).to_have_text(guessed.inner_text())
+
+
+@pytest.mark.parametrize(("size", "theme"), [("phone", "dark"), ("laptop", "light")])
+def test_the_playground_cuts_nothing(from_disk, size, theme):
+    page = sized(from_disk, size, color_scheme=theme, reduced_motion="reduce").page
+    press(page, "Latent playground")
+    root = Screen(page, part="playground").root
+    expect(root.locator(".vv-gaps")).to_have_attribute("aria-busy", "false", timeout=harness.PATIENCE)
+    assert root.evaluate(CUT) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= SIZES[size][0]
+    assert faults(page, ".vv-playground") == []
 
 
 def test_a_teachers_tour_in_jupyterlab_shows_its_text_as_text(lab, new_page):

@@ -200,9 +200,13 @@ def test_the_playground_descends_as_in_python(images, monkeypatch, start, seed):
     descent = Descent()
     assert images.ask("sync", "playground")["state"] == descent.state()
     descent.change(start=start, seed=seed, item=seed)
-    found = floats(images.ask("descend", "playground", state=descent.state())["path"])
+    found = images.ask("descend", "playground", state=descent.state())
     use_the_pages_noise(monkeypatch, images, seed)
-    np.testing.assert_allclose(found, descent.run(descent.setup)[0], atol=TOLERANCE)
+    wanted = descent.requests["descend"](descent.state())
+    for key in ("path", "std"):
+        np.testing.assert_allclose(found[key], wanted[key], atol=TOLERANCE)
+    for key, value in wanted["guess"].items():
+        assert found["guess"][key] == pytest.approx(value, abs=TOLERANCE)
 
 
 @pytest.mark.parametrize(

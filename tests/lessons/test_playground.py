@@ -32,12 +32,15 @@ def test_the_path_is_the_vads_own_and_runs_downhill(playground):
     playground.index, playground.start = 4, (1.0, -0.5)
     playground.observed = observed = vadviz.random_mask("block", (28, 28), 0.3)
     bundle = vadviz.load(MODEL)
-    steps = bundle.steps(bundle.samples.items[4] / 255, observed, start=[1.0, -0.5])
+    steps = list(bundle.steps(bundle.samples.items[4] / 255, observed, start=[1.0, -0.5]))
     np.testing.assert_allclose(playground.path, [step.latent for step in steps], atol=1e-3)
+    np.testing.assert_allclose(playground.std, [step.latent_std for step in steps], atol=1e-3)
     assert playground.start.tolist() == [1.0, -0.5]
     assert playground.loss[-1] < playground.loss[0]
     view = Browser(playground)
-    assert view.ask("descend", state=view.state)["path"] == playground.path.tolist()
+    reply = view.ask("descend", state=view.state)
+    assert (reply["path"], reply["std"]) == (playground.path.tolist(), playground.std.tolist())
+    assert [reply["guess"]["mean"], reply["guess"]["std"]] == np.array(playground.guess).tolist()
 
 
 def test_a_start_can_trap_the_vad(playground):

@@ -9,7 +9,8 @@ from vadviz.checks import check_count, check_number, check_seed
 from vadviz.explorer import replies, snapshot
 from vadviz.explorer.part import Part
 from vadviz.explorer.wire import Reply
-from vadviz.lessons.landscape import shipped_landscape
+from vadviz.lessons.landscape import Search, shipped_landscape
+from vadviz.methods import VAE
 
 
 class Setup(NamedTuple):
@@ -36,7 +37,7 @@ class Descent(Part):
             self.setup = setup
             self.assigned()
 
-    def run(self, setup: Setup) -> tuple[np.ndarray, np.ndarray]:
+    def run(self, setup: Setup) -> Search:
         return self.landscape.descend(*setup[:4])
 
     def state(self) -> Reply:
@@ -64,7 +65,13 @@ class Descent(Part):
         return replies.items(self.landscape.display, self.landscape.gallery, indices)
 
     def _descend(self, state: Reply) -> Reply:
-        return {"path": self.run(self._read(state))[0].tolist()}
+        setup = self._read(state)
+        search, guess = self.run(setup), self.landscape.guess(setup.item, setup.observed)
+        return {
+            "path": search.path.tolist(),
+            "std": search.std.tolist(),
+            "guess": {"mean": guess.mean.tolist(), "std": guess.std.tolist(), "colour": VAE.colour},
+        }
 
     def _read(self, state: Reply) -> Setup:
         observed = snapshot.read_mask(

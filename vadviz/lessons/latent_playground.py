@@ -6,6 +6,9 @@ import numpy as np
 
 from vadviz.explorer.widget import View
 from vadviz.lessons.descent import Descent
+from vadviz.lessons.ellipses import Gaussian
+from vadviz.lessons.landscape import Gaps
+from vadviz.lessons.quadrature import Exact
 
 
 class Playground(View):
@@ -43,12 +46,32 @@ class Playground(View):
     @property
     def path(self) -> np.ndarray:
         """The VAD's latent at each step, [steps, 2]."""
-        return self._descent.run(self._descent.setup)[0]
+        return self._descent.run(self._descent.setup).path
+
+    @property
+    def std(self) -> np.ndarray:
+        """The widths of the VAD's posterior at each step, [steps, 2]."""
+        return self._descent.run(self._descent.setup).std
 
     @property
     def loss(self) -> np.ndarray:
         """The landscape's height at each step."""
-        return self._descent.run(self._descent.setup)[1]
+        return self._descent.run(self._descent.setup).loss
+
+    @property
+    def guess(self) -> Gaussian:
+        """The encoder's posterior."""
+        return self._descent.landscape.guess(self.index, self.observed)
+
+    @property
+    def exact(self) -> Exact:
+        """The exact posterior."""
+        return self._descent.landscape.exact(self.index, self.observed)
+
+    @property
+    def gaps(self) -> Gaps:
+        """The evidence, the three ELBOs, and the gaps between them."""
+        return self._descent.landscape.gaps(*self._descent.setup[:4])
 
     def __repr__(self) -> str:
         return "<vadviz playground: it shows in a notebook or in Voila>"

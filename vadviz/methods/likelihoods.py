@@ -25,7 +25,7 @@ class Likelihood(Objective):
 
     def log_likelihood(self, decoded: Tensor, x: Tensor, observed: Tensor) -> Tensor:
         """log p(x_observed | z) in nats, [N]."""
-        constant = observed.sum(dim=1) * math.log(self.noise * math.sqrt(2 * math.pi))
+        constant = observed.sum(dim=1, dtype=decoded.dtype) * math.log(self.noise * math.sqrt(2 * math.pi))
         return -self.misfit(decoded, x, observed) - constant
 
 

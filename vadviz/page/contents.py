@@ -11,10 +11,11 @@ from vadviz.explorer.gallery import Gallery
 from vadviz.explorer.lineup import Lineup
 from vadviz.explorer.listing import listing
 from vadviz.explorer.scene import display_of
-from vadviz.explorer.wire import Reply, pack
+from vadviz.explorer.wire import Reply, layers, pack
 from vadviz.formats.pictures import to_8_bits
 from vadviz.kinds.landmarks import Landmarks
 from vadviz.lessons.descent import Descent
+from vadviz.methods import VAE
 from vadviz.methods.inference import Options
 from vadviz.methods.likelihoods import Likelihood
 from vadviz.page import models
@@ -82,4 +83,5 @@ def _playground() -> Reply:
         "state": descent.state(),
         "samples": _samples(landscape.bundle, landscape.gallery),
         "options": replies.options(landscape.model.resolve(Options())),
+        "encoder": {"layers": layers(landscape.encoder), "colour": VAE.colour},
     }

@@ -11,8 +11,9 @@ import { normals } from "./run.js";
 import { sample } from "./scenes.js";
 
 /** @type {(contents: Contents) => Requests} */
-export function playground({ playground: { world, state, samples, options } }) {
-  const vad = new Method({ decoder: world.layers, objective: world.objective }, true);
+export function playground({ playground: { world, state, samples, options, encoder } }) {
+  const weights = { decoder: world.layers, objective: world.objective };
+  const [vad, vae] = [new Method(weights, true), new Method({ ...weights, encoder: encoder.layers }, true)];
   return {
     sync: () => ({ revision: 0, state, notice: "" }),
     open: () => world,
@@ -26,8 +27,13 @@ export function playground({ playground: { world, state, samples, options } }) {
       const warm = typeof start === "string" ? null : checkNumbers("start", start, 2, world.reach);
       const named = warm ? options : { ...options, start: checkChoice("start", start, ["zero", "prior"]) };
       const normal = normals(String(checkCount("seed", seed, 0, Number.MAX_SAFE_INTEGER)));
-      const steps = vad.steps(x, named, warm, normal);
-      return { path: Array.from(steps, ({ latent }) => [...latent]) };
+      const steps = [...vad.steps(x, named, warm, normal)];
+      const [guess] = vae.steps(x, options, null, normal); // a VAE's first step is its encoder's answer
+      return {
+        path: steps.map(({ latent }) => [...latent]),
+        std: steps.map(({ std }) => [...std]),
+        guess: { mean: [...guess.latent], std: [...guess.std], colour: encoder.colour },
+      };
     },
   };
 }

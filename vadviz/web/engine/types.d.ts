@@ -47,7 +47,13 @@ export interface Contents {
   maps: Record<string, LatentMap>;
   paper: Record<string, Figure[]>;
   code: Overview["code"];
-  playground: { world: Ground; state: Setup; samples: Samples; options: Options };
+  playground: {
+    world: Ground;
+    state: Setup;
+    samples: Samples;
+    options: Options;
+    encoder: { layers: Layer[]; colour: string };
+  };
 }
 
 export interface Posterior {

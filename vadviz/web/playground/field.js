@@ -1,4 +1,4 @@
-/** The playground on screen: the gap, the map of the loss, and the pictures of the VAD and of the probe. */
+/** The playground on screen: the gap, the map of the loss, the decoded pictures and the posteriors. */
 
 /** @import { Latent, Subject } from "../types" */
 /** @import { Landscape } from "./landscape.js" */
@@ -10,6 +10,8 @@ import { Gallery } from "../view/gallery.js";
 import { gapOf } from "../view/panels.js";
 import { Surface, undoKeys } from "../view/surface.js";
 import { Transport } from "../view/transport.js";
+import { CloseUp } from "./closeup.js";
+import { Gaps } from "./gaps.js";
 import { LatentMap } from "./map.js";
 import { RAMP, atlas, relief } from "./relief.js";
 import { Walk } from "./walk.js";
@@ -40,10 +42,10 @@ const spell = (latent) =>
  * @param {Landscape} landscape
  */
 function card(title, landscape) {
-  const [place, height, miss] = [soft(), element("div"), box("soft")];
+  const [place, height, miss] = [box("soft vv-place"), element("div"), box("soft")];
   const canvas = element("canvas", { role: "img", "aria-label": `${title} picture` });
   return {
-    root: figure("vv-panel", title, place, canvas, height, miss),
+    root: figure("vv-panel", title, soft(), canvas, place, height, miss),
     /** @type {(latent: Latent, subject: Subject) => void} */
     show(latent, subject) {
       const { decoded, loss, error } = landscape.score(latent, subject);
@@ -55,8 +57,8 @@ function card(title, landscape) {
   };
 }
 
-/** @type {(playground: Playground, low: number) => string} */
-function verdict({ scene: { subject }, landscape, path, world }, low) {
+/** @type {(playground: Playground, path: Latent[], low: number) => string} */
+function verdict({ scene: { subject }, landscape, world }, path, low) {
   if (!subject.observed.includes(1))
     return "With every pixel hidden only the prior is left: a bowl round zero.";
   const rest = path[path.length - 1];
@@ -105,7 +107,8 @@ export function field(playground, root, signal) {
   });
   const walk = new Walk(playground, (latent) => visit(latent, true));
   const transport = new Transport(player, act, reseed);
-  const [ball, probed] = [card("VAD", landscape), card("Probe", landscape)];
+  const [ball, guessed, probed] = ["VAD", "Encoder", "Probe"].map((title) => card(title, landscape));
+  const [closeUp, gaps] = [new CloseUp(world, () => schedule()), new Gaps(world.colour)];
   ball.root.style.setProperty("--vv-method", world.colour);
   probed.root.classList.add("vv-probe");
   const [gap, low, high, ramp] = [soft(), soft(), soft(), element("i")];
@@ -117,6 +120,7 @@ export function field(playground, root, signal) {
   const starts = [
     button("Start at the probe", () => startAt(probe)),
     button("Start near zero", () => startAt("zero")),
+    button("Start at the encoder", () => act(() => playground.startAtGuess())),
   ];
   const model = soft(
     `The model was ${world.trained}. Two numbers hold little detail, so its pictures are blurred.`,
@@ -141,22 +145,24 @@ export function field(playground, root, signal) {
     ),
     box(
       "results",
-      box("pair", ball.root, probed.root),
+      box("pair", ball.root, guessed.root, probed.root),
       transport.root,
       outcome,
       editing(box("line", ...starts)),
-      walk.root,
+      box("posteriors", closeUp.root, gaps.root),
     ),
+    walk.root,
   );
   undoKeys(root, act);
-  const differs = { ground: watcher(), path: watcher() };
+  const differs = { ground: watcher(), path: watcher(), gaps: watcher(), guess: watcher() };
   const schedule = painter(draw, [map.canvas], signal);
   return schedule;
 
   /** @type {(now: number, epoch: number) => void} */
   function draw(now, epoch) {
     player.tick(now);
-    const [{ path, stale }, { position, playing, atEnd }, { subject }] = [playground, player, scene];
+    const { descent, posteriors, stale } = playground;
+    const [{ position, playing, atEnd }, { subject }] = [player, scene];
     if (differs.ground(scene.entry, scene.edit.mask, epoch)) {
       const found = landscape.ground(subject);
       const side = Math.min(FINEST, Math.round((map.canvas.clientWidth || 64) * devicePixelRatio));
@@ -175,11 +181,28 @@ export function field(playground, root, signal) {
     if (walking) probe = walk.here;
     probed.show(probe, subject);
     playground.root.ariaBusy = String(stale);
-    if (!path.length) return;
-    if (!stale && differs.path(path)) setText(outcome, verdict(playground, ground.low));
+    if (!descent) return;
+    const { path, guess } = descent;
+    if (!stale && differs.path(path)) setText(outcome, verdict(playground, path, ground.low));
     scale.hidden = chosen.backdrop !== "Loss";
     const background = scale.hidden ? (tiles ??= atlas(landscape, world)) : ground.picture;
-    map.show({ background, path, position, lowest: ground.lowest, probe, walk: walking ? walk.stops : [] });
+    closeUp.show(descent, position, posteriors, epoch);
+    if (differs.gaps(posteriors)) gaps.show(posteriors, guess.colour);
+    const stops = walking ? walk.stops : [];
+    map.show({
+      background,
+      descent,
+      exact: posteriors?.exact,
+      closeUp: closeUp.frame,
+      position,
+      lowest: ground.lowest,
+      probe,
+      walk: stops,
+    });
+    if (differs.guess(guess, epoch)) {
+      guessed.root.style.setProperty("--vv-method", guess.colour);
+      guessed.show(guess.mean, subject);
+    }
     ball.show(path[position], subject);
     transport.show(`step ${position}, ${atEnd ? "at rest" : playing ? "rolling" : "paused"}`);
     if (playing) schedule();

@@ -1,11 +1,14 @@
 /** The playground's small decoder, run here so that the ground and the pictures follow the hand. */
 
 /** @import { Ground, Latent, Values } from "../types" */
+/** @import { LogLikelihood } from "./types" */
 import { range } from "../kit/arrays.js";
-import { sleep } from "../kit/errand.js";
+import { Dropped, sleep } from "../kit/errand.js";
 import { Network } from "../kit/network.js";
+import { MAP_CELLS } from "./quadrature.js";
 
-const GRID = 71; // points along each axis
+const GRID = 2 * MAP_CELLS + 1; // points along each axis
+const SLICE = 8; // ms of work between two pauses, and so the longest that a stroke waits
 
 export class Landscape {
   /** @type {Latent[]} The first dimension varies fastest. */
@@ -14,6 +17,7 @@ export class Landscape {
   #pictures = [];
   #network;
   #objective;
+  #reach;
 
   /** @param {Ground} ground */
   constructor({ layers, objective, reach }) {
@@ -21,6 +25,7 @@ export class Landscape {
     this.#latents = axis.flatMap((second) => axis.map((first) => /** @type {Latent} */ ([first, second])));
     this.#network = new Network(layers, true);
     this.#objective = objective;
+    this.#reach = reach;
   }
 
   /** Decodes every point of the grid once, with pauses in which the page stays free. */
@@ -52,8 +57,9 @@ export class Landscape {
       missed += (1 - observed[index]) * square;
       hidden += 1 - observed[index];
     }
-    const loss = misfit / (2 * noise ** 2) + (kl_weight * Math.hypot(...latent) ** 2) / 2;
-    return { decoded, loss, error: hidden ? missed / hidden : null };
+    misfit /= 2 * noise ** 2;
+    const loss = misfit + (kl_weight * Math.hypot(...latent) ** 2) / 2;
+    return { decoded, misfit, loss, error: hidden ? missed / hidden : null };
   }
 
   /** @param {{item: Values, observed: Values}} subject */
@@ -64,6 +70,43 @@ export class Landscape {
     );
     const low = Math.min(...grid);
     return { grid, low, high: Math.max(...grid), lowest: this.#latents[grid.indexOf(low)] };
+  }
+
+  /**
+   * log p(x_observed | z), worked out in slices between which the page stays free.
+   * @param {{item: Values, observed: Values}} subject
+   * @param {() => boolean} wanted
+   * @returns {LogLikelihood}
+   */
+  logLikelihood(subject, wanted) {
+    const count = subject.observed.filter(Boolean).length;
+    const constant = count * Math.log(this.#objective.noise * Math.sqrt(2 * Math.PI));
+    /** @type {Map<number, number>} Neighbouring cells share nodes. */
+    const known = new Map();
+    let paused = performance.now();
+    return async (latents) => {
+      const values = [];
+      for (const latent of latents) {
+        const key = Math.round(1e6 * latent[0]) * 1e8 + Math.round(1e6 * latent[1]);
+        const misfit = known.get(key) ?? this.score(latent, subject, this.#surveyed(latent)).misfit;
+        known.set(key, misfit);
+        values.push(-misfit - constant);
+        if (performance.now() - paused < SLICE) continue;
+        await sleep(0);
+        if (!wanted()) throw new Dropped();
+        paused = performance.now();
+      }
+      return values;
+    };
+  }
+
+  /** The picture of a point of the grid, if this is one. @param {Latent} latent */
+  #surveyed(latent) {
+    const [column, row] = latent.map((value) => MAP_CELLS * (value / this.#reach + 1));
+    const whole = [column, row].every(
+      (at) => Math.abs(at - Math.round(at)) < 1e-6 && at > -0.5 && at < GRID - 0.5,
+    );
+    return whole ? this.#pictures[Math.round(row) * GRID + Math.round(column)] : undefined;
   }
 
   /** Where a whole item lies: the bottom of its deepest valley. @param {Values} item */

@@ -1,19 +1,24 @@
-/** The latent map: a background, the VAD's path over it, and a probe that the pointer and the keys move. */
+/** The latent map: a background, the posteriors, the VAD's path, and a probe for the pointer and the keys. */
 
 /** @import { Ground, Latent } from "../types" */
-import { blank, element } from "../kit/dom.js";
+/** @import { Descent, Exact, Square } from "./types" */
+import { element, watcher } from "../kit/dom.js";
+import { shading } from "./density.js";
+import { INK, Pen } from "./pen.js";
 
 /** @type {Record<string, Latent>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const HELP = "Arrow keys move the probe, and further with Shift. Enter starts the VAD at the probe.";
 const STRIDE = 0.1;
-const CROSS = 10; // pixels round the cross that no name covers
-const INK = "#14121f";
+const CLEARING = 1 / 22; // of the map's side. No name covers the cross, or the posteriors this near to it
+export const DASHES = [4, 5]; // of the encoder's ellipse
 
 /**
  * @typedef {object} Marks
  * @property {CanvasImageSource} background
- * @property {Latent[]} path
+ * @property {Descent} descent
+ * @property {Exact | undefined} exact
+ * @property {Square} closeUp
  * @property {number} position
  * @property {Latent} lowest
  * @property {Latent} probe
@@ -30,6 +35,9 @@ export class LatentMap {
   });
   /** @type {Latent} */
   #probe = [0, 0];
+  /** @type {HTMLCanvasElement | undefined} */
+  #exact;
+  #differs = watcher();
   #world;
 
   /**
@@ -77,68 +85,56 @@ export class LatentMap {
   }
 
   /** @param {Marks} marks */
-  show({ background, path, position, lowest, probe, walk }) {
+  show({ background, descent: { path, std, guess }, exact, closeUp, position, lowest, probe, walk }) {
     this.#probe = probe;
     const { colour, reach, classes } = this.#world;
-    const context = blank(this.canvas);
-    const side = this.canvas.clientWidth || 64;
-    context.drawImage(background, 0, 0, 1, 1);
-    context.scale(1 / side, 1 / side); // the marks are sized in CSS pixels
-    context.lineCap = context.lineJoin = "round";
-    /** @type {(latent: Latent) => [number, number]} */
-    const at = ([first, second]) => [(side * (1 + first / reach)) / 2, (side * (1 - second / reach)) / 2];
-    /** @type {(shape: Path2D, colour: string, width: number, rim?: string) => void} */
-    const trace = (shape, colour, width, rim = INK) => {
-      Object.assign(context, { strokeStyle: rim, lineWidth: width + 2.5 }).stroke(shape);
-      Object.assign(context, { strokeStyle: colour, lineWidth: width }).stroke(shape);
-    };
-    /** @param {Latent[]} latents */
-    const line = (latents) => new Path2D(`M${latents.map(at).join(" ")}`);
-    /** @type {(latent: Latent, radius: number, fill: string, rim: string) => void} */
-    const dot = (latent, radius, fill, rim) => {
-      const disc = new Path2D();
-      disc.arc(...at(latent), radius, 0, 2 * Math.PI);
-      trace(disc, rim, 1.5);
-      Object.assign(context, { fillStyle: fill }).fill(disc);
-    };
-    /** @type {(text: string, x: number, y: number) => void} */
-    const write = (text, x, y) => {
-      Object.assign(context, { strokeStyle: `${INK}b0`, lineWidth: 3, fillStyle: "white" });
-      context.strokeText(text, x, y);
-      context.fillText(text, x, y);
-    };
+    const frame = { left: -reach, bottom: -reach, side: 2 * reach };
+    const pen = new Pen(this.canvas, frame);
+    const { context, side, at } = pen;
+    pen.cover(background);
+    if (this.#differs(exact, side))
+      this.#exact = exact && shading(exact, frame, Math.round(side * devicePixelRatio));
+    if (this.#exact) {
+      pen.cover(this.#exact);
+      Object.assign(context, { strokeStyle: `${INK}90`, lineWidth: 1 });
+      const width = (side * closeUp.side) / frame.side;
+      context.strokeRect(...at([closeUp.left, closeUp.bottom]), width, -width);
+    }
 
-    if (walk.length) trace(line(walk), "white", 1);
-    for (const stop of walk) dot(stop, 2, "white", "white");
+    if (walk.length) pen.line(walk, "white", 1);
+    for (const stop of walk) pen.dot(stop, 2, "white", "white");
     context.globalAlpha = 0.35;
-    trace(line(path), colour, 1.5, "white");
+    pen.line(path, colour, 1.5, "white");
     context.globalAlpha = 1;
-    trace(line(path.slice(0, position + 1)), colour, 3, "white");
+    pen.line(path.slice(0, position + 1), colour, 2, "white");
 
     const size = Math.max(11, side / 48);
     context.font = `${size}px ${getComputedStyle(this.canvas).fontFamily}`;
     Object.assign(context, { textAlign: "center", textBaseline: "middle" });
     for (let tick = -Math.ceil(reach) + 1; tick < reach; tick++) {
       const [x, y] = at([tick, tick]);
-      write(String(tick).replace("-", "−"), x, side - size);
-      write(String(tick).replace("-", "−"), size, y);
+      pen.write(String(tick).replace("-", "−"), x, side - size);
+      pen.write(String(tick).replace("-", "−"), size, y);
     }
     /** @type {{x: number, y: number, half: number}[]} */
     const written = [];
-    const cross = at(lowest);
+    const [cross, clear] = [at(lowest), CLEARING * side];
     for (const { name, latent } of classes.toSorted((one, other) => other.latent[1] - one.latent[1])) {
       const [[x, y], half] = [at(latent), context.measureText(name).width / 2 + 2];
       const beside = written.filter((other) => Math.abs(other.x - x) < other.half + half);
       // Classes that lie together are listed one under another.
       const below = Math.max(y, ...beside.map((other) => other.y + size + 2));
-      const covers = Math.abs(cross[0] - x) < half + CROSS && Math.abs(cross[1] - below) < size / 2 + CROSS;
-      written.push({ x, y: covers ? cross[1] + size / 2 + CROSS : below, half });
-      write(name, x, written[written.length - 1].y);
+      const covers = Math.abs(cross[0] - x) < half + clear && Math.abs(cross[1] - below) < size / 2 + clear;
+      written.push({ x, y: covers ? cross[1] + size / 2 + clear : below, half });
+      pen.write(name, x, written[written.length - 1].y);
     }
 
-    trace(new Path2D(`M${cross}m-6 -6l12 12m0 -12l-12 12`), INK, 2.5, "white");
-    dot(path[0], 3, "white", colour);
-    dot(path[position], 6, colour, "white");
-    trace(new Path2D(`M${at(probe)}m-10 -10h20v20h-20z`), "white", 2);
+    pen.trace(new Path2D(`M${cross}m-6 -6l12 12m0 -12l-12 12`), INK, 2.5, "white");
+    pen.dot(path[0], 3, "white", colour);
+    pen.ellipse(guess, guess.colour, "white", DASHES);
+    pen.diamond(guess.mean, 5, guess.colour, "white");
+    pen.ellipse({ mean: path[position], std: std[position] }, colour, "white");
+    pen.dot(path[position], 3.5, colour, "white");
+    pen.trace(new Path2D(`M${at(probe)}m-10 -10h20v20h-20z`), "white", 2);
   }
 }

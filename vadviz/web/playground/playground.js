@@ -1,17 +1,21 @@
 /** The playground's state: the scene, where the VAD starts, and its path as the host finds it. */
 
-/** @import { Change, Context, Entry, Ground, Latent, Setup } from "../types" */
+/** @import { Change, Context, Entry, Ground, Setup } from "../types" */
+/** @import { Bound, Descent, Exact, Posteriors } from "./types" */
 import { box, element, soft, watcher } from "../kit/dom.js";
-import { attempt, errand } from "../kit/errand.js";
+import { attempt, errand, sleep } from "../kit/errand.js";
 import { Mirror } from "../state/mirror.js";
 import { Player } from "../state/player.js";
 import { fromToken, toRows } from "../state/saved.js";
 import { Scene } from "../state/scene.js";
 import { Notice } from "../view/notice.js";
+import { bestEllipse, highest, measure } from "./ellipses.js";
 import { field } from "./field.js";
 import { Landscape } from "./landscape.js";
+import { exactPosterior } from "./quadrature.js";
 
 const FORMAT = { format: "vadviz-playground", version: 1 };
+const REST = 120; // ms for which the hand rests before the posteriors are worked out
 
 /** Its public fields are of use once it has adopted a state. */
 export class Playground {
@@ -29,13 +33,22 @@ export class Playground {
   /** @type {Setup["start"]} */
   start = "zero";
   seed = 0;
-  /** @type {Latent[]} */
-  path = [];
+  /** @type {Descent | null} */
+  descent = null;
+  /** @type {Posteriors | null} Null until they are known for this scene and start. */
+  posteriors = null;
   stale = true; // whether the path is that of an earlier scene
-  #differs = watcher();
+  /** @type {Exact | null} It outlasts a change of the start. */
+  #exact = null;
+  /** @type {Bound | null} So does this. */
+  #best = null;
+  #differs = { scene: watcher(), start: watcher() };
+  /** @type {Promise<void> | undefined} Settles when the descent is that of the latest scene. */
+  #found;
   #redraw = () => {};
   #context;
   #descend;
+  #compare;
   #follow;
 
   /** @param {Context} context */
@@ -43,6 +56,7 @@ export class Playground {
     const { ask, watched, address } = (this.#context = context);
     const report = this.#report;
     this.#descend = errand(() => this.#find(), report);
+    this.#compare = errand(() => this.#integrate(), report);
     this.#follow = address?.follow("playground", () =>
       this.root.hidden ? null : { ...FORMAT, ...this.#state() },
     );
@@ -74,6 +88,13 @@ export class Playground {
   /** The address has the playground's scene for as long as that is on show. */
   follow() {
     this.ready.then(() => this.scene && this.#follow?.());
+  }
+
+  async startAtGuess() {
+    await this.#found;
+    const { reach } = this.world;
+    const mean = this.descent?.guess.mean.map((value) => Math.max(-reach, Math.min(reach, value)));
+    if (mean) this.start = [mean[0], mean[1]];
   }
 
   /** @returns {Setup} */
@@ -113,20 +134,39 @@ export class Playground {
   }
 
   #changed() {
-    if (this.#differs(this.scene.entry, this.scene.edit.mask, `${this.start}`, this.seed)) {
-      this.stale = true;
-      this.#descend();
+    const painted = this.#differs.scene(this.scene.entry, this.scene.edit.mask);
+    if (painted) this.#exact = this.#best = null;
+    if (this.#differs.start(`${this.start}`, this.seed) || painted) {
+      Object.assign(this, { stale: true, posteriors: null });
+      this.#found = this.#descend();
     }
     this.#redraw();
   }
 
   async #find() {
     const state = this.#state();
-    ({ path: this.path } = await this.#context.ask("descend", { state }));
+    /** @type {Descent} */
+    const descent = (this.descent = await this.#context.ask("descend", { state }));
     this.stale =
       JSON.stringify({ ...this.#state(), destination: state.destination }) !== JSON.stringify(state);
-    const [last, still] = [this.path.length - 1, matchMedia("(prefers-reduced-motion: reduce)").matches];
+    const [last, still] = [descent.path.length - 1, matchMedia("(prefers-reduced-motion: reduce)").matches];
     this.player.start({ last, ending: "converged" }, still ? last : 0, !still);
+    this.#redraw();
+    this.#compare();
+  }
+
+  async #integrate() {
+    const { descent, scene, landscape, world } = this;
+    const wanted = () => !this.stale && this.descent === descent && !this.#context.signal.aborted;
+    await sleep(REST);
+    if (!descent || !wanted()) return;
+    const likelihood = landscape.logLikelihood(scene.subject, wanted);
+    const [{ path, std, guess }, last] = [descent, descent.path.length - 1];
+    const exact = (this.#exact ??= await exactPosterior(likelihood, world.reach));
+    const best = (this.#best ??= await bestEllipse(likelihood, exact));
+    const encoder = await measure(likelihood, guess);
+    const vad = await measure(likelihood, { mean: path[last], std: std[last] });
+    this.posteriors = { exact, best: highest([best, encoder, vad]), encoder, vad };
     this.#redraw();
   }
 }

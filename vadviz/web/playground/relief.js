@@ -39,7 +39,7 @@ function stretch(rows, width, side) {
 }
 
 /** @param {ImageData} image */
-function canvasOf(image) {
+export function canvasOf(image) {
   const canvas = Object.assign(document.createElement("canvas"), {
     width: image.width,
     height: image.height,
