@@ -25,8 +25,8 @@ DISPLAY = """async () => {
 LISTEN = """globalThis.Worker = class extends Worker {
     constructor(...given) {
         super(...given);
-        this.onmessage = ({data}) => data.value?.steps &&
-            globalThis.arrivals?.push([performance.now(), data.value.steps.length]);
+        this.onmessage = ({data}) => data.value?.tracks &&
+            globalThis.arrivals?.push([performance.now(), data.value.tracks[0].steps.length]);
     }
 };"""
 # One run from a click to its end. A frame counts only if it shows a new step.
@@ -56,12 +56,13 @@ def clocks() -> np.ndarray:
     return np.array([time.monotonic(), psutil.cpu_times(percpu=True)[core].idle, own])
 
 
-def measure(page: Page, file: Path, runs: int) -> None:
+def measure(page: Page, file: Path, runs: int, tab: str) -> None:
     display = page.evaluate(DISPLAY)  # of an empty page
     page.add_init_script(LISTEN)
     page.goto(file.as_uri())
     screen = Screen(page)
     opened = page.evaluate("performance.now()")
+    screen.press(tab)
     screen.choose("Speed", "Full")
     expect(screen.status).to_contain_text(re.compile("converged|limit"))
     parts = (screen.button("Randomize"), screen.status, screen.root.locator(".vv-panels"))
@@ -84,6 +85,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bundles", nargs="*", default=["fashion-mnist", "faces-68"])
     parser.add_argument("--runs", type=int, default=7, help="the medians are over this many")
+    parser.add_argument("--tab", default="This run", choices=["This run", "Inside"])
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         files = [export(name, Path(folder, f"{Path(name).name}.html")) for name in args.bundles]
@@ -92,7 +94,7 @@ def main() -> None:
         with harness.chromium() as browser:
             for file in files:
                 with harness.watched_page(browser, offline=True) as (page, faults):
-                    measure(page, file, args.runs)
+                    measure(page, file, args.runs, args.tab)
                     assert not faults, faults
                     for process in psutil.Process().children(recursive=True):
                         assert process.cpu_affinity() == [core], f"{process.name()} left the core"

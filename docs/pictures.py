@@ -29,6 +29,17 @@ def comparison() -> None:
     table.save(PICTURES / "comparison.png", range(3))
 
 
+def race(screen: Screen) -> None:
+    screen.press("This run")
+    screen.root.get_by_text("Optimiser", exact=True).click()
+    for prior, searches in (("Learned", 8), ("N(0, I)", 1)):
+        screen.choose("Prior", prior)
+        screen.root.get_by_label("Searches", exact=True).fill(str(searches))
+        screen.page.wait_for_timeout(8000)
+        if searches > 1:
+            screen.root.locator(".vv-depth").screenshot(path=PICTURES / "race.png")
+
+
 def main() -> None:
     PICTURES.mkdir(exist_ok=True)
     comparison()
@@ -47,6 +58,7 @@ def main() -> None:
             screen.root.locator(".vv-formula [data-terms=reconstruction]").hover()
             screen.root.locator(".vv-inside").screenshot(path=PICTURES / "inside.png")
             screen.choose("Mask", "Half")
+            race(screen)
             screen.press("Many items")
             screen.press("Fresh masks")
             page.wait_for_timeout(12_000)

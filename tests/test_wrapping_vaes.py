@@ -311,6 +311,6 @@ def test_the_explorer_shows_it(name, request):
 
 def test_the_amortisation_gap_is_measured_under_the_items_label(labelled):
     explorer = vadviz.explore(labelled, scene={"index": 1, "pair": "amortisation", "mask": "none"})
-    before, after = Browser(explorer).run()["bounds"]
+    before, after, _ = Browser(explorer).run()["bounds"]
     explorer.close()
     assert before == pytest.approx(after, abs=3)  # on a whole item this encoder is nearly exact

@@ -57,6 +57,7 @@ def test_the_optimisers_options_and_the_amortisation_gap(screen):
     expect(screen.status).to_have_text("step 7, at the step limit")
     screen.press("Amortisation gap")
     expect(screen.root.get_by_text(re.compile(r"amortisation gap ≈ \d+ nats"))).to_be_visible()
+    expect(screen.root.get_by_text(re.compile(r"shock of the zeros ≈ \d+ nats"))).to_be_visible()
     expect(screen.root.get_by_text("The VAE's latents")).to_be_visible()
     screen.pause_at(0)
     optimised, encoder, _ = screen.gap_errors()

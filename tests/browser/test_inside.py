@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tests.browser.accessibility import faults
 from tests.browser.test_looks import CUT, SIZES, SMALL, sized
 
-DECODED = "The search’s decoded draw"
+DECODED = "The search\u2019s decoded draw"
 
 
 def open_inside(screen, step=12):
@@ -96,4 +96,4 @@ def test_it_fits_and_says_which_route_is_not_on_show(from_disk, size, dataset, t
     expect(inside.get_by_text("No encoder is on show.")).to_be_visible()
     screen.choose("Method of panel 1", "VAE")
     expect(inside.get_by_text("No method on show searches")).to_be_visible()
-    expect(inside.get_by_label("The encoder’s input")).to_be_visible()
+    expect(inside.get_by_label("The encoder\u2019s input")).to_be_visible()

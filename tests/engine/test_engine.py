@@ -393,7 +393,7 @@ def test_other_weights_or_another_gallery_are_pointed_out(images):
     [
         ([], "A scene must be an object"),
         ({"format": "other"}, "format must be one of vadviz-scene"),
-        ({"version": 3}, "has version 3, and this page reads 2"),
+        ({"version": 4}, "has version 4, and this page reads 3"),
         ({"dataset": "menpo"}, "another data set, “menpo”"),
         ({"masks": "none"}, 'key of a scene must be one of .*mask.*; got "masks"'),
         ({"index": 10**6}, "index must be a number from 0 to"),

@@ -135,5 +135,7 @@ def test_a_wrapped_model_shows_its_own_likelihood_under_the_items_label(opened):
     )
     assert (overview["likelihood"], overview["pass"]) == ("bernoulli", None)
     assert overview["code"]["reconstruction"]["name"] == "Bernoulli.misfit"
-    assert moment["reconstruction"] == pytest.approx(terms[explorer.observed.ravel()].sum().item(), rel=1e-4)
+    assert moment["reconstruction"] == pytest.approx(
+        terms[explorer.observed.flatten()].sum().item(), rel=1e-4
+    )
     assert moment["decoded"] / 255 == pytest.approx(logits.sigmoid().numpy(), abs=0.003)

@@ -106,7 +106,7 @@ def test_an_optimiser_that_stands_still_shows_no_gap(view, options):
 
 
 def test_with_nothing_hidden_there_is_no_shock(view):
-    before, after, unshocked = view.run(pair="amortisation", mask=["." * 28] * 28)["bounds"]
+    before, after, unshocked = view.run(pair="amortisation", mask="none", options={})["bounds"]
     assert unshocked == before > after
 
 

@@ -66,3 +66,13 @@ test("panels that are alike say what differs, in colours of their own", () => {
   lineup.choose(1, "incomplete");
   assert.deepEqual(labels(), ["VAD, 0% missing", "VAD, 50% missing"]);
 });
+
+test("only a race is saved as version 3, and an older scene ends it", () => {
+  const lineup = new Lineup(worldOf(IMAGES));
+  const before = lineup.save();
+  lineup.tune({ searches: 8 });
+  lineup.restore({ options: { max_steps: 7 } });
+  assert.deepEqual([lineup.save().version, lineup.save().options.searches], [3, 8]);
+  lineup.restore(before);
+  assert.deepEqual(lineup.save(), before);
+});

@@ -20,6 +20,8 @@ WORDS = {
     "kl_weight": "KL",
     "sampling_noise": "noise",
     "tolerance": "tolerance",
+    "prior": "prior",
+    "searches": "searches",
     "seed": "seed",
 }
 

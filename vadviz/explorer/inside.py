@@ -32,7 +32,7 @@ def overview(run: Run) -> Reply:
     return {
         "likelihood": likelihood.name,
         "noise": number(likelihood.noise),
-        "code": listing(type(likelihood)),
+        "code": listing(type(likelihood).misfit),
         "pass": _one_pass(run, encoders[0]) if encoders else None,
     }
 
@@ -40,7 +40,7 @@ def overview(run: Run) -> Reply:
 def moments(run: Run, panel: int, first: int, pictures: bool) -> Reply:
     """A search's steps from `first` on: one, and as many more as are quick to give."""
     _check_search(run, panel)
-    check_count("first", first, 0, run.entries[panel].options.max_steps)
+    check_count("first", first, 0, run.entries[panel].options.max_steps or 0)
     run.compute(first)  # a host may have dropped the run since the view was given that step
     decode, found = _decoder(run, panel), []
     deadline = time.perf_counter() + SLICE

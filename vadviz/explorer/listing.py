@@ -8,7 +8,6 @@ from functools import cache
 from typing import Any
 
 from vadviz.explorer.wire import Reply
-from vadviz.methods.likelihoods import Likelihood
 from vadviz.paper.infer import search
 from vadviz.paper.model import Encoder, Objective, Posterior
 
@@ -16,10 +15,11 @@ SHOWN = 4  # lines, of which the part's own is the last but one, or else the las
 
 
 @cache
-def listing(likelihood: type[Likelihood]) -> Reply:
+def listing(misfit: Callable[..., Any]) -> Reply:
+    """With the `misfit` of the likelihood in use."""
     return {
         "loss": _excerpt(Objective.loss, "return "),
-        "reconstruction": _excerpt(likelihood.misfit, "return "),
+        "reconstruction": _excerpt(misfit, "return "),
         "kl": _excerpt(Posterior.kl, "return "),
         "draw": _excerpt(Posterior.sample, "return "),
         "decoder": _excerpt(Objective.loss, "decoded = "),

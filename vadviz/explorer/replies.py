@@ -67,6 +67,7 @@ def offer(lineup: Lineup, entry: Entry) -> Reply:
     return entry._asdict() | {
         "options": options(entry.options),
         "starts": lineup.starts(entry),
+        "priors": method.priors(entry.options),
         "family": method.label,
         "rate": method.missing_rate,
         "trained": method.trained_on,
@@ -122,10 +123,20 @@ def _track(track: Track | ForeignTrack, first: int, bounded: bool) -> Reply:
 
 
 def _step(answer: Answer, levels: bool) -> Reply:
-    return {
-        "decoded": pack(to_8_bits(answer.step.decoded), "uint8") if levels else pack(answer.step.decoded),
-        "latent": pack(answer.step.latent),
-        "loss": number(answer.step.loss),
+    def pictures(values: np.ndarray) -> Reply:
+        return pack(to_8_bits(values), "uint8") if levels else pack(values)
+
+    step, race = answer.step, {}
+    if len(step.search_weights) > 1:
+        race["searches"] = {
+            "latents": pack(step.search_latents),
+            "decoded": pictures(step.search_decoded),
+            "weights": pack(step.search_weights),
+        }
+    return race | {
+        "decoded": pictures(step.decoded),
+        "latent": pack(step.latent),
+        "loss": number(step.loss),
         "hidden": number(answer.errors["missing"]),
         "observed": number(answer.errors["incomplete"]),
         "field": {size: number(share) for size, share in answer.errors.items() if size not in SQUARED},

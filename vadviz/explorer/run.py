@@ -90,8 +90,10 @@ class ForeignTrack:
 class Run:
     def __init__(self, scene: Scene) -> None:
         self.bundle, self.entries, self.lead = scene.bundle, scene.lineup.entries, scene.lineup.lead
-        self.from_encoder = scene.lineup.pair == AMORTISATION
         lead = self.entries[self.lead]
+        self.from_encoder = (
+            scene.lineup.pair == AMORTISATION and lead.options.plain
+        )  # or bounds do not compare
         if scene.warm_start is not None and "zero" in scene.lineup.starts(lead):
             self.entries[self.lead] = lead._replace(options=replace(lead.options, start=scene.warm_start))
         self.truth, self.observed, self.label = scene.truth, scene.observed, scene.label

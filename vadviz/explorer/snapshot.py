@@ -12,8 +12,9 @@ from vadviz.explorer.scene import VIEWS, Scene
 from vadviz.formats.pictures import to_8_bits
 from vadviz.kinds.kind import Kind
 from vadviz.methods import VAD
+from vadviz.methods.inference import Options
 
-FORMAT, VERSION = "vadviz-scene", 2
+FORMAT, VERSION = "vadviz-scene", 3
 QUESTION = (
     "index",
     "item",
@@ -26,15 +27,21 @@ QUESTION = (
 KEYS = ("format", "version", "dataset", *QUESTION, "baseline", "view", "warm_start", "step", "checksums")
 OBSERVED, HIDDEN = ".", "#"
 MAX_LATENT = 1e6
+PLAIN = {"prior": "standard", "searches": 1}  # the paper's search, which is all there is before version 3
 
 
 def capture(scene: Scene, step: int) -> dict[str, Any]:
     lineup = scene.lineup
-    methods = {"methods": [[entry.method, dict(vars(entry.options))] for entry in lineup.entries]}
-    preset = {"pair": lineup.pair, "baseline": lineup.baseline, "options": dict(vars(lineup.options))}
+    plain = all(entry.options.plain for entry in lineup.entries)
+
+    def saved(options: Options) -> dict[str, Any]:
+        return {key: value for key, value in vars(options).items() if not (plain and key in PLAIN)}
+
+    methods = {"methods": [[entry.method, saved(entry.options)] for entry in lineup.entries]}
+    preset = {"pair": lineup.pair, "baseline": lineup.baseline, "options": saved(lineup.options)}
     return {
         "format": FORMAT,
-        "version": 1 if lineup.pair else 2,  # the lowest that can hold it
+        "version": (1 if lineup.pair else 2) if plain else 3,  # the lowest that can hold it
         "dataset": scene.dataset,
         "index": scene.index,
         # Whoever opens the scene has the samples, but not the user's own items.
@@ -119,7 +126,8 @@ def _apply(scene: Scene, saved: Mapping[str, Any]) -> None:
         scene.lineup.set_pair(saved["pair"])
     if "baseline" in saved:
         scene.lineup.set_baseline(saved["baseline"])
-    scene.lineup.set_options(**_options(saved.get("options", {})))
+    implied = PLAIN if "options" in saved and saved.get("version", VERSION) < 3 else {}
+    scene.lineup.set_options(**implied | _options(saved.get("options", {})))
 
 
 def _choice(choice: Any) -> Any:

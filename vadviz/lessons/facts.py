@@ -79,7 +79,7 @@ class Facts:
         return format(value, _look_up(name)[1]).replace("-", "−") if math.isfinite(value) else "unknown"
 
     @cached_property
-    def bounds(self) -> tuple[float, float]:
+    def bounds(self) -> amortisation.Bounds:
         return amortisation.bounds(self.run)
 
     @property
@@ -96,6 +96,11 @@ def _in_gap(run: Run, values: np.ndarray | None) -> float:
     return mean_of_known(values[~run.observed])
 
 
+def _gain(before: float, after: float) -> float:
+    """Of the two as they are written, so that a reader's subtraction agrees."""
+    return round(before, 1) - round(after, 1)
+
+
 ERROR = "#.3g"  # as in the panels
 # Each has how to find it and how to write it. Those with no format are words.
 OF_SCENE: dict[str, tuple[Callable[[Facts], Value], str]] = {
@@ -107,9 +112,10 @@ OF_SCENE: dict[str, tuple[Callable[[Facts], Value], str]] = {
     "start.error": (lambda facts: facts.run.answers(0)[0].errors["missing"], ERROR),
     "start.observed_error": (lambda facts: facts.run.answers(0)[0].errors["incomplete"], ERROR),
     "truth.brightness": (lambda facts: _in_gap(facts.run, facts.run.truth), ".2f"),
-    "bound.encoder": (lambda facts: facts.bounds[0], ",.1f"),
-    "bound.optimised": (lambda facts: facts.bounds[1], ",.1f"),
-    "bound.gap": (lambda facts: round(facts.bounds[0], 1) - round(facts.bounds[1], 1), ",.1f"),
+    "bound.encoder": (lambda facts: facts.bounds.encoder, ",.1f"),
+    "bound.optimised": (lambda facts: facts.bounds.optimised, ",.1f"),
+    "bound.gap": (lambda facts: _gain(facts.bounds.encoder, facts.bounds.optimised), ",.1f"),
+    "bound.shock": (lambda facts: _gain(facts.bounds.encoder, facts.bounds.unshocked), ",.1f"),
 }
 OF_METHOD: dict[str, tuple[Callable[[Contender], Value], str]] = {
     "name": (lambda method: method.entry.label, ""),

@@ -45,15 +45,15 @@ def contents(bundle: Bundle, carried: Sequence[str]) -> Reply:
         "shape": models.shape_model(kind) if isinstance(kind, Landmarks) else None,
         "maps": {name: replies.latent_map(bundle, name) for name in sorted(leads)},
         "paper": replies.paper(),
-        "code": listing(Likelihood),
+        "code": listing(Likelihood.misfit),
         "playground": _playground(),
     }
 
 
 def _panels(bundle: Bundle, carried: Sequence[str]) -> Reply:
-    """A pair may lack its VAE."""
+    """A pair may lack its VAE, and the engine runs only the paper's search."""
     offered = replies.panels(Lineup(bundle))
-    methods = [offer for offer in offered["methods"] if offer["method"] in carried]
+    methods = [offer | {"priors": []} for offer in offered["methods"] if offer["method"] in carried]
 
     def kept(names: list[str]) -> list[str]:
         return [name for name in names if name in {offer["name"] for offer in methods}]

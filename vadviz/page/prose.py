@@ -16,7 +16,9 @@ Errors = dict[str, float]  # of each method, under one mask
 def absent(bundle: Bundle, carried: Collection[str]) -> str:
     left = [name for name in bundle.methods if name not in carried]
     methods = f"the method{'s' * (len(left) > 1)} {', '.join(left)}, " if left else ""
-    return escape(f"This page leaves out {methods}the Uncertainty view, mask files and the tour.")
+    return escape(
+        f"This page leaves out {methods}the Uncertainty view, several searches, mask files and the tour."
+    )
 
 
 def verdict(bundle: Bundle, carried: Collection[str]) -> str:

@@ -75,6 +75,7 @@ export interface Method {
   foreign: boolean; // whether it is a user's function, which has no spread and may be slow
   options: Options; // null for those that it has no use for
   starts: string[]; // of its search of a latent space
+  priors: string[]; // under which it can run several searches
 }
 
 /** A method on show, with a name, label and colour that no other panel has. */
@@ -91,6 +92,8 @@ export interface Options {
   kl_weight: number;
   sampling_noise: number;
   tolerance: number;
+  prior: string;
+  searches: number;
 }
 
 export interface Pair {
@@ -147,8 +150,8 @@ export interface Saved {
   mask: string[] | string;
   pair?: string;
   baseline?: string;
-  options?: Options;
-  methods?: [method: string, options: Options][]; // in the place of those three
+  options?: Partial<Options>;
+  methods?: [method: string, options: Partial<Options>][]; // in the place of those three
   view?: View;
   warm_start: number[] | null;
   step?: number | null;
@@ -181,6 +184,7 @@ export interface Step {
   milliseconds: number; // of computing, up to this answer
   latent: Float32Array; // empty for a method that has none
   loss: number | null;
+  searches?: { latents: Float32Array; decoded: Values; weights: Float32Array }; // of each, if there are several
 }
 
 export interface Track {
@@ -192,7 +196,7 @@ export interface Track {
 export interface Batch {
   tracks: Track[]; // one for each panel
   message: string;
-  bounds?: (number | null)[] | null; // the negative bound before and after a search from an encoder
+  bounds?: (number | null)[] | null; // of a search from an encoder, as in explorer/amortisation.py
 }
 
 export interface Spread {

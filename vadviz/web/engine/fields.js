@@ -103,6 +103,7 @@ export function readOptions(given, { options: own, starts }) {
   if (typeof seed === "object" || !/^\d+$/.test(seed) || BigInt(seed) > MAX_SEED)
     refuse("seed", seed, `a whole number from 0 to ${MAX_SEED}`);
   return {
+    ...own,
     seed: String(seed),
     learning_rate: checkNumber("learning_rate", given.learning_rate ?? own.learning_rate, 1e-6, 100),
     max_steps: checkCount("max_steps", given.max_steps ?? own.max_steps, 1, MAX_STEPS),

@@ -11,13 +11,19 @@ const SLICE = 4; // ms of decoding for one reply
 
 /** @type {(runOf: (saved: Saved) => Run, contents: Contents) => Requests} */
 export function inside(runOf, { code }) {
-  /** @type {(run: Run, panel: number, latent: ArrayLike<number>) => Float64Array} */
-  const decode = ({ restore, methods }, panel, latent) => restore(methods[panel].decode(latent));
+  /** @type {(run: Run, panel: number, latent: ArrayLike<number>) => Float32Array} */
+  const decode = ({ restore, methods }, panel, latent) =>
+    new Float32Array(restore(methods[panel].decode(latent)));
 
   /** @type {(run: Run, panel: number) => Overview["pass"]} */
   function onePass(run, panel) {
     const pass = run.methods[panel].onePass(run.x, normals(run.panels[panel].options.seed));
-    return { ...pass, panel, input: run.restore(pass.input), decoded: decode(run, panel, pass.draw) };
+    return {
+      ...pass,
+      panel,
+      input: new Float32Array(run.restore(pass.input)),
+      decoded: decode(run, panel, pass.draw),
+    };
   }
 
   return {

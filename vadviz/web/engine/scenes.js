@@ -3,13 +3,13 @@
 /** @import { Entry, Method, Options, Resolved, Saved, Values, World } from "../types" */
 /** @import { Contents, Samples } from "./types" */
 import { fromLevels } from "../kit/arrays.js";
-import { Lineup, MAX_PANELS, listed } from "../state/lineup.js";
+import { Lineup, MAX_PANELS, isPlain, listed } from "../state/lineup.js";
 import { FORMAT, fromItem } from "../state/saved.js";
 import { checkChoice, checkCount, checkKeys, checkNumbers, refuse } from "./checks.js";
 import { MAX_STEPS, readDrags, readItem, readMask, readOptions } from "./fields.js";
 import { windowOf } from "./pose.js";
 
-const VERSION = 2;
+const VERSION = 3;
 const QUESTION = ["index", "item", "dragged", "mask", "pair", "options", "methods"]; // of the lead's run
 const ABOUT = ["format", "version", "dataset", "checksums"];
 const KEYS = [...ABOUT, ...QUESTION, "baseline", "view", "warm_start", "step"];
@@ -71,6 +71,8 @@ export class Scenes {
     checkFormat(given, world);
     const lineup = this.#lineup(base);
     const absent = given.methods == null ? this.#preset(given, lineup) : this.#methods(given.methods, lineup);
+    const options = [given.options, ...(given.methods ?? []).map((/** @type {any} */ choice) => choice?.[1])];
+    if (!options.every((own) => isPlain(own ?? {}))) absent.push("a learned prior or several searches");
     // A latent that was meant for another method would spoil this one.
     const meant = absent.some((what) => !what.startsWith("the baseline")) ? {} : given;
     const kept = Object.entries(base).filter(

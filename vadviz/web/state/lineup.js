@@ -13,9 +13,16 @@ const WORDS = /** @type {[keyof Options, string][]} */ (
     kl_weight: "KL",
     sampling_noise: "noise",
     tolerance: "tolerance",
+    prior: "prior",
+    searches: "searches",
     seed: "seed",
   })
 );
+const PLAIN = { prior: "standard", searches: 1 }; // the paper's search, which is all that a scene knows before version 3
+
+/** @param {Partial<Options>} options */
+export const isPlain = ({ prior, searches }) =>
+  (prior ?? PLAIN.prior) === PLAIN.prior && (searches ?? PLAIN.searches) === PLAIN.searches;
 
 /** @type {(method: Method, options: Partial<Options>) => Method} */
 const tuned = (method, options) => ({ ...method, options: { ...method.options, ...options } });
@@ -89,13 +96,23 @@ export class Lineup {
   /** @returns {Pick<Saved, "version" | "pair" | "baseline" | "options" | "methods">} */
   save() {
     const { pair, panels } = this;
-    if (!pair) return { version: 2, methods: panels.map(({ method, options }) => [method, options]) };
-    return { version: 1, pair: pair.name, baseline: this.#latest.baseline, options: panels[0].options };
+    const plain = panels.every(({ options }) => isPlain(options));
+    /** @param {Panel} panel */
+    const saved = ({ options }) =>
+      Object.fromEntries(Object.entries(options).filter(([name]) => !(plain && name in PLAIN)));
+    if (!pair)
+      return { version: plain ? 2 : 3, methods: panels.map((panel) => [panel.method, saved(panel)]) };
+    return {
+      version: plain ? 1 : 3,
+      pair: pair.name,
+      baseline: this.#latest.baseline,
+      options: saved(panels[0]),
+    };
   }
 
   /** What the host lacks stays as it was. @param {Partial<Saved>} saved */
-  restore({ methods, pair, baseline, options }) {
-    const world = this.#world;
+  restore({ version = 3, methods, pair, baseline, options: given }) {
+    const [world, options] = [this.#world, given && version < 3 ? { ...PLAIN, ...given } : given];
     const known = (methods ?? []).flatMap(([name, options]) => {
       const method = listed(world, name, options.start);
       return method ? [tuned(method, options)] : [];

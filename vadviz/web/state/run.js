@@ -64,6 +64,12 @@ export class Run {
     return this.tracks.every(({ ending }) => ending) ? this.tracks[this.lead].ending : "";
   }
 
+  /** Whether the lead runs several searches. */
+  get racing() {
+    const { stepped, options } = this.panels[this.lead];
+    return stepped && options.searches > 1;
+  }
+
   /** The panels that have more to come. */
   get going() {
     return this.panels.filter((_, panel) => !this.tracks[panel].ending);

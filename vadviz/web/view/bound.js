@@ -1,7 +1,7 @@
 /** The bound: typeset with its numbers, split in a chart, and as the code that computes it. */
 
 /** @import { Excerpt, Moment, Overview } from "../inside" */
-/** @import { Figure } from "../types" */
+/** @import { Figure, Options } from "../types" */
 import { range } from "../kit/arrays.js";
 import { box, element, setText, soft, watcher } from "../kit/dom.js";
 import { NEUTRAL, layout, logAxis } from "./figures.js";
@@ -30,6 +30,9 @@ const MATHS = {
   gradient:
     '<msub><mo lspace="0" rspace="0">∇</mo><mrow><mi>μ</mi><mo>,</mo><mi>σ</mi></mrow></msub><mi>L</mi>',
 };
+
+const LEARNED =
+  "p is the learned prior. The misfit is then weighed by any noise that was learned with it. The formula and the code stay the paper’s.";
 
 const ONE_DECIMAL = new Intl.NumberFormat("en", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 
@@ -67,14 +70,16 @@ export class Bound {
   );
   code = element("figure", { class: "vv-code" }, this.#place, element("pre", {}, this.#lines));
 
-  /** @type {(overview: Overview, weight: number, paper: boolean) => void} `paper`: whether it is the paper's search. */
-  explain({ likelihood, noise }, weight, paper) {
+  /** @type {(overview: Overview, options: Options) => void} */
+  explain({ likelihood, noise }, { kl_weight: weight, prior, searches }) {
     if (this.#differs.likelihood(likelihood)) typeset(this.#reconstruction.maths, likelihood);
     const constants = [...(noise ? [`s = ${Number(noise.toPrecision(2))}`] : []), `β = ${weight}`];
-    const prior = paper
-      ? "p is the prior N(0, I)."
-      : "p is the learned prior, and the numbers are the leading search’s. The code is the paper’s.";
-    setText(this.#key, `In nats, with ${constants.join(" and ")}. q is the posterior N(μ, σ²), and ${prior}`);
+    const sentences = [
+      `In nats, with ${constants.join(" and ")}. q is the posterior N(μ, σ²), and`,
+      prior === "learned" ? LEARNED : "p is the prior N(0, I).",
+      searches > 1 ? "The numbers are those of the search that leads." : "",
+    ];
+    setText(this.#key, sentences.join(" ").trim());
   }
 
   /** @type {(moment: Moment, weight: number) => void} */

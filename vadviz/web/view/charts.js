@@ -1,6 +1,6 @@
 /**
  * plotly figures. Drawing one takes longer than a frame, so it is done once. A trace whose `meta` is "path"
- * is drawn on a canvas above it, as far as the play position.
+ * is drawn on a canvas above it, as far as the play position. Its `head` gives its end a name, and a radius at each step.
  */
 
 /** @import { Figure, Plotly } from "../types" */
@@ -105,7 +105,7 @@ class Chart {
 
     data
       .filter(({ meta }) => meta === "path")
-      .forEach(({ x, y, line }, index) => {
+      .forEach(({ x, y, line, head }, index) => {
         /** @type {(step: number) => [number, number]} A canvas skips what is not finite. */
         const at = (step) => [
           place(xaxis, x[step], margin.l, width - margin.r),
@@ -121,12 +121,15 @@ class Chart {
           lineCap: "round",
         });
         context.stroke();
-        if (index) return;
+        if (index && !head) return;
+        const [left, top] = at(position);
         context.beginPath();
         context.setLineDash([]);
-        context.arc(...at(position), 5.5, 0, 2 * Math.PI);
+        context.arc(left, top, head?.radii[position] ?? 5.5, 0, 2 * Math.PI);
         Object.assign(context, { fillStyle: line.color, strokeStyle: "white", lineWidth: 2 }).fill();
         context.stroke();
+        Object.assign(context, { fillStyle: "white", font: "bold 11px sans-serif", textAlign: "center" });
+        if (head) context.fillText(head.name, left, top + 4);
       });
     this.root.dataset.step = String(position);
   }

@@ -10,6 +10,7 @@ import { Draws } from "./draws.js";
 import { figuresOf } from "./figures.js";
 import { Inside } from "./inside.js";
 import { Many } from "./many.js";
+import { Race } from "./race.js";
 
 /** @type {Offer[]} */
 const TABS = [
@@ -24,6 +25,8 @@ export class Depth {
   /** @type {{title: string, figures: Figure[]} | undefined} */
   #paper;
   #draws = new Draws();
+  #race = new Race();
+  #epoch = 0;
   #session;
   #offered;
   #tabs;
@@ -58,6 +61,7 @@ export class Depth {
     );
     this.#papers = choice("Experiments on", (title) => act(() => read(title)));
     this.#charts = new Charts(() => context.ask("plotly"), context.signal);
+    this.#charts.root.append(this.#race.root);
     this.tabs = editing(this.#tabs.root);
     this.root = box("depth", editing(this.#papers.root), this.#charts.root, this.#draws.root);
   }
@@ -67,7 +71,10 @@ export class Depth {
     const { shown, stale } = this.#session;
     if (this.#tab === "paper") this.#charts.show(this.#paper?.figures ?? null);
     else if (this.#tab === "inside") this.#inside?.showStep();
-    else if (this.#tab === "run" && shown) this.#charts.show(stale ? null : figuresOf(shown), position);
+    else if (this.#tab === "run" && shown) {
+      this.#charts.show(stale ? null : figuresOf(shown), position);
+      this.#race.show(shown, position, this.#epoch);
+    }
   }
 
   /** @param {number} epoch */
@@ -79,6 +86,8 @@ export class Depth {
     this.#papers.root.hidden = tab !== "paper";
     this.#charts.root.hidden = draws || !["run", "paper"].includes(tab);
     this.#draws.root.hidden = !draws;
+    this.#race.root.hidden = tab !== "run" || !shown?.racing;
+    this.#epoch = epoch;
     this.#inside?.show(tab === "inside");
     this.#many?.show(tab === "many");
     if (draws && shown) this.#draws.show(shown, stale, epoch);

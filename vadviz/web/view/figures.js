@@ -4,6 +4,7 @@
 /** @import { Run } from "../state/run.js" */
 import { median, range } from "../kit/arrays.js";
 import { plain } from "./charts.js";
+import { colourOf } from "./race.js";
 
 export const NEUTRAL = "#8a8f98";
 const GRID = { gridcolor: "rgba(128,128,128,0.2)", zeroline: false };
@@ -11,6 +12,7 @@ const GRID = { gridcolor: "rgba(128,128,128,0.2)", zeroline: false };
 const CLASS_COLOURS = "#cc6677 #999933 #8877cc #44aa99 #ddaa33 #aa4499 #88aa66 #bb8866 #889099 #ee8899".split(
   " ",
 );
+const QUIET = { hoverinfo: "skip", showlegend: false };
 const MAX_CLASSES = 16; // the names of more would cover the map
 
 /** @type {WeakMap<Run, {state: string, since: number, made: Figure[]}>} */
@@ -95,10 +97,15 @@ function errorChart(run) {
 
 /** @type {(run: Run) => Figure} */
 function boundChart({ tracks: [{ steps }], bounds, panels: [lead, encoder], last }) {
-  const [losses, end, [before, after]] = [steps.map(({ loss }) => loss), Math.max(last, 1), bounds ?? []];
+  const [losses, end, [before, after, unshocked]] = [
+    steps.map(({ loss }) => loss),
+    Math.max(last, 1),
+    bounds ?? [],
+  ];
+  const line = { color: encoder.colour, width: 2, dash: "dash" };
   const data = [
     path("Optimised, one draw a step", losses, { color: lead.colour, width: 2 }),
-    level("The encoder's one pass", before, end, { color: encoder.colour, width: 2, dash: "dash" }),
+    level("The encoder's one pass", before, end, line),
   ];
   const range = span([...losses, before]);
   const annotations = [];
@@ -108,37 +115,61 @@ function boundChart({ tracks: [{ steps }], bounds, panels: [lead, encoder], last
       range[1],
       span([range[0], Math.max(before, after) + 0.5 * Math.abs(before - after)])[1],
     );
-    const arrow = { x: end, ax: end, axref: "x", y: after, ay: before, ayref: "y", text: "", arrowhead: 2 };
-    const text = `amortisation gap ≈ ${Math.round(before - after).toLocaleString("en")} nats`;
+    const shocked = unshocked !== null && before - unshocked >= 1;
+    if (shocked) {
+      data.push(level("The same, with the gap filled", unshocked, end, { ...line, dash: "dot" }));
+      annotations.push(...distance("shock of the zeros", before, unshocked, end));
+    }
     annotations.push(
-      { ...arrow, arrowside: "end+start", arrowcolor: NEUTRAL, arrowwidth: 1.5 },
-      {
-        text,
-        x: end,
-        y: (before + after) / 2,
-        xanchor: "right",
-        xshift: -6,
-        showarrow: false,
-        font: { size: 13 },
-      },
+      ...distance("amortisation gap", shocked ? unshocked : before, after, shocked ? 0.55 * end : end),
     );
   }
   const title = "Negative bound against step: lower is better";
   return { data, layout: layout(title, { range: [0, end * 1.02] }, { range }, { annotations }) };
 }
 
+/** An arrow between two levels, and its length in words. @type {(name: string, high: number, low: number, x: number) => object[]} */
+function distance(name, high, low, x) {
+  const arrow = { x, ax: x, axref: "x", y: low, ay: high, ayref: "y", text: "", arrowhead: 2 };
+  const text = `${name} ≈ ${Math.round(high - low).toLocaleString("en")} nats`;
+  return [
+    { ...arrow, arrowside: "end+start", arrowcolor: NEUTRAL, arrowwidth: 1.5 },
+    { text, x, y: (high + low) / 2, xanchor: "right", xshift: -6, showarrow: false, font: { size: 13 } },
+  ];
+}
+
+/** @type {(latents: Float32Array[], map: LatentMap, line: object) => any} */
+function track(latents, { plane }, line) {
+  const [x, y] = [0, 1].map((axis) =>
+    latents.map((latent) => latent.reduce((sum, value, row) => sum + value * plane[2 * row + axis], 0)),
+  );
+  return { ...path("path", y, line), x, ...QUIET };
+}
+
+/** @type {(steps: Step[], map: LatentMap) => Figure} */
+function raceChart(steps, map) {
+  const [all, size] = [steps.flatMap(({ searches }) => searches ?? []), map.plane.length / 2];
+  const tracks = range(all.at(0)?.weights.length ?? 0).map((search) => {
+    const latents = all.map(({ latents }) => latents.subarray(search * size, (search + 1) * size));
+    const head = { name: `${search + 1}`, radii: all.map(({ weights }) => 8 + 9 * weights[search]) };
+    return { ...track(latents, map, { color: colourOf(search), width: 1.5 }), head };
+  });
+  return latentMap("The searches among the sample latents", map, tracks);
+}
+
 /** Only the lead's method: another model's latents would not share the axes. @type {(run: Run, map: LatentMap) => Figure} */
 function pathChart(run, map) {
   const [{ bounds, panels }, lead] = [run, run.panels[run.lead]];
-  const quiet = { hoverinfo: "skip", showlegend: false };
+  if (run.racing) return raceChart(held(run, run.lead), map);
   const above = panels.flatMap(({ method, stepped, colour }, panel) => {
     if (!stepped || method !== lead.method) return [];
-    const [x, y] = [0, 1].map((axis) =>
-      held(run, panel).map(({ latent }) =>
-        latent.reduce((sum, value, row) => sum + value * map.plane[2 * row + axis], 0),
+    return [
+      track(
+        held(run, panel).map(({ latent }) => latent),
+        map,
+        { color: colour, width: 2.5 },
       ),
-    );
-    return [{ ...path("path", y, { color: colour, width: 2.5 }), x, ...quiet }];
+    ];
   });
   const [[{ x, y }], encoder] = [above, panels.at(1)];
   const title = `The ${lead.family} ${above.length > 1 ? "paths" : "path"} among its own sample latents`;
@@ -149,7 +180,7 @@ function pathChart(run, map) {
     size: 14,
     line: { color: "white", width: 1.5 },
   };
-  above.push({ name: "encoder", mode: "markers", x: [x[0]], y: [y[0]], marker, ...quiet });
+  above.push({ name: "encoder", mode: "markers", x: [x[0]], y: [y[0]], marker, ...QUIET });
   return latentMap("The VAE's latents: from the encoder's ◆ to the optimised ●", map, above);
 }
 

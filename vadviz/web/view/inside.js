@@ -145,7 +145,7 @@ export class Inside {
       this.#movable ? "Drag a latent, then let go." : "It goes on from the encoder’s answer.",
     );
     this.#bound.formula.hidden = this.#charts.root.hidden = !searches;
-    this.#bound.explain(overview, lead.options.kl_weight, true);
+    this.#bound.explain(overview, lead.options);
     this.#bound.list(overview.code[this.#term]);
     if (whole && searches) this.#figures ??= [termsChart(moments, lead.options.kl_weight)];
   }

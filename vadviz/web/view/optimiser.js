@@ -8,6 +8,9 @@ import { element } from "../kit/dom.js";
 
 /** @type {Record<string, string>} */
 const STARTS = { zero: "Near zero", prior: "A draw from the prior", encoder: "The encoder's answer" };
+/** @type {Record<string, string>} */
+const PRIORS = { standard: "N(0, I)", learned: "Learned" };
+const MAX_SEARCHES = 16; // more have no room for their pictures
 const tenths = { min: 0, step: 0.1, spell: (/** @type {number} */ value) => value.toFixed(1) };
 const SLIDERS = /** @type {const} */ ([
   ["learning_rate", "Learning rate", { min: -3, max: 1, step: 0.1, log: true }],
@@ -27,6 +30,10 @@ export function optimiser(act) {
   const tune = (options) => act(({ lineup }) => lineup.tune(options, target));
   const which = select("Panel", (panel) => act(() => (target = Number(panel))));
   const start = select("Start", (start) => tune({ start }));
+  const prior = select("Prior", (prior) => tune({ prior }));
+  const searches = slider("Searches", { min: 1, max: MAX_SEARCHES, step: 1 }, (searches) =>
+    tune({ searches }),
+  );
   const sliders = SLIDERS.map(([name, label, scale]) =>
     slider(label, scale, (value) => tune({ [name]: value })),
   );
@@ -36,6 +43,8 @@ export function optimiser(act) {
     element("summary", {}, "Optimiser"),
     which.root,
     ...sliders.map(({ root }) => root).toSpliced(2, 0, start.root),
+    prior.root,
+    searches.root,
   );
 
   /** @param {Lineup} lineup */
@@ -59,6 +68,12 @@ export function optimiser(act) {
       panel.options.start,
     );
     start.root.hidden = !panel.stepped;
+    prior.show(
+      panel.priors.map((name) => [name, PRIORS[name]]),
+      panel.options.prior,
+    );
+    searches.show(panel.options.searches);
+    prior.root.hidden = searches.root.hidden = !panel.priors.length;
   }
   return { root, show };
 }
