@@ -32,7 +32,7 @@ const MATHS = {
 };
 
 const LEARNED =
-  "p is the learned prior. The misfit is then weighed by any noise that was learned with it. The formula and the code stay the paper’s.";
+  "p is the learned prior. The misfit is then weighed by any noise that was learned with it. The grey band, the formula and the code stay the paper’s.";
 
 const ONE_DECIMAL = new Intl.NumberFormat("en", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 

@@ -104,8 +104,8 @@ function boundChart({ tracks: [{ steps }], bounds, panels: [lead, encoder], last
   ];
   const line = { color: encoder.colour, width: 2, dash: "dash" };
   const data = [
-    path("Optimised, one draw a step", losses, { color: lead.colour, width: 2 }),
-    level("The encoder's one pass", before, end, line),
+    path("Optimised", losses, { color: lead.colour, width: 2 }),
+    level("Encoder", before, end, line),
   ];
   const range = span([...losses, before]);
   const annotations = [];
@@ -117,12 +117,13 @@ function boundChart({ tracks: [{ steps }], bounds, panels: [lead, encoder], last
     );
     const shocked = unshocked !== null && before - unshocked >= 1;
     if (shocked) {
-      data.push(level("The same, with the gap filled", unshocked, end, { ...line, dash: "dot" }));
+      data.push(level("Encoder, with the gap filled", unshocked, end, { ...line, dash: "dot" }));
       annotations.push(...distance("shock of the zeros", before, unshocked, end));
     }
-    annotations.push(
-      ...distance("amortisation gap", shocked ? unshocked : before, after, shocked ? 0.55 * end : end),
-    );
+    const [arrow, words] = distance("amortisation gap", shocked ? unshocked : before, after, end);
+    // Beside a shock the gap is thin, and the curve runs through it, so its words go underneath.
+    annotations.push(arrow, shocked ? { ...words, y: range[0], yanchor: "top" } : words);
+    if (shocked) range[0] -= 0.16 * (range[1] - range[0]);
   }
   const title = "Negative bound against step: lower is better";
   return { data, layout: layout(title, { range: [0, end * 1.02] }, { range }, { annotations }) };

@@ -42,9 +42,9 @@ export function optimiser(act) {
     { class: "vv-optimiser" },
     element("summary", {}, "Optimiser"),
     which.root,
-    ...sliders.map(({ root }) => root).toSpliced(2, 0, start.root),
     prior.root,
     searches.root,
+    ...sliders.map(({ root }) => root).toSpliced(2, 0, start.root),
   );
 
   /** @param {Lineup} lineup */
@@ -63,8 +63,9 @@ export function optimiser(act) {
       sliders[place].root.hidden = !takes(panel, name);
       if (takes(panel, name)) sliders[place].show(panel.options[name]);
     });
+    const starts = panel.options.prior === "learned" ? { ...STARTS, zero: "Best-fitting draws" } : STARTS;
     start.show(
-      panel.starts.map((name) => [name, STARTS[name]]),
+      panel.starts.map((name) => [name, starts[name]]),
       panel.options.start,
     );
     start.root.hidden = !panel.stepped;

@@ -79,11 +79,13 @@ export class Panels {
     const anew = truth.differs(run, view, photo, epoch, spreads.length);
     if (anew) drawing.item(truth.canvas, subject);
 
-    run.panels.forEach(({ label, colour, trained, calibrated, cost, stepped, foreign }, index) => {
+    run.panels.forEach(({ label, colour, trained, calibrated, cost, stepped, foreign, options }, index) => {
       const [card, answer, held] = [this.cards[index], answers[index], spreads.at(index)?.held ?? null];
       const { steps, ending, message } = run.tracks[index];
       const best = answer?.hidden === lowest && held === null;
-      const work = stepped || steps.length > 1 ? counted(Math.min(position, steps.length - 1), "step") : cost;
+      const times = stepped && options.searches > 1 ? `${options.searches} × ` : "";
+      const work =
+        stepped || steps.length > 1 ? times + counted(Math.min(position, steps.length - 1), "step") : cost;
       const spent = answer ? `${work} · ${duration(answer.milliseconds)}` : "";
       const trust = foreign ? "no spread" : calibrated ? "calibrated" : "not calibrated";
       setText(
