@@ -76,7 +76,7 @@ def test_nothing_is_overwritten_unasked_and_the_users_files_survive(tiny, folder
     tiny.save(folder, overwrite=True)
     assert (folder / "notes.txt").read_text() == "mine"
     assert {file.stem for file in folder.glob("*.safetensors")} == {
-        *tiny.methods, "vad-prior", "vae-prior", "samples",
+        *tiny.methods, "vad-prior", "vae-prior", "vad-residuals", "vae-residuals", "samples",
     }  # fmt: skip
     edit(folder, lambda manifest: manifest.update(format="a web app"))
     with pytest.raises(FileExistsError, match="not a bundle"):

@@ -49,6 +49,15 @@ def test_loading_and_filling(kind):
     assert_same_in_every_mode(lambda: record.answers(vadviz.load(STORED / "bundles" / kind), ITEMS[kind]))
 
 
+def test_several_searches():
+    def draws():
+        bundle = vadviz.load("menpo")
+        face, observed = bundle.samples.items[0], np.arange(39) % 2 == 0
+        return bundle.sample(2, x=face, observed=observed, prior="learned", searches=2, max_steps=2)
+
+    assert_same_in_every_mode(draws)
+
+
 def test_a_bundle_loaded_in_inference_mode_works_outside_it():
     with torch.inference_mode():
         bundle = vadviz.load(STORED / "bundles" / "grey")

@@ -82,6 +82,25 @@ def test_everything_hidden_nothing_hidden_and_no_items(tiny, blobs, options):
         result = tiny.inpaint(x[rows], observed[rows], **options)
         assert np.isfinite(result.decoded).all() and np.isfinite(result.std).all()
         assert np.array_equal(result.filled[observed[rows]], x[rows][observed[rows]])
+    assert tiny.sample(0, x=x, observed=observed, **options).shape == (0, *x.shape)
+
+
+@either_prior
+def test_a_race_that_diverges_says_so(case, options):
+    bundle, x, observed = case
+    with pytest.raises(FloatingPointError, match="Lower the learning rate"):
+        bundle.inpaint(x[0], observed[0], learning_rate=100, sampling_noise=10, **options)
+
+
+def test_more_searches_than_components_all_start_apart(tiny, blobs):
+    step = next(tiny.steps(blobs[0], blobs[0] > 0.5, prior="learned", searches=64))
+    assert len(np.unique(step.search_latents, axis=0)) == 64
+
+
+def test_the_bounds_refuse_the_learned_prior(tiny, blobs):
+    assert np.isfinite(tiny.bounds(blobs[0], blobs[0] > 0.5, draws=5, **STANDARD).elbo)
+    with pytest.raises(ValueError, match="standard prior"):
+        tiny.bounds(blobs[0], blobs[0] > 0.5, **LEARNED)
 
 
 def test_the_defaults_are_the_papers_one_search(tiny, blobs):

@@ -97,7 +97,7 @@ class Correlated(NamedTuple):
     def judge(self, decoded: np.ndarray) -> Judged:
         """The misfit is rᵀ Σ_oo⁻¹ r / 2, for the observed residuals r."""
         residual = decoded - self.x
-        seen = residual.reshape(len(decoded), -1).take(self._flat_columns(), axis=1)  # [S, N, O]
+        seen = residual.reshape(-1, self.x.size).take(self._flat_columns(), axis=1)  # [S, N, O]
         product = self.operator.times(seen.swapaxes(0, 1)).swapaxes(0, 1)
         slope = product * self.known
         return Judged(_dots(slope, residual) / 2, slope, decoded - product + slope)
