@@ -22,11 +22,11 @@ class Screen:
         self.gap = self.root.locator(".vv-input figcaption > span")
         expect(self.status).to_contain_text("step", timeout=PATIENCE)
 
-    def button(self, name):
-        return self.root.get_by_role("button", name=name, exact=True)
+    def button(self, name, within=":scope"):
+        return self.root.locator(within).get_by_role("button", name=name, exact=True)
 
-    def press(self, name):
-        self.button(name).click()
+    def press(self, name, within=":scope"):
+        self.button(name, within).click()
 
     def choose(self, label, option):
         self.root.get_by_label(label, exact=True).select_option(label=option)

@@ -49,7 +49,7 @@ def test_a_large_sideways_photo_is_uploaded_and_inverted_and_stays_so(screen):
     screen.press("Draw")
     screen.named("Your drawing")
     expect(screen.button("Pen")).to_have_attribute("aria-pressed", "true")
-    screen.press("Samples")
+    screen.press("Samples", within=".vv-files")
     screen.named("Ankle boot, item 0")
     screen.press("Uploads")
     screen.named("<b>photo.jpg, inverted")

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from vadviz.checks import check_choice, check_count
-from vadviz.explorer import inside, links, replies, snapshot, source, uncertainty, uploads
+from vadviz.checks import check_choice, check_count, check_seed
+from vadviz.explorer import inside, links, replies, samples, snapshot, source, uncertainty, uploads
 from vadviz.explorer.catalog import Catalog
 from vadviz.explorer.part import Part
 from vadviz.explorer.run import Run, Unfillable
@@ -66,7 +66,7 @@ class Host(Part):
         return run
 
     def opening(self) -> Reply:
-        can = ["datasets", "uncertainty", "python", "open mask", "many", "inside"]
+        can = ["datasets", "uncertainty", "python", "open mask", "many", "inside", "samples"]
         return {"datasets": [*self.catalog.titles.items()], "can": can, "linked": self.linked}
 
     def state(self) -> Reply:
@@ -120,6 +120,8 @@ class Host(Part):
             "inside": self._inside,
             "moments": lambda saved, **wanted: inside.moments(self.run(self._asked(saved)), **wanted),
             "decode": lambda saved, latent: inside.decoded(self.run(self._asked(saved)), latent),
+            "samples": self._samples,
+            "walk": self._walk,
             "survey": lambda saved, plan, firsts: self._surveys.collect(self._asked(saved), plan, firsts),
             "stop survey": lambda saved, plan: self._surveys.stop(self._asked(saved), plan),
             "survey mask": self._survey_mask,
@@ -214,6 +216,15 @@ class Host(Part):
     def _inside(self, saved: Any) -> Reply:
         run = self.run(self._asked(saved))
         return self.later(("inside", run), lambda: inside.overview(run))
+
+    def _samples(self, dataset: str, seed: int) -> Reply:
+        scene = self._scene_of(dataset)
+        return self.later(("samples", scene.bundle, check_seed(seed)), lambda: samples.draws(scene, seed))
+
+    def _walk(self, dataset: str, seed: int, method: str, ends: Any) -> Reply:
+        bundle = self._scene_of(dataset).bundle
+        key = "walk", bundle, check_seed(seed), repr([method, ends])
+        return self.later(key, lambda: samples.walk(bundle, seed, method, ends))
 
     def _survey_mask(self, saved: Any, plan: Any, at: int) -> Reply:
         cases = Cases(self._asked(saved), plan)

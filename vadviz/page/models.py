@@ -13,13 +13,35 @@ from vadviz.kinds.landmarks import Landmarks
 from vadviz.methods import BASELINES, PAIRS, VAD, VAE
 from vadviz.methods.base import Method
 from vadviz.methods.baselines import Gaussian, Mean
+from vadviz.methods.prior import Gaps, Prior
 
 MAX_WEIGHTS = 10_000_000  # about 27 MB of the page
 PAPER_PAIRS = (PAIRS["complete"], PAIRS["incomplete"])
 
 
 def _vad(vad: VAD) -> Reply:
-    return {"decoder": layers(vad.decoder), "objective": vars(vad.objective)}
+    prior, gaps = vad.prior, vad.gaps
+    return {
+        "decoder": layers(vad.decoder),
+        "objective": vars(vad.objective),
+        "prior": prior and _prior(prior),
+        "gaps": gaps and _gaps(gaps),
+    }
+
+
+def _prior(prior: Prior) -> Reply:
+    """The triangles are most of it, and a draw looks no different with one byte for each of their values."""
+    step = float(prior.triangles.abs().max()) / 127
+    return {
+        "weights": prior.weights.tolist(),
+        "means": pack(prior.means.numpy(), "float16"),
+        "levels": pack((prior.triangles / step).round().numpy() + 128, "uint8"),
+        "step": step,
+    }
+
+
+def _gaps(gaps: Gaps) -> Reply:
+    return {"observed": [pack(mask, "uint8") for mask in gaps.observed.numpy()], "whole": float(gaps.whole)}
 
 
 def _gaussian(gaussian: Gaussian) -> Reply:

@@ -8,6 +8,7 @@ import { Method, encode } from "./methods.js";
 import { playground } from "./playground.js";
 import { unplaceable } from "./pose.js";
 import { Run, progress } from "./run.js";
+import { samples as drawn } from "./samples.js";
 import { Scenes, sample } from "./scenes.js";
 import { surveys } from "./survey.js";
 import { readUpload } from "./uploads.js";
@@ -20,7 +21,7 @@ const SLICE = 12; // ms of optimising for one reply, and so the longest that a s
 export function host(contents) {
   const { dataset } = contents.world;
   const parts = {
-    explorer: { datasets: [[dataset, dataset]], can: ["many", "inside"], linked: true },
+    explorer: { datasets: [[dataset, dataset]], can: ["many", "inside", "samples"], linked: true },
     playground: {},
   };
   return {
@@ -73,6 +74,7 @@ function explorer(contents) {
     read: ({ files }, content) => readUpload(files, content, scenes),
     run: ({ saved, have, least = 0 }) => runOf(saved).batch(have ?? [], least, have ? SLICE : 0),
     ...inside(runOf, contents),
+    ...drawn(methods, contents),
     ...surveys(scenes, methods),
   };
 }

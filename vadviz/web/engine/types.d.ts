@@ -20,10 +20,20 @@ export interface Samples {
   windows: number[][];
 }
 
+/** A mixture of Gaussians, as in methods/prior.py. */
+export interface Prior {
+  weights: number[];
+  means: Float32Array; // one after another
+  levels: Uint8Array; // the lower triangles of the Cholesky factors, by rows, with 128 for zero
+  step: number; // between two levels
+}
+
 export interface Weights {
   decoder?: Layer[];
   encoder?: Layer[];
   objective: Objective;
+  prior?: Prior | null;
+  gaps?: { observed: Uint8Array[]; whole: number } | null;
   mean?: Float32Array; // of a baseline
   precision?: Float64Array; // the Gaussian's lower triangle, by rows
 }

@@ -11,12 +11,14 @@ import { figuresOf } from "./figures.js";
 import { Inside } from "./inside.js";
 import { Many } from "./many.js";
 import { Race } from "./race.js";
+import { Samples } from "./samples.js";
 
 /** @type {Offer[]} */
 const TABS = [
   ["run", "This run", "The search on show, step by step"],
   ["inside", "Inside", "The search and the encoder at work, with the maths and the code"],
   ["many", "Many items", "These methods, compared over the gallery"],
+  ["samples", "Samples", "What the models draw when they are given nothing"],
   ["paper", "The paper", "The paper's experiments, reproduced"],
 ];
 
@@ -36,6 +38,8 @@ export class Depth {
   #many;
   /** @type {Inside | undefined} Likewise. */
   #inside;
+  /** @type {Samples | undefined} Likewise. */
+  #samples;
 
   /**
    * @param {Session} session
@@ -56,6 +60,8 @@ export class Depth {
           this.root.append((this.#many = new Many(session, act, context)).root);
         if (tab === "inside" && !this.#inside)
           this.root.append((this.#inside = new Inside(session, act, context)).root);
+        if (tab === "samples" && !this.#samples)
+          this.root.append((this.#samples = new Samples(session, context)).root);
         if (tab === "paper") await read(papers.find((title) => own.includes(letters(title))) ?? papers[0]);
       }),
     );
@@ -90,6 +96,7 @@ export class Depth {
     this.#epoch = epoch;
     this.#inside?.show(tab === "inside");
     this.#many?.show(tab === "many");
+    this.#samples?.show(tab === "samples");
     if (draws && shown) this.#draws.show(shown, stale, epoch);
   }
 }
