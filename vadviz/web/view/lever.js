@@ -41,11 +41,14 @@ export class Lever {
     canvas.addEventListener("pointerup", () => this.#release());
     canvas.addEventListener("pointercancel", () => this.drop());
     canvas.addEventListener("keydown", (event) => this.#press(event));
-    for (const type of ["focus", "blur"])
-      canvas.addEventListener(type, () => {
-        this.#focused = type === "focus";
-        this.drop();
-      });
+    canvas.addEventListener("focus", () => {
+      this.#focused = true;
+      hands.moved();
+    });
+    canvas.addEventListener("blur", () => {
+      this.#focused = false;
+      this.drop();
+    });
   }
 
   /** The latent that stands out. */
