@@ -13,7 +13,7 @@ from torch import Tensor
 import vadviz
 from vadviz.bundle import Bundle, locate
 from vadviz.bundle.card import draw_table
-from vadviz.methods.prior import PRIORS
+from vadviz.methods.inference import PRIORS
 from vadviz.training.priors import training_data
 
 DRAWS, COMPONENTS, VOTERS = 2000, 50, 10

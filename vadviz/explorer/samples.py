@@ -12,7 +12,7 @@ from vadviz.explorer.scene import Scene, display_of
 from vadviz.explorer.wire import Reply, pack
 from vadviz.formats.pictures import to_8_bits
 from vadviz.methods import PAIRS, VAD
-from vadviz.methods.prior import PRIORS
+from vadviz.methods.inference import PRIORS
 
 DRAWS = 8  # from each prior
 STRIDES = 16  # the pictures of a walk, with its ends

@@ -10,7 +10,6 @@ from torch import Tensor
 
 from vadviz.gaussians.factors import k_means
 from vadviz.methods.base import as_float16
-from vadviz.methods.inference import PRIORS as PRIORS
 from vadviz.paper.model import Posterior, normal
 
 COMPONENTS = 50  # at most
