@@ -17,6 +17,7 @@ from tests.released import record
 from tests.released.test_stored import ITEMS, STORED
 from vadviz.cli import main
 from vadviz.device import resolve_device, torch_defaults
+from vadviz.explorer.samples import walk
 
 
 @contextmanager
@@ -56,6 +57,11 @@ def test_several_searches():
         return bundle.sample(2, x=face, observed=observed, prior="learned", searches=2, max_steps=2)
 
     assert_same_in_every_mode(draws)
+
+
+def test_a_walk_between_two_draws():
+    ends = [["standard", 0], ["learned", 1]]
+    assert_same_in_every_mode(lambda: walk(vadviz.load("menpo"), 0, "vad", ends))
 
 
 def test_a_bundle_loaded_in_inference_mode_works_outside_it():

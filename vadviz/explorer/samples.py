@@ -41,7 +41,7 @@ def walk(bundle: Bundle, seed: int, method: str, ends: Any) -> Reply:
         drawn = model.prior_latents(DRAWS, seed, check_choice("prior", prior, _priors(model)))
         places.append(check_count("place", place, 0, DRAWS - 1))
         latents.append(drawn[place])
-    shares = torch.linspace(0, 1, STRIDES)
+    shares = torch.linspace(0, 1, STRIDES, dtype=torch.float32)
     # A conditional model's draws differ in class, and a class cannot be blended: it changes half way.
     decoder = model.generator(DRAWS, places=torch.where(shares < 0.5, places[0], places[1]))
     line = torch.lerp(latents[0], latents[1], shares[:, None].to(model.device))

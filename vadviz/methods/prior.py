@@ -72,7 +72,7 @@ class Prior:
         """
         means, variances = posteriors.mean.cpu(), (2 * posteriors.log_std.cpu()).exp() + FLOOR
         count = max(1, min(components, len(means) // ITEMS_PER_COMPONENT))
-        scores = torch.nn.functional.one_hot(k_means(means, means[:count])) * 1e4  # [N, K]
+        scores = torch.nn.functional.one_hot(k_means(means, means[:count])).to(means) * 1e4  # [N, K]
         for _ in range(PASSES):
             prior = cls._maximise(means, variances, _shares(scores))
             scores = prior.log_joint(means)

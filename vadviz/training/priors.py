@@ -67,7 +67,7 @@ def _gaps(kind: Kind, training: Split) -> Gaps | None:
         return None
     counts = Counter(row.tobytes() for row in training.observed[~whole][:ITEMS].numpy())
     commonest = torch.tensor([list(row) for row, _ in counts.most_common(EXAMPLES)], dtype=torch.bool)
-    items = kind.generated(torch.zeros(commonest.shape).where(commonest, torch.nan))
+    items = kind.generated(training.x.new_zeros(commonest.shape).where(commonest, torch.nan))
     return Gaps(torch.tensor(kind.observed(items)), whole.float().mean())
 
 
