@@ -18,7 +18,7 @@ os.environ |= {"VADVIZ_PRESET": "tiny", "VADVIZ_RESULTS": _scratch.name, "XDG_CA
 def is_here(name):
     if name == "fashion-mnist":  # asking for it would start a download
         return bool(fashion.find("train", [data_folder(), fashion.DEBIAN_FOLDER]))
-    prefix = {"menpo": "menpo", "faces-68": "merl"}[name]
+    prefix = {"menpo": "menpo", "faces-68": "merl", "300w": "300w"}[name]
     return bool(data_folder() and any(data_folder().glob(f"{prefix}*")))
 
 

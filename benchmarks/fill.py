@@ -2,8 +2,7 @@
 
 import argparse
 import warnings
-from collections.abc import Callable, Iterable
-from pathlib import Path
+from collections.abc import Callable
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from benchmarks import browser, speed
 from benchmarks.peers import Filler, peers
 from benchmarks.report import table
 from vadviz.bundle import Bundle
-from vadviz.kinds import kind_of
 from vadviz.kinds.kind import Kind, MaskMaker
 from vadviz.training.data import encode
 from vadviz.training.evaluation import errors
@@ -59,7 +57,7 @@ def coverage(bundle: Bundle, result: vadviz.bundle.Result, items: np.ndarray, ob
 
 def compare(name: str) -> None:
     bundle, source = vadviz.load(name, device="cpu"), vadviz.load_data(name)
-    data = encode(source, kind_of(source.items.shape), None, "random", 0, None, both_pairs=True)
+    data = encode(source, bundle.kind, None, "random", 0, None, both_pairs=True, fit_kind=False)
     view = data.views[data.fullest]
     kind, validation = (
         bundle.kind,
@@ -96,21 +94,10 @@ def compare(name: str) -> None:
     table(f"{bundle.title}, {len(items):,} test items", columns)
 
 
-def carry_over(files: Iterable[Path]) -> None:
-    bundle = vadviz.load("faces-68", device="cpu")
-    faces = np.concatenate([vadviz.read_landmarks(file, 68).points for file in files])
-    items, columns = np.tile(faces, (20, 1, 1)), {}  # twenty masks for each face
-    for mask in ("MCAR 0.5", "mouth"):
-        scores = vadviz.evaluate(bundle, items, masks(bundle.kind)[mask](items), ["gaussian", *OURS])
-        columns[mask] = {method: f"{score['inter-ocular']:.2%}" for method, score in scores.items()}
-    table(f"{len(faces)} other faces, share of the inter-ocular distance", columns)
-
-
 def main() -> None:
     parts = [*TEST_ITEMS, "speed", "browser"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="*", choices=parts, default=parts)
-    parser.add_argument("--faces", nargs="+", type=Path, help="68-point landmark files from another source")
     args = parser.parse_args()
     warnings.simplefilter("ignore")  # IterativeImputer's, about the tolerance that it is given
     if "browser" in args.only:
@@ -120,8 +107,6 @@ def main() -> None:
     for name in TEST_ITEMS:
         if name in args.only:
             compare(name)
-    if args.faces:
-        carry_over(args.faces)
 
 
 if __name__ == "__main__":

@@ -10,10 +10,16 @@ import pytest
 
 import vadviz
 from tests.released import record
+from vadviz.explorer import catalog
 
 STORED = Path(__file__).parent / "stored"
+FACES = Path(__file__).parent / "faces-68"  # a copy of that release's, since the shipped one has trained on
 ITEMS = dict(np.load(STORED / "items.npz"))
 SURFACE = json.loads((STORED / "surface.json").read_bytes())
+
+
+def load_released(name, **options):
+    return vadviz.load(FACES if name == "faces-68" else name, **options)
 
 
 def assert_as_released(name, found, tolerance=2e-3):
@@ -36,7 +42,7 @@ def test_a_bundle_gives_the_same_answers_before_and_after_saving_it_again(kind, 
 
 @pytest.mark.parametrize("name", record.SHIPPED)
 def test_a_shipped_bundle_gives_the_same_answers(name):
-    bundle = vadviz.load(name)
+    bundle = load_released(name)
     assert_as_released(name, record.answers(bundle, bundle.samples.items, prior="standard"))
 
 
@@ -55,17 +61,35 @@ def test_a_checkpoint_resumes_where_it_stopped(stage, remaining, tolerance, tmp_
     assert_as_released(f"{stage}-stage", record.answers(bundle, ITEMS["grey"], prior="standard"), tolerance)
 
 
-@pytest.mark.parametrize("form", ["file", "link"])
-@pytest.mark.parametrize("name", record.SCENES)
-def test_a_scene_opens_whole(name, form, monkeypatch):
-    monkeypatch.delenv("VADVIZ_DATA", raising=False)  # it was saved with the synthetic faces
+def open_scene(name, form):
     file = STORED / f"{name}.scene.json"
     explorer = vadviz.explore(scene=file if form == "file" else None)
     if form == "link":
         explorer.open_link(SURFACE["links"][name])
-    saved = json.loads(file.read_bytes())
+    return explorer, json.loads(file.read_bytes())
+
+
+@pytest.mark.parametrize("form", ["file", "link"])
+@pytest.mark.parametrize("name", record.SCENES)
+def test_a_scene_opens_whole(name, form, monkeypatch):
+    monkeypatch.delenv("VADVIZ_DATA", raising=False)  # it was saved with the synthetic faces
+    monkeypatch.setattr(catalog, "load", load_released)
+    explorer, saved = open_scene(name, form)
     assert {key: explorer.scene[key] for key in saved} == saved
     assert_as_released(name, record.shown(explorer))
+    explorer.close()
+
+
+@pytest.mark.parametrize("form", ["file", "link"])
+def test_a_face_scene_opens_whole_on_the_retrained_bundle(form, monkeypatch):
+    monkeypatch.delenv("VADVIZ_DATA", raising=False)
+    explorer, saved = open_scene("face", form)
+    assert explorer.scene["checksums"]["gallery"] == saved.pop("checksums")["gallery"]
+    assert {key: explorer.scene[key] for key in saved} == saved
+    then, shown = np.load(STORED / "answers" / "face.npz"), explorer.observed
+    for name, result in explorer.results.items():
+        np.testing.assert_allclose(result.filled[shown], then[name][shown], atol=1e-3)
+    assert np.array_equal(explorer.bundle.samples.items, vadviz.load(FACES).samples.items)
     explorer.close()
 
 

@@ -1,6 +1,8 @@
 """Finding a split's files in a data set that the user downloaded, unpacked or still in its zip."""
 
+import lzma
 import re
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -19,10 +21,21 @@ def copies(folder: Path | None, prefix: str) -> list[Path]:
     if folder:
         places = [folder]
     elif data := data_folder():
-        places = [path for path in (*sorted(data.glob("*")), data) if path.name.lower().startswith(prefix)]
+        places = _named(data, prefix)
     else:
         return []
     return places + [file for place in places for file in find(place, f"{prefix}*.zip") if file != place]
+
+
+def inside(folder: Path | None, prefix: str) -> Path | None:
+    """Where one set is, if `folder` may hold several. It is never all of them, whose files look alike."""
+    if folder is None:
+        return None
+    return next(iter(_named(folder, prefix)), folder / prefix)
+
+
+def _named(folder: Path, prefix: str) -> list[Path]:
+    return [path for path in (*sorted(folder.glob("*")), folder) if path.name.lower().startswith(prefix)]
 
 
 def split_of(file: PurePath) -> str | None:
@@ -43,7 +56,7 @@ def find(copy: Path, pattern: str, split: str | None = None) -> list[Path]:
     return [file for file in files if matches(file.relative_to(copy.parent), pattern, split)]
 
 
-def read(copy: Path, pattern: str, split: str) -> Iterator[tuple[Path, bytes]]:
+def read(copy: Path, pattern: str, split: str | None) -> Iterator[tuple[Path, bytes]]:
     """Each matching file's path and content. A zip reads like a folder, and nothing is extracted to disk."""
     if copy.suffix.lower() != ".zip" or not copy.is_file():
         yield from ((file, read_limited(file, MAX_BYTES)) for file in find(copy, pattern, split))
@@ -62,3 +75,15 @@ def read(copy: Path, pattern: str, split: str) -> Iterator[tuple[Path, bytes]]:
         raise ValueError(f"{copy} is cut off or damaged ({error}). Download it again.") from error
     except RuntimeError as error:  # a password, or a compression that Python lacks
         raise ValueError(f"{copy} cannot be read as it is ({error}). Unpack it beside the zip.") from error
+
+
+def read_tar(archive: Path, pattern: str, split: str | None) -> list[tuple[str, bytes]]:
+    """Each matching label file's name and content."""
+    try:
+        with tarfile.open(archive) as tar:
+            wanted = (entry for entry in tar if matches(PurePath(entry.name), pattern, split))
+            return [
+                (entry.name, stream.read(100_000)) for entry in wanted if (stream := tar.extractfile(entry))
+            ]
+    except (tarfile.TarError, EOFError, lzma.LZMAError) as error:
+        raise ValueError(f"{archive} is cut off or not an archive. Fetch it again.") from error

@@ -2,9 +2,7 @@
 
 import hashlib
 import io
-import lzma
 import re
-import tarfile
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +10,7 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
-from vadviz.datasets import downloads
+from vadviz.datasets import downloads, ibug
 from vadviz.files import read_limited
 from vadviz.formats import landmarks as formats
 from vadviz.formats.landmarks import pts
@@ -29,9 +27,9 @@ MENPO_TERMS = (
     "The Menpo benchmark (Zafeiriou et al., CVPR Workshops 2017), labelled by the Menpo team and released "
     f"for non-commercial research. {_RESTRICTION}"
 )
-MERL_TERMS = (
+TERMS_68 = (
     "MERL-RAV (Kumar et al., CVPR 2020), labelled by MERL's professional labellers on AFLW images. It has no "
-    f"licence file, so it is treated as for non-commercial research. {_RESTRICTION}"
+    f"licence file, so it is treated as for non-commercial research. {ibug.CREDIT} {_RESTRICTION}"
 )
 MENPO_HOME = "github.com/jiankangdeng/MenpoBenchmark"
 MERL_HOME = "github.com/abhi1kumar/MERL-RAV_dataset"
@@ -116,6 +114,24 @@ def load_merl(split: str, folder: Path | None) -> Data:
     )
 
 
+def load_68(split: str, folder: Path | None) -> Data:
+    """MERL-RAV's faces. For training, 300-W's join them if both sets lie in one folder."""
+    other = downloads.inside(folder, ibug.PREFIX)
+    has_both = ibug.at_hand(other)
+    merl = load_merl(split, downloads.inside(folder, "merl") if has_both else folder)
+    if split == "test" or not has_both:
+        return merl
+    assert merl.labels is not None
+    faces, style = ibug.load(split, other), len(merl.classes)
+    return Data(
+        np.concatenate([merl.items, faces]),
+        np.concatenate([merl.labels, np.full(len(faces), style)]),
+        (*merl.classes, "300-W"),
+        "MERL-RAV and 300-W train faces",
+        other_style=style,
+    )
+
+
 def _merl_faces(files: list[tuple[str, bytes]]) -> tuple[np.ndarray, np.ndarray]:
     files = sorted(files)
     written = formats.parse_landmarks(files, 68).points + 1
@@ -133,14 +149,7 @@ def _merl_archive(archive: Path, split: str) -> tuple[np.ndarray, np.ndarray]:
     # If it is absent or damaged, it is made again.
     with suppress(Exception), np.load(cache, allow_pickle=False) as stored:
         return stored["points"], stored["labels"]
-    try:
-        with tarfile.open(archive) as tar:
-            wanted = (entry for entry in tar if downloads.matches(PurePath(entry.name), "*.pts", split))
-            files = [
-                (entry.name, stream.read(100_000)) for entry in wanted if (stream := tar.extractfile(entry))
-            ]
-    except (tarfile.TarError, EOFError, lzma.LZMAError) as error:
-        raise ValueError(f"{archive} is cut off or not an archive. Fetch it again.") from error
+    files = downloads.read_tar(archive, "*.pts", split)
     if not files:
         raise ValueError(f"{archive} holds no .pts files for {split}. Check that it is MERL-RAV's labels.")
     points, labels = _merl_faces(files)

@@ -43,7 +43,7 @@ DATASETS = {
         "Menpo", faces.MENPO_TERMS, partial(_menpo, 39), faces.menpo_at_hand, faces.MENPO_HOME
     ),
     "faces-68": NamedDataset(
-        "68-point faces", faces.MERL_TERMS, faces.load_merl, faces.merl_at_hand, faces.MERL_HOME
+        "68-point faces", faces.TERMS_68, faces.load_68, faces.merl_at_hand, faces.MERL_HOME
     ),
     "menpo-68": NamedDataset(
         "Menpo semi-frontal", faces.MENPO_TERMS, partial(_menpo, 68), faces.menpo_at_hand, faces.MENPO_HOME

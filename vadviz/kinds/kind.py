@@ -29,6 +29,7 @@ class Data:
     note: str = ""  # where the items come from, as the explorer shows it
     names: tuple[str, ...] = ()  # of the items, if they have any
     columns: tuple[str, ...] = ()  # of a table, if it names them
+    other_style: int | None = None  # the class, if any, whose labellers place points in a way of their own
 
     def take(self, rows: np.ndarray | slice) -> "Data":
         labels = None if self.labels is None else self.labels[rows]

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -41,8 +41,12 @@ class Landmarks(Points):
         },
     )  # fmt: skip
 
-    def __init__(self, points: int, mean: Tensor | None = None, covariance: Tensor | None = None) -> None:
+    def __init__(
+        self, points: int, mean: Tensor | None = None, covariance: Tensor | None = None, blend: bool = True
+    ) -> None:
+        """`blend` averages a fill with a smooth Gaussian's. Only bundles that do not name it have it."""
         super().__init__(points)
+        self.caution = self.layout.caution if blend else 0
         if mean is not None and covariance is not None:  # else it can read faces, but not place them
             shape = to_complex(mean.numpy().reshape(1, 2 * points))[0]
             self.model = ShapeModel(shape, covariance.double().numpy().reshape(2 * points, 2 * points))
@@ -52,11 +56,15 @@ class Landmarks(Points):
     def display(self) -> Display:
         return replace(super().display, synthetic=self._synthetic)
 
+    def config(self) -> dict[str, Any]:
+        return super().config() | ({} if self.caution == self.layout.caution else {"blend": False})
+
     def tensors(self) -> dict[str, Tensor]:
         return _tensors(self.model)
 
     def fitted(self, items: np.ndarray) -> Self:
-        return type(self)(self.item_shape[0], **_tensors(pose.fit(to_complex(items), self.layout.swapped)))
+        model = pose.fit(to_complex(items), self.layout.swapped)
+        return type(self)(self.item_shape[0], **_tensors(model), blend=False)
 
     def encode(self, items: np.ndarray) -> Encoded:
         faces = to_complex(items)
@@ -95,8 +103,8 @@ class Landmarks(Points):
 
     def pose_adjustment(self, x: Tensor, observed: Tensor) -> Adjustment:
         """A face may be labelled in another style, and a few points may fit one that looks the other way."""
-        caution = self.layout.caution * (~observed).float()
-        smooth = self._smooth_fill(x, observed) if self.layout.caution else x
+        caution = self.caution * (~observed).float()
+        smooth = self._smooth_fill(x, observed) if self.caution else x
         counts = observed.sum(dim=1) // 2
         rows = ((counts >= MIN_POINTS) & (counts <= DOUBTFUL_POINTS)).nonzero()[:, 0]
         rivals = weights = x.new_zeros(1, 1, 1)

@@ -18,8 +18,12 @@ def encode(
     seed: int,
     limit: int | None,
     both_pairs: bool,
+    fit_kind: bool = True,
 ) -> TrainingData:
-    """`both_pairs` gives a view of the complete items, and another with gaps: their own, or else half."""
+    """`both_pairs` gives a view of the complete items, and another with gaps: their own, or else half.
+
+    Without `fit_kind`, the kind is a bundle's own, and stays as it is.
+    """
     check_choice("mask kind", mask, kind.mask_kinds)
     fewest = kind.defaults.fewest_items
     order = np.random.default_rng(seed).permutation(len(source.items))
@@ -41,7 +45,8 @@ def encode(
     rate = PAPER_RATE if both_pairs and whole.all() else missing_rate
     sparse = items if rate is None else hide(rate)
     # Every method shares the kind, so it may learn only from values that every method is allowed to see.
-    kind = kind.fitted(sparse if kind.defaults.fits_on_validation else sparse[~held])
+    if fit_kind:
+        kind = kind.fitted(sparse if kind.defaults.fits_on_validation else sparse[~held])
 
     def view(values: np.ndarray, rows: np.ndarray | bool = True) -> View:
         training = kind.encode(values[rows & ~held])

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from vadviz.bundle import CHUNK, Bundle
@@ -86,7 +87,13 @@ def training_data(bundle: Bundle, folder: str | Path | None = None) -> TrainingD
     name, record = bundle.about.get("data", ""), bundle.about.get("training")
     if record and is_name(name):
         seed = record["settings"]["seed"]
-        data = encode(load_data(name, "train", folder), bundle.kind, None, "random", seed, None, True)
+        source = load_data(name, "train", folder)
+        if (
+            source.other_style is not None
+            and len(source.items) != record["items"] + record["validation_items"]
+        ):
+            source = source.take(np.flatnonzero(source.labels != source.other_style))  # it learned one style
+        data = encode(source, bundle.kind, None, "random", seed, None, both_pairs=True, fit_kind=False)
         rates = {key: model.missing_rate for key, model in bundle.models.items()}
         same_gaps = all(rates.get(f"vad{suffix}") == view.missing_rate for suffix, view in data.views.items())
         if same_gaps and len(data.views[data.fullest].training.x) == record["items"]:

@@ -38,7 +38,9 @@ class EnsembleRecipe(Recipe):
         votes = len(first_guess.shape.sizes) + 1
         return ColumnCorrector(kind.size, inputs + 3 * votes, outputs + votes, width)
 
-    def fit(self, x: Tensor, observed: Tensor, kind: Kind, seed: int) -> tuple[Any, list[Any]]:
+    def fit(
+        self, x: Tensor, observed: Tensor, kind: Kind, seed: int, apart: Tensor | None = None
+    ) -> tuple[Any, list[Any]]:
         return _fit(x, observed, self, seed)
 
 

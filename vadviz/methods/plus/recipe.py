@@ -18,6 +18,10 @@ ROUNDS = 3  # of moving each item to the component that explains it best
 FILL_ROUNDS = 8  # of drawing the gaps afresh under one component, before there are several
 PRIOR_ITEMS = 12_000
 CHUNK = 250
+# Items in another style of labelling are few, and as likely to be asked about as the rest.
+STYLE_SHARE = 0.25  # the least weight that they have, in the mixture and among the masked items
+STYLE_SHRINKAGE = 0.5  # of the usual, since the other items' fine detail is not theirs
+STYLE_FLOOR = 30  # times the usual
 
 
 @dataclass(frozen=True)
@@ -58,11 +62,13 @@ class Recipe:
         floor = max(self.floor * float(spread.square().mean()), 1e-7)
         return x if observed.all() else torch.where(observed, x, mean), observed, start, floor, 1.0
 
-    def fit(self, x: Tensor, observed: Tensor, kind: Kind, seed: int) -> tuple[Any, list[Any]]:
+    def fit(
+        self, x: Tensor, observed: Tensor, kind: Kind, seed: int, apart: Tensor | None = None
+    ) -> tuple[Any, list[Any]]:
         """The first guess, and for each f in range(FOLDS) one that has not seen the items f, f + FOLDS, ...
 
         A mixture fills its own training items better than new ones. A network that learned from those fills
-        would trust it too much.
+        would trust it too much. The items that are `apart` get a component of their own.
         """
         generator = torch.Generator().manual_seed(int(seed))
         items, settled, start, floor, scale = self.start(x, observed, generator)
@@ -82,13 +88,20 @@ class Recipe:
             pairs = zip(x.split(CHUNK), observed.split(CHUNK), strict=True)
             return torch.cat([mixture.draw(*pair, generator) for pair in pairs])
 
-        def clusters(labels: Tensor, rows: Tensor | None = None) -> Mixture:
+        def clusters(labels: Tensor, rows: Tensor | None = None, apart: Tensor | None = None) -> Mixture:
             prior = pooled
             if rows is not None:  # a fold's prior must not have seen the items that it leaves out either
                 prior = component(items[rows.nonzero()[:PRIOR_ITEMS, 0]], pooled, 0, floor)
-            members = [(labels == label) & (True if rows is None else rows) for label in labels.unique()]
+            used = torch.ones(len(x), dtype=torch.bool) if rows is None else rows
+            usual = used if apart is None else used & ~apart
+            members = [(labels == label) & usual for label in labels.unique()]
             parts = [component(items[member], prior, self.shrinkage, floor) for member in members]
-            return gather(parts, torch.stack([member.sum() + 1 for member in members]))
+            counts = [member.sum() + 1 for member in members]
+            if apart is not None:
+                own = items[used & apart]
+                parts.append(component(own, prior, STYLE_SHRINKAGE * self.shrinkage, STYLE_FLOOR * floor))
+                counts.append((used & apart).sum() * repeats(apart) + 1)
+            return gather(parts, torch.stack(counts))
 
         mean, spread = column_moments(x, observed)
         pooled = component(items, (mean, start, spread.square() / 2 + floor), 0, floor)
@@ -103,13 +116,22 @@ class Recipe:
             mixture = clusters(labels)
             items = redraw(mixture) if has_gaps else items
             labels = _nearest(mixture, items, floor)
+        if apart is not None:  # the shortlist goes by coarse shape, and so cannot tell styles apart
+            shape = replace(shape, shortlist=2 * self.shortlist)
         fold = torch.arange(len(x)) % FOLDS
-        return clusters(labels), [clusters(labels, fold != held) for held in range(FOLDS)]
+        folds = [clusters(labels, fold != held, apart) for held in range(FOLDS)]
+        return clusters(labels, None, apart), folds
 
 
 def recipe_for(kind: Kind) -> Recipe:
     fields = dict(kind.defaults.recipe)
     return fields.pop("type", Recipe)(**fields)
+
+
+def repeats(apart: Tensor) -> int:
+    """How many times an item in the other style counts."""
+    wanted = STYLE_SHARE / (1 - STYLE_SHARE) * int((~apart).sum())
+    return max(1, round(wanted / int(apart.sum())))
 
 
 def _nearest(mixture: Mixture, items: Tensor, floor: Tensor | float) -> Tensor:

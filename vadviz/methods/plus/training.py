@@ -22,8 +22,8 @@ from vadviz.methods.plus.batches import COVERED, HALF_WIDTH, MaskedBatch, calibr
 from vadviz.methods.plus.corrected import take
 from vadviz.methods.plus.methods import RobustVAE, VADPlus
 from vadviz.methods.plus.muon import Muon
-from vadviz.methods.plus.recipe import recipe_for
-from vadviz.methods.trainer import Epoch, Job, Split, Stage, Trainer, generator_for
+from vadviz.methods.plus.recipe import recipe_for, repeats
+from vadviz.methods.trainer import Epoch, Job, Split, Stage, Trainer, View, generator_for
 from vadviz.paper.model import initialise
 
 NAMES = ("vae-robust", "vad-plus")
@@ -50,7 +50,9 @@ class CorrectorTraining:
         if kind.defaults.fits_on_validation:  # a table may have few rows, so its first guess learns from all
             held = kind.encode(view.validation_items)
             x, observed = torch.cat([x, held.x]), torch.cat([observed, held.observed])
-        mixture, folds = recipe.fit(x, observed, kind, settings.seed)
+        apart = _in_style(view, data.held_out.other_style)
+        self.order = _order(len(view.training.x), apart, settings.seed)
+        mixture, folds = recipe.fit(x, observed, kind, settings.seed, apart)
         self.mixture, self.folds = mixture.to(device), [fold.to(device) for fold in folds]
         shape = kind, asdict(mixture.shape), settings.corrector_width
         robust, plus = RobustVAE(*shape), VADPlus(vad.architecture, vad.objective, *shape)
@@ -66,7 +68,7 @@ class CorrectorTraining:
     def _masked(self, number: int) -> MaskedBatch:
         """Each round takes the next items in turn, and has a random stream of its own."""
         rng = np.random.default_rng([self.settings.seed, number])
-        rows = (number * self.round_size + np.arange(self.round_size)) % len(self.view.training.x)
+        rows = self.order[(number * self.round_size + np.arange(self.round_size)) % len(self.order)]
         x, observed = (part[rows] for part in self.view.training)
         items = self.kind.generated(torch.where(observed, x, torch.nan))
         return mask_items(self.kind, items, rng, self.folds, rows % len(self.folds))
@@ -164,6 +166,21 @@ class PlusTrainer(CorrectorTrainer):
                 guess = take(masked.guess, rows)
                 decoded[rows] = self.method.settle(x[rows], masked.observed[rows], guess, options)[1]
         return decoded
+
+
+def _in_style(view: View, style: int | None) -> Tensor | None:
+    """Which training items are of that class, if any is."""
+    if style is None or view.labels is None or style not in view.labels:
+        return None
+    return torch.from_numpy(view.labels == style)
+
+
+def _order(count: int, apart: Tensor | None, seed: int) -> np.ndarray:
+    """The rows that one pass over the items takes."""
+    rows = np.arange(count)
+    if apart is None:
+        return rows
+    return np.random.default_rng(seed).permutation(rows.repeat(np.where(apart.numpy(), repeats(apart), 1)))
 
 
 def _encoding(vad: VAD, training: Split) -> Tensor:
