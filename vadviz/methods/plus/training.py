@@ -151,7 +151,9 @@ class CorrectorTrainer(Trainer):
         return None
 
     def _quickly(self) -> torch.autocast:
-        return torch.autocast(self.method.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
+        """With no cache of cast weights: inside a caller's own autocast, it would outlive their updates."""
+        enabled = self.dtype == torch.bfloat16
+        return torch.autocast(self.method.device.type, torch.bfloat16, enabled, cache_enabled=False)
 
 
 class PlusTrainer(CorrectorTrainer):
