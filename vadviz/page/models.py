@@ -16,6 +16,7 @@ from vadviz.methods.baselines import Gaussian, Mean
 from vadviz.methods.prior import Gaps, Prior
 
 MAX_WEIGHTS = 10_000_000  # about 27 MB of the page
+MAX_DRIFT = 1e-5  # of P⁻¹ P from the identity, with a precision matrix P rounded to float32
 PAPER_PAIRS = (PAIRS["complete"], PAIRS["incomplete"])
 
 
@@ -45,9 +46,11 @@ def _gaps(gaps: Gaps) -> Reply:
 
 
 def _gaussian(gaussian: Gaussian) -> Reply:
-    """The lower triangle, in full precision, since the matrix is nearly singular."""
+    """The lower triangle. The matrix may be so nearly singular that rounding it would change the answers."""
     precision = gaussian.precision.cpu().numpy()
-    return _mean(gaussian) | {"precision": pack(precision[np.tril_indices(len(precision))], "float64")}
+    drift = np.abs(np.linalg.solve(precision, precision.astype(np.float32) - precision)).max()
+    dtype = "float32" if drift < MAX_DRIFT else "float64"
+    return _mean(gaussian) | {"precision": pack(precision[np.tril_indices(len(precision))], dtype)}
 
 
 def _mean(method: Mean | Gaussian) -> Reply:

@@ -135,7 +135,7 @@ export const encode = (shown, shape) =>
     ? place(shown, shape)
     : { x: Float64Array.from(shown), doubt: "", restore: (/** @type {Float64Array} */ x) => x };
 
-/** @type {(lower: Float64Array, size: number) => Float64Array[]} A matrix's rows, from its lower triangle. */
+/** @type {(lower: Values, size: number) => Float64Array[]} A matrix's rows, from its lower triangle. */
 function symmetric(lower, size) {
   /** @type {(row: number, column: number) => number} */
   const entry = (row, column) => (row < column ? entry(column, row) : lower[(row * (row + 1)) / 2 + column]);

@@ -35,7 +35,7 @@ export interface Weights {
   prior?: Prior | null;
   gaps?: { observed: Uint8Array[]; whole: number } | null;
   mean?: Float32Array; // of a baseline
-  precision?: Float64Array; // the Gaussian's lower triangle, by rows
+  precision?: Values; // the Gaussian's lower triangle, by rows
 }
 
 export interface ShapeModel {
