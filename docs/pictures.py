@@ -37,7 +37,7 @@ def race(screen: Screen) -> None:
         screen.root.get_by_label("Searches", exact=True).fill(str(searches))
         screen.page.wait_for_timeout(8000)
         if searches > 1:
-            screen.root.locator(".vv-depth").screenshot(path=PICTURES / "race.png")
+            screen.root.locator(".vv-charts:has(.vv-race)").screenshot(path=PICTURES / "race.png")
 
 
 def main() -> None:
