@@ -79,6 +79,13 @@ def kernels(server):
     return started or [fork for child in children for fork in child.children()]
 
 
+def each_kernel(server, action):
+    """The server may end an earlier visitor's kernel at any moment, and that must not spare the rest."""
+    for kernel in kernels(server):
+        with suppress(psutil.NoSuchProcess):
+            action(kernel)
+
+
 @contextmanager
 def chromium():
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)

@@ -3,6 +3,7 @@
 import io
 import re
 
+import psutil
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -75,9 +76,7 @@ def test_a_run_plays_and_scrubs_while_the_kernel_is_suspended(dashboard, served)
     screen.finish()
     charts, last, final = screen.root.locator(".vv-chart"), screen.step, screen.picture()
     expect(charts.last).to_have_attribute("data-step", str(last))
-    kernels = harness.kernels(served[1])
-    for kernel in kernels:
-        kernel.suspend()
+    harness.each_kernel(served[1], psutil.Process.suspend)
     try:
         screen.pause_at(4)
         assert screen.picture() != final
@@ -88,7 +87,6 @@ def test_a_run_plays_and_scrubs_while_the_kernel_is_suspended(dashboard, served)
         screen.clear()
         expect(screen.page.locator(".vv-host")).to_contain_text("Waiting for the kernel")
     finally:
-        for kernel in kernels:
-            kernel.resume()
+        harness.each_kernel(served[1], psutil.Process.resume)
     expect(screen.root.get_by_text("nothing hidden")).to_have_count(3)
     expect(screen.page.locator(".vv-host")).to_be_empty()

@@ -5,6 +5,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -101,8 +102,7 @@ def test_a_lost_connection_is_shown_and_a_reload_brings_the_scene_back(server, b
         network["up"] = False  # so that only the server can say that the kernel is gone
         for end in sockets[-1]:
             end.close(code=4000)
-        for kernel in harness.kernels(process):
-            kernel.kill()
+        harness.each_kernel(process, psutil.Process.kill)
         expect(banner).to_contain_text("This session has ended")
         network["up"] = True
         with page.expect_navigation():
@@ -119,8 +119,7 @@ def test_a_kernel_that_dies_before_its_browser_connects_is_not_an_empty_page(ser
         with page.expect_request(re.compile(r"/voila\.js")):
             page.goto(f"{address}?token={harness.TOKEN}", wait_until="commit")
         page.locator("#jupyter-config-data").wait_for(state="attached")
-        for kernel in harness.kernels(process):
-            kernel.kill()
+        harness.each_kernel(process, psutil.Process.kill)
         held[0].continue_()
         expect(page.locator(".vv-connection")).to_contain_text("This session has ended")
         page.get_by_role("button", name="Reload").click()

@@ -1,13 +1,12 @@
 """The cap, the pool and culling."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import psutil
 import pytest
 import requests
 
-from tests.browser.harness import kernels
+from tests.browser.harness import each_kernel, kernels
 from tests.serving.conftest import PLACES, eventually
 
 pytestmark = pytest.mark.slow
@@ -86,9 +85,7 @@ def test_when_every_kernel_dies_the_page_says_so_and_the_place_is_free(school, v
         eventually(lambda: len(kernels(school.process)) == 2)
 
         def kill_all():
-            for kernel in kernels(school.process):
-                with suppress(psutil.NoSuchProcess):
-                    kernel.kill()
+            each_kernel(school.process, psutil.Process.kill)
             return page.done()
 
         eventually(kill_all)
