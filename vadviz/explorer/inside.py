@@ -12,8 +12,7 @@ from vadviz.checks import check_count
 from vadviz.explorer.listing import listing
 from vadviz.explorer.run import Run
 from vadviz.explorer.snapshot import MAX_LATENT
-from vadviz.explorer.wire import Reply, number, pack
-from vadviz.formats.pictures import to_8_bits
+from vadviz.explorer.wire import Reply, number, pack, pack_items
 from vadviz.methods.base import Step
 from vadviz.methods.gradients import one_at_a_time
 from vadviz.methods.inference import ENCODER, Options
@@ -91,7 +90,7 @@ def _decoder(run: Run, panel: int) -> Callable[[np.ndarray], Reply]:
 
 def _picture(run: Run, output: Tensor) -> Reply:
     item = run.batch.restore(output.nan_to_num())  # a draw may diverge a step before its mean does
-    return pack(to_8_bits(item), "uint8") if run.bundle.kind.bounded else pack(item)
+    return pack_items(item, run.bundle.kind.bounded)
 
 
 def _starts(run: Run, panel: int, options: Options) -> list[str]:

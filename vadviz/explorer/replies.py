@@ -16,8 +16,7 @@ from vadviz.explorer.projection import latent_map_of
 from vadviz.explorer.run import Answer, ForeignTrack, Run, Track
 from vadviz.explorer.scene import Scene, checksums, display_of
 from vadviz.explorer.uncertainty import Spread
-from vadviz.explorer.wire import Reply, explain, number, pack
-from vadviz.formats.pictures import to_8_bits
+from vadviz.explorer.wire import Reply, explain, number, pack, pack_items
 from vadviz.kinds.kind import Display
 from vadviz.methods.inference import Options
 from vadviz.plotting import Figure
@@ -123,18 +122,15 @@ def _track(track: Track | ForeignTrack, first: int, bounded: bool) -> Reply:
 
 
 def _step(answer: Answer, levels: bool) -> Reply:
-    def pictures(values: np.ndarray) -> Reply:
-        return pack(to_8_bits(values), "uint8") if levels else pack(values)
-
     step, race = answer.step, {}
     if len(step.search_weights) > 1:
         race["searches"] = {
             "latents": pack(step.search_latents),
-            "decoded": pictures(step.search_decoded),
+            "decoded": pack_items(step.search_decoded, levels),
             "weights": pack(step.search_weights),
         }
     return race | {
-        "decoded": pictures(step.decoded),
+        "decoded": pack_items(step.decoded, levels),
         "latent": pack(step.latent),
         "loss": number(step.loss),
         "hidden": number(answer.errors["missing"]),

@@ -9,10 +9,8 @@ from vadviz.bundle import Bundle
 from vadviz.checks import check_choice, check_count
 from vadviz.device import torch_defaults
 from vadviz.explorer.scene import Scene, display_of
-from vadviz.explorer.wire import Reply, pack
-from vadviz.formats.pictures import to_8_bits
+from vadviz.explorer.wire import Reply, pack, pack_items
 from vadviz.methods import PAIRS, VAD
-from vadviz.methods.inference import PRIORS
 
 DRAWS = 8  # from each prior
 STRIDES = 16  # the pictures of a walk, with its ends
@@ -23,7 +21,7 @@ def draws(scene: Scene, seed: int) -> Reply:
     for name, model in _models(bundle).items():
         drawn = {
             prior: _pictures(bundle, bundle.sample(DRAWS, seed, method=name, prior=prior))
-            for prior in _priors(model)
+            for prior in model.prior_names
         }
         found.append({"method": name, "draws": drawn, "gaps": _gaps(scene, model)})
     return {"models": found, "wrapped": bundle.wrapped}
@@ -38,7 +36,7 @@ def walk(bundle: Bundle, seed: int, method: str, ends: Any) -> Reply:
     check_count("The number of ends", len(ends), 2, 2)
     latents, places = [], []
     for prior, place in ends:
-        drawn = model.prior_latents(DRAWS, seed, check_choice("prior", prior, _priors(model)))
+        drawn = model.prior_latents(DRAWS, seed, check_choice("prior", prior, model.prior_names))
         places.append(check_count("place", place, 0, DRAWS - 1))
         latents.append(drawn[place])
     shares = torch.linspace(0, 1, STRIDES, dtype=torch.float32)
@@ -53,19 +51,9 @@ def _models(bundle: Bundle) -> dict[str, VAD]:
     return {name: model for name in names if isinstance(model := bundle.models.get(name), VAD)}
 
 
-def _priors(model: VAD) -> tuple[str, ...]:
-    return PRIORS if model.prior else PRIORS[:1]
-
-
 def _pictures(bundle: Bundle, items: np.ndarray) -> list[Reply]:
     window = display_of(bundle).window
-    return [
-        {
-            "item": pack(to_8_bits(item), "uint8") if bundle.kind.bounded else pack(item),
-            "window": window(item),
-        }
-        for item in items
-    ]
+    return [{"item": pack_items(item, bundle.kind.bounded), "window": window(item)} for item in items]
 
 
 def _gaps(scene: Scene, model: VAD) -> Reply | None:

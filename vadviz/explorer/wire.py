@@ -8,6 +8,7 @@ import numpy as np
 from torch import nn
 
 from vadviz.checks import check_choice
+from vadviz.formats.pictures import to_8_bits
 
 Reply = dict[str, Any]
 MAX_MESSAGE = 600
@@ -17,6 +18,11 @@ def pack(array: np.ndarray, dtype: str = "float32") -> Reply:
     """The view reads it as a flat typed array."""
     content = array.astype(np.dtype(dtype).newbyteorder("<")).tobytes()
     return {"dtype": dtype, "base64": base64.b64encode(content).decode()}
+
+
+def pack_items(values: np.ndarray, levels: bool) -> Reply:
+    """With `levels`, pixels go as one byte each."""
+    return pack(to_8_bits(values), "uint8") if levels else pack(values)
 
 
 def unpack(packed: Reply) -> np.ndarray:

@@ -27,6 +27,10 @@ class PerItem(Protocol):
         """The decoder of the items where `rows` is true."""
 
 
+def for_rows(decode: Decode, rows: np.ndarray) -> Decode:
+    return decode.for_rows(rows) if isinstance(decode, PerItem) else decode
+
+
 class Bound(Protocol):
     def gradient(self, values: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The misfit and the KL [N, 2], and the loss's gradient by means and log deviations [N, 2L]."""
@@ -57,8 +61,7 @@ class Autograd:
 
     def keep(self, rows: np.ndarray) -> None:
         self.x, self.observed = self.x[rows], self.observed[rows]
-        if isinstance(self.decode, PerItem):
-            self.decode = self.decode.for_rows(rows)
+        self.decode = for_rows(self.decode, rows)
 
     def _tensor(self, values: np.ndarray) -> Tensor:
         return torch.from_numpy(values).to(self.x.device)

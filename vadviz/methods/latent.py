@@ -11,19 +11,18 @@ from torch import Tensor, nn
 
 from vadviz.kinds.kind import Encoded, Kind
 from vadviz.methods.base import Fill, Model, Step, finite
-from vadviz.methods.gradients import ManyByHand, one_at_a_time
+from vadviz.methods.gradients import ManyByHand, for_rows, one_at_a_time
 from vadviz.methods.inference import ENCODER, PRIORS, STARTS, Options, State, optimise
 from vadviz.methods.likelihoods import Likelihood
 from vadviz.methods.noise import Independent, Noise, Observed
 from vadviz.methods.prior import Gaps, Prior
-from vadviz.methods.race import Race, for_rows
+from vadviz.methods.race import STD_DRAWS, Race
 from vadviz.methods.starts import learned_starts, standard_starts
 from vadviz.paper import model as paper
 from vadviz.paper.infer import encode
 from vadviz.paper.model import Architecture, Objective, Posterior
 from vadviz.paper.train import Training, VADTraining, VAETraining
 
-STD_DRAWS = 32
 GALLERY_STEPS = 100
 RACE_VALUES = 8_000_000  # in the largest array of the items that race together, which bounds the memory
 
@@ -67,8 +66,12 @@ class VAD(Model, paper.VAD):
     def starts(self, options: Options) -> list[str]:
         return list(dict.fromkeys([self.resolve(Options()).start, *STARTS]))
 
+    @property
+    def prior_names(self) -> tuple[str, ...]:
+        return PRIORS if self.prior else PRIORS[:1]
+
     def priors(self, options: Options) -> list[str]:
-        return list(PRIORS if self.prior else PRIORS[:1]) if self.starts(options) else []
+        return list(self.prior_names) if self.starts(options) else []
 
     def racing(self, options: Options) -> bool:
         return not options.plain and bool(self.priors(options))

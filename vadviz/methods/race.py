@@ -14,7 +14,7 @@ from torch import Tensor
 
 from vadviz.kinds.kind import Encoded
 from vadviz.methods.base import Step, finite
-from vadviz.methods.gradients import Decode, ManyByHand, PerItem
+from vadviz.methods.gradients import Decode, ManyByHand, for_rows
 from vadviz.methods.inference import Options, State, descend
 from vadviz.methods.noise import Judged, Observed
 from vadviz.methods.starts import CPU, Components, Starts
@@ -24,7 +24,8 @@ from vadviz.paper.model import Objective, Posterior, normal
 # Chosen on validation images. The model is only roughly right, so its raw bounds are too sure of a winner.
 TEMPERATURE = 12  # nats
 LATEST = 0.12  # the share of the latest draw in a search's running means
-STD_DRAWS = 32
+
+STD_DRAWS = 32  # behind the spread of a fill, with one search or several
 
 
 class Searches:
@@ -228,7 +229,3 @@ class Race:
 def joined(means: np.ndarray, log_stds: np.ndarray) -> np.ndarray:
     """[S, N, L] each -> [N, 2 S L]"""
     return np.concatenate([means, log_stds]).swapaxes(0, 1).reshape(means.shape[1], -1)
-
-
-def for_rows(decode: Decode, rows: np.ndarray) -> Decode:
-    return decode.for_rows(rows) if isinstance(decode, PerItem) else decode

@@ -11,7 +11,7 @@ from vadviz.explorer.gallery import Gallery
 from vadviz.explorer.lineup import Lineup
 from vadviz.explorer.listing import listing
 from vadviz.explorer.scene import display_of
-from vadviz.explorer.wire import Reply, layers, pack
+from vadviz.explorer.wire import Reply, layers, pack_items
 from vadviz.formats.pictures import to_8_bits
 from vadviz.kinds.landmarks import Landmarks
 from vadviz.lessons.descent import Descent
@@ -70,7 +70,7 @@ def _samples(bundle: Bundle, gallery: Gallery) -> Reply:
     items, display = gallery.items, display_of(bundle)
     as_levels = bundle.kind.bounded and np.array_equal(to_8_bits(items) / 255, items)
     return {
-        "items": pack(to_8_bits(items), "uint8") if as_levels else pack(items),
+        "items": pack_items(items, as_levels),
         "names": [gallery.name(index) for index in range(len(items))],
         "windows": [display.window(item) for item in items],
     }

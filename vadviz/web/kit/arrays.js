@@ -54,9 +54,9 @@ export const same = (a, b) =>
 
 /** @type {(a: Values, b: Values) => number} Over the length of `a`. */
 export function dot(a, b) {
-  let sum = 0;
-  for (let index = 0; index < a.length; index++) sum += a[index] * b[index];
-  return sum;
+  let total = 0;
+  for (let index = 0; index < a.length; index++) total += a[index] * b[index];
+  return total;
 }
 
 /**
@@ -94,4 +94,7 @@ export function edges(image, [height, width, channels = 1]) {
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0;
 
 /** @param {number[]} values */
-export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+/** @param {number[]} values */
+export const mean = (values) => sum(values) / values.length;

@@ -2,8 +2,8 @@
 
 /** @import { Latent } from "../types" */
 /** @import { Bound, Exact, Gaussian, LogLikelihood } from "./types" */
-import { range } from "../kit/arrays.js";
-import { pairs, sum } from "./quadrature.js";
+import { range, sum } from "../kit/arrays.js";
+import { pairs } from "./quadrature.js";
 
 const [STRIDE, STRIDES, TURN] = [0.4, 13, 0.55]; // of the ELBO's grid
 const [CLIMBS, STEPS] = [4, 20]; // at most

@@ -1,10 +1,10 @@
 /** From the evidence down to the best ellipse's bound, and from there to the encoder's and the VAD's. */
 
 /** @import { Posteriors } from "./types" */
+import { sum } from "../kit/arrays.js";
 import { box, element, setText, soft } from "../kit/dom.js";
 import { GREEN } from "./density.js";
 import { distance } from "./ellipses.js";
-import { sum } from "./quadrature.js";
 
 const NEAR = 4; // standard deviations round the VAD's mean, which stand for its valley
 const STRAY = 0.05; // of the exact posterior. With less in its valley, the search has gone astray

@@ -2,7 +2,7 @@
 
 /** @import { Latent } from "../types" */
 /** @import { Cell, Exact, LogLikelihood } from "./types" */
-import { range } from "../kit/arrays.js";
+import { range, sum } from "../kit/arrays.js";
 
 export const MAP_CELLS = 35; // along the side of the map,
 const OUTER_CELLS = 4; // and of each of the eight squares round it
@@ -11,8 +11,6 @@ const HALVINGS = 10; // of a cell, at most
 
 /** @type {(values: number[]) => Latent[]} The second varies fastest. */
 export const pairs = (values) => values.flatMap((x) => values.map((y) => /** @type {Latent} */ ([x, y])));
-/** @type {(values: number[]) => number} */
-export const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 const NODES = pairs([0, 0.5, 1]);
 const SIMPSON = pairs([1, 4, 1]).map(([x, y]) => (x * y) / 36);

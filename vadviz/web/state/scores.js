@@ -1,11 +1,9 @@
 /** What the items' errors add up to. `vadviz.compare` has the same definitions. */
 
 /** @import { Estimate, Score, Track } from "../survey" */
+import { sum } from "../kit/arrays.js";
 
 const Z = 1.96; // standard errors in half of a 95% interval
-
-/** @param {number[]} values */
-const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /**
  * The mean over all hidden values, as `evaluate` has it. The interval takes items as independent, not values.
