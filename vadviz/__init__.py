@@ -19,6 +19,7 @@ __all__ = [
     "reproduce",
     "tour",
     "train",
+    "training_lab",
     "watch_training",
     "wrap",
 ]
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
     from vadviz.formats.landmarks import read_landmarks
     from vadviz.impute.imputer import VADImputer as VADImputer  # not in __all__, since it needs an extra
     from vadviz.kinds.masks import random_mask
-    from vadviz.lessons import playground, tour
+    from vadviz.lessons import playground, tour, training_lab
     from vadviz.training.build import train
     from vadviz.training.comparison import compare
     from vadviz.training.evaluation import evaluate
@@ -53,6 +54,7 @@ _HOMES = {
     "reproduce": "experiments.reproduction",
     "tour": "lessons",
     "train": "training.build",
+    "training_lab": "lessons",
     "watch_training": "explorer.training_panel",
     "wrap": "bundle.wrapping",
 }

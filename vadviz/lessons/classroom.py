@@ -1,4 +1,4 @@
-"""What the dashboard shows: an explorer under its tour, with the playground a click away."""
+"""What the dashboard shows: an explorer under its tour, with the playground and the lab a click away."""
 
 from os import PathLike
 

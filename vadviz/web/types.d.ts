@@ -40,6 +40,7 @@ export interface Hello {
     explorer?: { datasets: [string, string][]; can: string[]; linked: boolean };
     tour?: { title: string; steps: { title: string; say: string; ask: string; control: string }[] };
     playground?: object;
+    lab?: object; // the settings that it opens on
   };
   watched: boolean; // whether a program or a saved notebook may read what the user does
 }

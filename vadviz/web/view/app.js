@@ -1,9 +1,10 @@
-/** All that a host offers: the explorer under its tour, and the playground a click away. */
+/** All that a host offers: the explorer under its tour, with the playground and the lab a click away. */
 
 /** @import { Context, Hello, Host } from "../types" */
 /** @import { Address } from "../state/address.js" */
 import { button } from "../kit/controls.js";
 import { box, element, setText } from "../kit/dom.js";
+import { Lab } from "../lab/lab.js";
 import { Playground } from "../playground/playground.js";
 import { Explorer } from "./explorer.js";
 import { Tour } from "./tour.js";
@@ -16,16 +17,24 @@ const NOTICES = {
     "This is a saved run, to play and scrub. Painting needs a kernel: if no cell is running, run this one again.",
 };
 
+const ROOMS = { playground: "Latent playground", lab: "Training lab", explorer: "Back to the explorer" };
+
+/** @typedef {keyof typeof ROOMS} Room */
+
 export class App {
   // JupyterLab would take the keys for its own shortcuts.
   root = element("div", { class: "vv-app", "data-lm-suppress-shortcuts": "true" });
+  /** @type {Room} The one on show. */
+  room = "explorer";
   #life = new AbortController();
   #notice = element("p");
-  #title = element("strong", { role: "heading", "aria-level": "2", hidden: "" }, "Latent playground");
-  #door = button("Latent playground", () => this.#cross());
+  #title = element("strong", { role: "heading", "aria-level": "2", hidden: "" });
+  /** @type {Map<Room, HTMLElement>} */
+  #doors = new Map();
   /** @type {{explorer?: Explorer, tour?: Tour, playground?: Playground}} */
   #parts = {};
-  #playing = false;
+  /** @type {Lab | undefined} */
+  #lab;
   #context;
   #host;
 
@@ -45,11 +54,20 @@ export class App {
     if (parts.explorer) {
       const explorer = (this.#parts.explorer = new Explorer(this.#context("explorer"), parts.explorer));
       const tour = (this.#parts.tour = parts.tour && new Tour(this.#context("tour"), parts.tour, explorer));
-      if (parts.playground) this.root.append(box("lobby", tour?.root ?? "", this.#title, this.#door));
+      if (parts.playground)
+        this.root.append(box("lobby", tour?.root ?? "", this.#title, ...this.#makeDoors()));
       this.root.append(explorer.root);
     }
-    if (parts.playground && (!parts.explorer || address?.read("playground"))) this.#cross();
-    (host.onChange = () => this.#showHost())();
+    if (parts.lab) this.lab.set(parts.lab);
+    if (parts.lab || address?.read("lab")) this.show("lab");
+    else if (parts.playground && (!parts.explorer || address?.read("playground"))) this.show("playground");
+    else this.show("explorer");
+    host.onChange = () => this.#showHost();
+  }
+
+  /** It is made when it is first needed. It trains in the browser, so every host has one. */
+  get lab() {
+    return (this.#lab ??= new Lab(this.#context("lab")));
   }
 
   /** @param {Record<string, number>} revisions Of the parts, in the host. */
@@ -62,21 +80,40 @@ export class App {
     this.#life.abort();
   }
 
-  /** Both stay on the page, so each comes back as it was left. */
-  #cross() {
-    const playing = (this.#playing = !this.#playing);
-    const { explorer, tour } = this.#parts;
-    const playground = (this.#parts.playground ??= new Playground(this.#context("playground")));
-    if (!playground.root.parentNode) this.root.append(playground.root);
-    for (const part of [explorer, tour]) if (part) part.root.hidden = playing;
-    this.#title.hidden = playground.root.hidden = !playing;
-    playground.follow();
-    setText(this.#door, playing ? "Back to the explorer" : "Latent playground");
-    playground.ready.then(() => this.#showHost());
+  /** @param {Room} room The others stay on the page, so each comes back as it was left. */
+  show(room) {
+    this.room = this.root.dataset.vvRoom = room;
+    if (room === "playground") this.#parts.playground ??= new Playground(this.#context("playground"));
+    const { explorer, playground } = this.#parts;
+    const lab = room === "lab" ? this.lab : this.#lab;
+    for (const [name, part] of Object.entries({ explorer, playground, lab })) {
+      if (part) part.root.hidden = name !== room;
+      if (part && !part.root.parentNode) this.root.append(part.root);
+    }
+    for (const [name, door] of this.#doors) door.hidden = name === room;
+    this.#title.hidden = room === "explorer";
+    setText(this.#title, this.#title.hidden ? "" : ROOMS[room]);
+    for (const part of [playground, lab]) part?.follow();
+    playground?.ready.then(() => this.#showHost());
+    this.#showHost();
+  }
+
+  #makeDoors() {
+    for (const room of /** @type {Room[]} */ (Object.keys(ROOMS))) {
+      const door = button(ROOMS[room], () => {
+        const left = this.room;
+        this.show(room);
+        this.#doors.get(room === "explorer" ? left : "explorer")?.focus(); // this door is now hidden
+      });
+      door.classList.add("vv-door");
+      door.classList.toggle("vv-way-back", room === "explorer");
+      this.#doors.set(room, door);
+    }
+    return this.#doors.values();
   }
 
   #showHost() {
-    const { state } = this.#host;
+    const state = this.room === "lab" ? "live" : this.#host.state; // the lab needs no host
     this.root.dataset.vvHost = state;
     setText(this.#notice, NOTICES[state]);
     for (const control of this.root.querySelectorAll("[data-vv-edits]"))
