@@ -61,7 +61,7 @@ def test_the_page_says_what_wins_from_the_bundles_own_scores(fashion):
     def page(winner):
         rows = {name: {"missing": 0.125 if name == winner else 0.5} for name in fashion.methods}
         scores = {"items": "some", "measures": {"missing": "Error"}, "masks": {"MCAR 0.1": rows}}
-        return document.render(replace(fashion, about={"scores": scores}), ["vad", "vae"])
+        return document.Page(replace(fashion, about={"scores": scores}), ["vad", "vae"]).render().decode()
 
     assert "All here lose to:</p><ul><li>Gaussian (gaussian), on 1 of 1 test masks</li></ul>" in page(
         "gaussian"
@@ -135,6 +135,56 @@ def test_a_large_bundle_carries_what_fits(fashion, monkeypatch, limit, carried):
     assert models.choose(fashion, None) == carried
 
 
+def test_a_scene_goes_in_whole_with_the_mask_that_python_draws(fashion, tmp_path):
+    wanted = {"index": 7, "mask": {"kind": "block", "rate": 0.3, "seed": 2}, "pair": "incomplete", "step": 9}
+    explorer = vadviz.explore(scene=wanted)
+    (saved := tmp_path / "saved.json").write_text(json.dumps(expected := explorer.scene))
+    explorer.close()
+    expected["options"]["seed"] = "0"
+    assert embedded(export(fashion, tmp_path / "dict.html", scene=wanted))["scene"] == expected
+    command = ["export", "fashion-mnist", "-o", str(file := tmp_path / "file.html")]
+    assert main([*command, "--scene", str(saved), "--embed"]) == 0
+    assert embedded(file)["scene"] == expected and '<body data-view="compact">' in file.read_text("utf-8")
+
+
+def test_a_scene_takes_what_it_leaves_out_from_the_page(fashion, tmp_path):
+    file = export(fashion, tmp_path / "page.html", methods=["vad-incomplete"], scene={"dataset": "own"})
+    scene = embedded(file)["scene"]
+    assert (scene["dataset"], scene["pair"], scene["step"]) == ("fashion-mnist", "incomplete", None)
+    assert "baseline" not in scene
+
+
+@pytest.mark.parametrize(
+    ("scene", "reason"),
+    [
+        ({"pair": "plus"}, "lacks the method vad-plus. It has the methods vad, vae"),
+        ({"methods": ["vad", "gaussian"]}, "lacks the method gaussian"),
+        ({"baseline": "mean", "view": "uncertainty"}, "lacks the method mean and the Uncertainty view"),
+        ({"options": {"searches": 4}}, "several at once"),
+        ({"dataset": "menpo"}, "Unknown data set 'menpo'"),
+        ({"index": 500}, "from 0 to 499"),
+        ({"masks": "none"}, "Unknown scene key"),
+        (["mask"], "must be a dict"),
+    ],
+)
+def test_a_scene_that_the_page_cannot_run_is_refused(fashion, tmp_path, scene, reason):
+    with pytest.raises(ValueError, match=reason):
+        export(fashion, tmp_path / "page.html", methods=["vad", "vae"], scene=scene)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_scene_of_other_weights_warns(tmp_path):
+    with pytest.warns(UserWarning, match="saved with other weights") as caught:
+        export("menpo", tmp_path / "page.html", scene={"checksums": {"bundle": "0"}})
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.real_data("menpo")
+def test_a_scene_is_of_the_synthetic_faces_even_with_real_ones_at_hand(tmp_path):
+    page = embedded(export("menpo", tmp_path / "page.html", scene={"index": 3, "mask": "crowded"}))
+    assert page["scene"]["checksums"] == page["world"]["checksums"] and page["scene"]["item"] is None
+
+
 def test_a_users_text_stays_text(tiny, tmp_path):
     text = "</script><!--<img src=x onerror=alert(1)> & $title"
     count = len(tiny.samples.items)
@@ -197,7 +247,7 @@ def test_a_file_is_replaced_only_when_asked(fashion, tmp_path):
 
 def test_a_file_that_appears_during_the_export_is_kept(fashion, tmp_path, monkeypatch):
     file = tmp_path / "page.html"
-    monkeypatch.setattr(document, "render", lambda *_: str(file.write_text("mine")))
+    monkeypatch.setattr(document.Page, "render", lambda *_, **__: bytes(file.write_text("mine")))
     with pytest.raises(FileExistsError):
         export(fashion, file)
     assert file.read_text() == "mine"

@@ -55,7 +55,7 @@ def _lab(args: argparse.Namespace) -> None:
 def _export(args: argparse.Namespace) -> None:
     from vadviz.page import export
 
-    page = export(args.bundle, args.out, overwrite=args.overwrite, methods=args.methods)
+    page = export(**vars(args))
     print(f"Wrote {args.out}, {page.stat().st_size / 1e6:.1f} MB. Open it in a browser: it needs no server.")
 
 
@@ -191,6 +191,8 @@ def _parser() -> argparse.ArgumentParser:
     export("bundle", metavar="NAME", help="a shipped bundle's name, or a bundle's folder")
     export("-o", "--out", type=Path, required=True, help="the HTML file to write")
     export("--methods", nargs="+", metavar="NAME", help="what the page carries; default: all that it can run")
+    export("--scene", type=_path, metavar="FILE", help="a saved scene to open on")
+    export("--embed", action="store_true", help="open in a compact view, for slides and course sites")
     export("--overwrite", action="store_true", help="replace a file that is already there")
 
     impute = command("impute", _impute, "fill the gaps in your own files", "survey.csv -o filled.csv")

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import traitlets
@@ -219,8 +218,7 @@ def explore(
     quickest on the CPU, so a bundle that is on a GPU is copied from there unless `device` names it.
     """
     if isinstance(scene, str | PathLike):
-        with Path(scene).expanduser().open("rb") as file:
-            scene = links.from_file(str(scene), file.read(links.MAX_FILE_BYTES + 1))
+        scene = links.from_path(scene)
     explorer = Explorer(Catalog(bundle, data, device))
     try:
         if presenter:

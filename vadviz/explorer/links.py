@@ -3,6 +3,8 @@
 import base64
 import json
 import zlib
+from os import PathLike
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -11,6 +13,11 @@ from vadviz.formats.text import decode
 
 MAX_FILE_BYTES = 1_000_000
 MAX_LINK = 7000  # characters; common proxies refuse a request line of over 8 kB
+
+
+def from_path(path: str | PathLike[str]) -> Any:
+    with Path(path).expanduser().open("rb") as file:
+        return from_file(str(path), file.read(MAX_FILE_BYTES + 1))
 
 
 def from_file(name: str, content: bytes) -> Any:

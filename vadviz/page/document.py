@@ -2,20 +2,23 @@
 
 import json
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from os import PathLike
 from pathlib import Path
 from string import Template
+from typing import Any
 
 from vadviz import __version__
-from vadviz.bundle import Bundle, load
+from vadviz.bundle import Bundle, load, locate
 from vadviz.device import torch_defaults
-from vadviz.explorer import assets
+from vadviz.explorer import assets, links
+from vadviz.explorer.catalog import OWN, BundleOrName
 from vadviz.explorer.scene import display_of
 from vadviz.lessons.landscape import shipped_landscape
 from vadviz.page import models, prose
 from vadviz.page.contents import contents
+from vadviz.page.scenes import Scenes
 from vadviz.writing import check_writable, replace_file
 
 
@@ -25,47 +28,71 @@ def export(
     *,
     overwrite: bool = False,
     methods: Sequence[str] | None = None,
+    scene: Mapping[str, Any] | str | PathLike[str] | None = None,
+    embed: bool = False,
 ) -> Path:
-    """Write the explorer and the playground as a page that runs in any browser, with no server.
+    """Write the explorer and its lessons as a page that runs in any browser, with no server.
 
     `bundle` is a shipped name, a folder or a `Bundle`. `methods` chooses what the page carries, from the
     paper's pairs and the baselines. Whoever has the page has their weights and the bundle's sample items.
-    Returns the page's path.
+    `scene` is what it opens on: a saved scene's file, or a dict with any of the keys of `explorer.scene`.
+    With `embed`, it opens in a compact view for slides and course sites. Returns the page's path.
     """
     if not isinstance(out, str | PathLike):
         raise ValueError(f"out must be a file's path, such as 'page.html'; got {type(out).__name__}.")
     if isinstance(methods, str) or not isinstance(methods, Sequence | None):
         raise ValueError(f"methods must be a list of names, such as ['vad', 'vae']; got {methods!r:.60}.")
+    if not isinstance(embed, bool):
+        raise ValueError(f"embed must be True or False; got {embed!r:.60}.")
     file = Path(out).expanduser()
     _check_target(file, overwrite)
-    page = render(bundle if isinstance(bundle, Bundle) else load(bundle, device="cpu"), methods)
+    with torch_defaults():
+        page = Page(bundle, methods)
+        if left := [name for name in methods or () if name not in page.carried]:
+            warnings.warn(f"A page cannot run {', '.join(left)}, so it has only the rest.", stacklevel=2)
+        if scene is not None and (notice := page.open_on(scene)):
+            warnings.warn(notice, stacklevel=2)
+        content = page.render(embed=embed)
     _check_target(file, overwrite)  # a file may have appeared meanwhile
     file.parent.mkdir(parents=True, exist_ok=True)
-    replace_file(file, page.encode(errors="replace"))
+    replace_file(file, content)
     return file
 
 
-@torch_defaults()
-def render(bundle: Bundle, methods: Sequence[str] | None = None) -> str:
-    display_of(bundle, "A page")
-    carried = models.choose(bundle, methods)
-    given = contents(bundle, carried)
-    if left := [name for name in methods or () if name not in carried]:
-        warnings.warn(f"A page cannot run {', '.join(left)}, so it has only the rest.", stacklevel=4)
-    gallery, playground = given["world"]["gallery"], shipped_landscape().bundle
-    return Template(assets.text("page.html")).substitute(
-        version=__version__,
-        title=escape(bundle.title),
-        absent=prose.absent(bundle, carried),
-        verdict=prose.verdict(bundle, carried),
-        scores=prose.scores(bundle, carried),
-        samples=escape(f"{gallery['note'] or 'Sample items'}: {gallery['count']} are in this page."),
-        terms=prose.terms(bundle, playground),
-        style=assets.text("built/widget.css") + assets.text("built/page.css"),
-        contents=_inert(given),
-        scripts=_inert({"worker": assets.text("built/worker.js"), "plotly": assets.plotly()}),
-        script=assets.text("built/page.js"),
-    )
+class Page:
+    """`name` is one more that scenes and tours may call its bundle by."""
+
+    def __init__(self, source: BundleOrName, methods: Sequence[str] | None = None, name: str = OWN) -> None:
+        self.bundle = source if isinstance(source, Bundle) else load(source, device="cpu")
+        display_of(self.bundle, "A page")
+        self.carried = models.choose(self.bundle, methods)
+        self.contents = contents(self.bundle, self.carried)
+        folder = [] if isinstance(source, Bundle) else [locate(source).resolve().name]
+        self.scenes = Scenes(self.bundle, self.contents["world"], [name, *folder])
+
+    def open_on(self, scene: Any) -> str:
+        """Returns what its author should know, such as that it was saved with other weights."""
+        draft = self.scenes.opening(links.from_path(scene) if isinstance(scene, str | PathLike) else scene)
+        self.contents["scene"] = self.scenes.written(draft)
+        return draft.notice
+
+    def render(self, *, embed: bool = False) -> bytes:
+        bundle, carried, gallery = self.bundle, self.carried, self.contents["world"]["gallery"]
+        text = Template(assets.text("page.html")).substitute(
+            version=__version__,
+            title=escape(bundle.title),
+            view="compact" if embed else "full",
+            absent=prose.absent(bundle, carried),
+            verdict=prose.verdict(bundle, carried),
+            scores=prose.scores(bundle, carried),
+            samples=escape(f"{gallery['note'] or 'Sample items'}: {gallery['count']} are in this page."),
+            terms=prose.terms(bundle, shipped_landscape().bundle),
+            style=assets.text("built/widget.css") + assets.text("built/page.css"),
+            contents=_inert(self.contents),
+            scripts=_inert({"worker": assets.text("built/worker.js"), "plotly": assets.plotly()}),
+            script=assets.text("built/page.js"),
+        )
+        return text.encode(errors="replace")
 
 
 def _inert(value: object) -> str:

@@ -27,5 +27,20 @@ const host = {
   ask: async (part, type, values, asking) =>
     type === "plotly" ? revive(scripts.plotly) : line.ask(part, type, values, { ...asking, patience: NEVER }),
 };
-const hello = await host.ask("", "hello");
-part("stage").replaceChildren(new App(host, hello, new Address("hash")).root);
+const [hello, address] = [await host.ask("", "hello"), new Address("hash")];
+
+// The compact view has room for the explorer alone, so a link to anything else gets the full one.
+const elsewhere = ["lesson", "lab", "playground"].some((name) => address.read(name) !== null);
+const compact = !elsewhere && (address.read("view") ?? document.body.dataset.view) === "compact";
+document.body.dataset.view = compact ? "compact" : "full";
+if (compact) {
+  hello.parts = { explorer: hello.parts.explorer };
+  part("about").popover = "auto";
+  part("terms").autofocus = true;
+  // The scene may have changed since the page was opened.
+  for (const event of ["pointerdown", "focus"])
+    part("full").addEventListener(event, () =>
+      part("full").setAttribute("href", address.with({ view: "full" })),
+    );
+}
+part("stage").replaceChildren(new App(host, hello, address).root);

@@ -62,7 +62,7 @@ function explorer(contents) {
   }
 
   return {
-    sync: () => ({ revision: 0, state: scenes.draft({}, scenes.opening), notice: "" }),
+    sync: () => ({ revision: 0, state: scenes.draft(contents.scene ?? {}, scenes.opening), notice: "" }),
     open: () => world,
     items: ({ indices }) => indices.map((/** @type {number} */ index) => sample(samples, index)),
     map: ({ method }) => contents.maps[method],

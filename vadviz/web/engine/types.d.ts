@@ -49,6 +49,7 @@ export interface ShapeModel {
 export interface Contents {
   world: World;
   mask: Saved["mask"]; // the opening one
+  scene?: Saved; // to open on, in place of the default
   parts: Record<string, number[]>;
   samples: Samples;
   bounded: boolean;

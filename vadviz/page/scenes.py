@@ -1,0 +1,71 @@
+"""Tries scenes in Python before they go into a page, and says what the page lacks to run them."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from vadviz.bundle import Bundle
+from vadviz.explorer import replies
+from vadviz.explorer.catalog import OWN, Catalog
+from vadviz.explorer.host import Host
+from vadviz.explorer.scene import Scene
+from vadviz.explorer.snapshot import Draft
+from vadviz.explorer.wire import Reply
+from vadviz.methods.inference import MAX_STEPS
+
+UNCERTAINTY = "the Uncertainty view"
+
+
+class Scenes:
+    """`world` is the page's. `names` are those that its bundle goes by elsewhere, such as its folder's."""
+
+    def __init__(self, bundle: Bundle, world: Reply, names: Collection[str]) -> None:
+        self._bundle, self._world = bundle, world
+        self.dataset = world["dataset"]
+        self.names = [self.dataset, bundle.about.get("data", self.dataset), *names]
+        self.carried = {offer["method"] for offer in world["methods"]}
+
+    @cached_property
+    def host(self) -> Host:
+        """Its gallery is the page's. Told which faces a bundle learned from, it would load real ones."""
+        assert self._bundle.samples is not None
+        samples = self._bundle.samples.take(slice(self._world["gallery"]["count"]))
+        about = self._bundle.about if self._bundle.kind.grid else {}
+        return Host(Catalog({self.dataset: replace(self._bundle, samples=samples, about=about)}))
+
+    def opening(self, given: Any) -> Draft:
+        """The scene that the page opens on. What `given` leaves out is the page's own default."""
+        if isinstance(given, Mapping) and given.get("dataset") in [*self.names, OWN]:
+            given = {**given, "dataset": self.dataset}
+        default = self.host.draft({"pair": self._world["pairs"][0]["name"]}).scene
+        draft = self.host.draft(given, default)
+        if lacking := self.lacks(draft.scene, given):
+            raise ValueError(
+                f"This page cannot run that scene: it lacks {' and '.join(lacking)}. It has the methods "
+                f"{', '.join(sorted(self.carried))}. Change the scene, or show it with `vadviz serve`."
+            )
+        return draft
+
+    def lacks(self, scene: Scene, given: Mapping[str, Any]) -> list[str]:
+        """A pair shows without its VAE, and without a baseline unless `given` asks for one."""
+        lineup = scene.lineup
+        methods = [entry.method for entry in lineup.entries]
+        if lineup.pair and given.get("methods") is None:
+            methods = [methods[0], *([given["baseline"]] if "baseline" in given else [])]
+        plain = all(entry.options.plain for entry in lineup.entries)
+        return [
+            *self.absent(methods),
+            *([] if plain else ["searches under a learned prior or several at once"]),
+            *([UNCERTAINTY] if scene.view == "uncertainty" else []),
+        ]
+
+    def absent(self, methods: Collection[str]) -> list[str]:
+        return [f"the method {name}" for name in dict.fromkeys(methods) if name not in self.carried]
+
+    def written(self, draft: Draft) -> Reply:
+        """Whole, with the mask as Python drew it, since the engine has other random numbers."""
+        saved = replies.scene(draft.scene, 0, playing=False)["saved"]
+        if saved.get("baseline") not in self._world["baselines"]:
+            saved.pop("baseline", None)
+        return saved | {"step": None if draft.step is None else min(draft.step, MAX_STEPS)}
