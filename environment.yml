@@ -16,6 +16,7 @@ dependencies:
   - jupyter_client>=7.4.9
   - jupyter_server>=2.13
   - jupyterlab>=4.2
+  - latex2mathml>=3.77
   - numpy>=1.26
   - pandas>=2.1
   - pillow>=10.1

@@ -44,9 +44,9 @@ GOOD = {
         "survey mask": {"saved": SAVED, "plan": PLAN, "at": 1},
     },
     "tour": {
-        "sync": {"view": "a", "base": 99, "state": {"step": 2, "played": True}},
+        "sync": {"view": "a", "base": 99, "state": {"step": 2, "played": True, "seen": {}}},
         "lesson": {"step": 2},
-        "explain": {"step": 2, "saved": SAVED, "played": False},
+        "explain": {"step": 2, "saved": SAVED, "played": False, "seen": {"lab.vad": 0.5}},
     },
     "playground": {
         "sync": {"view": "a", "base": 99, "state": SETUP},
@@ -58,7 +58,11 @@ GOOD = {
 REQUESTS = [(part, type) for part in GOOD for type in GOOD[part]]
 BAD = {
     "base": [None, -2, "0"],
-    "state": [[], {}, {"saved": SAVED}, STATE | {"saved": {"index": 500}}, {"step": 7, "played": True}],
+    "state": [
+        *([], {}, {"saved": SAVED}, STATE | {"saved": {"index": 500}}),
+        *({"step": 31, "played": True, "seen": {}}, {"step": 2, "played": True, "seen": {"lab.vad": "1"}}),
+    ],
+    "seen": [None, [], {"hidden": 3}, {"lab.vad": None}, {"lab.vad": 1e99}],
     "position": [3, [], [3], [-1, True], [10**6, True]],
     "dataset": [None, "pretrained/menpo", ["own"]],
     "indices": [None, [-1], [500], [0.5], [0] * 49],
@@ -79,7 +83,7 @@ BAD = {
     "files": [None, [], ["a.png"], [["a.png", -1]], [["a.png", len(PICTURE) + 1]]],
     "content": [b"", b"text"],
     "items": [None, [], [{}], [pack(np.zeros(3))], [pack(np.full((28, 28), np.inf))]],
-    "step": [None, 0, 7, "1"],
+    "step": [None, 0, 31, "1"],
 }
 
 

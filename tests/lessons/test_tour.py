@@ -36,7 +36,7 @@ def verdict(tour, explorer):
     """What a view is told about the open step and the scene."""
     widget = View(explorer.host, tour)
     scene, lesson = Browser(widget), Browser(widget, "tour")
-    yield lambda played=False: lesson.ask("explain", step=tour.step, saved=scene.saved, played=played)
+    yield lambda played=False, **seen: lesson.ask("explain", step=tour.step, saved=scene.saved, played=played, seen=seen)
     widget.close()
 
 
@@ -62,12 +62,13 @@ def test_each_step_waits_for_its_action_and_then_makes_its_point(tour, explorer,
         "yellow ring",
         "The Gaussian wins",
     ]
-    for number, (action, point) in enumerate(zip(ACTIONS, points, strict=True), 1):
+    outcomes = ["", "too dark", "", "", "", "Gaussian"]
+    for number, (action, point, outcome) in enumerate(zip(ACTIONS, points, outcomes, strict=True), 1):
         tour.step = number
-        assert (tour.explanation, verdict()) == ("", {"answer": "", "problem": ""})
+        assert (tour.explanation, verdict()) == ("", {"answer": "", "problem": "", "outcome": ""})
         explorer.scene = action
         assert point in tour.explanation
-        assert verdict(played=True) == {"answer": tour.explanation, "problem": ""}
+        assert verdict(played=True) == {"answer": tour.explanation, "problem": "", "outcome": outcome}
 
 
 def test_the_numbers_are_the_librarys_and_the_verdict_follows_the_winner(tour, explorer):
@@ -110,15 +111,15 @@ def test_with_no_gap_there_are_no_numbers_to_quote(tour, explorer, verdict):
 def test_a_view_drives_the_tour_and_python_reads_the_same_explanation():
     classroom = Classroom(vadviz.explore())
     scene, lesson = Browser(classroom), Browser(classroom, "tour")
-    assert len(scene.ask("hello")["parts"]["tour"]["steps"]) == 6
+    assert scene.ask("hello")["parts"]["tour"]["short"] == 6
     opening = scene.ask("draft", over=scene.saved, saved=lesson.ask("lesson", step=1))
     scene.edit(**opening["saved"])
-    lesson.sync(state={"step": 1, "played": False})
+    lesson.sync(state={"step": 1, "played": False, "seen": {}})
     assert (classroom.tour.step, classroom.tour.explanation, opening["playing"]) == (1, "", False)
-    lesson.sync(state={"step": 1, "played": True})
+    lesson.sync(state={"step": 1, "played": True, "seen": {}})
     assert "fell too" in classroom.tour.explanation
     classroom.tour.step = np.int64(3)
-    assert lesson.sync()["state"] == {"step": 3, "played": False}
+    assert lesson.sync()["state"] == {"step": 3, "played": False, "seen": {}}
     classroom.close()
 
 
@@ -162,7 +163,7 @@ def test_a_bundle_that_the_shipped_tour_does_not_suit_goes_without_it(tiny, tour
 def test_a_classroom_shows_a_picture_and_closing_it_frees_the_threads_and_the_bundle():
     threads, classroom = set(threading.enumerate()), open_tour()
     assert classroom._repr_mimebundle_()[0]["image/png"].startswith(b"\x89PNG")
-    assert Browser(classroom, "tour").ask("explain", step=1, saved={}, played=True)["answer"]
+    assert Browser(classroom, "tour").ask("explain", step=1, saved={}, played=True, seen={})["answer"]
     bundle = weakref.ref(classroom.explorer.bundle)
     classroom.close()
     gc.collect()
@@ -186,7 +187,8 @@ def test_a_step_may_choose_its_own_panels(explorer, tour_file):
     assert tour.explanation == "VAD, rate 1"
     widget = View(explorer.host, tour)
     for step in (1, 2):
-        verdict = Browser(widget, "tour").ask("explain", step=step, saved={"methods": ["mean"]}, played=False)
+        saved = {"methods": ["mean"]}
+        verdict = Browser(widget, "tour").ask("explain", step=step, saved=saved, played=False, seen={})
         assert verdict["problem"] == ASTRAY
     widget.close()
     tour.close()

@@ -1,7 +1,7 @@
 """The live numbers that a tour can quote. A name is looked up here, and nothing is ever evaluated."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import copy
 from functools import cached_property
 
@@ -9,11 +9,13 @@ import numpy as np
 
 from vadviz.bundle import Result
 from vadviz.bundle.choices import entry_of
+from vadviz.checks import check_choice, check_number
 from vadviz.explorer import amortisation, uncertainty
 from vadviz.explorer.lineup import AMORTISATION, PAIRS
 from vadviz.explorer.run import Run
 from vadviz.kinds.kind import mean_of_known
 from vadviz.methods import BASELINES
+from vadviz.methods.base import Step
 from vadviz.methods.inference import Options
 from vadviz.training.evaluation import Errors, errors
 
@@ -60,14 +62,19 @@ class Contender:
 class Facts:
     """About a finished run. Each is worked out when it is first asked for. One with no value is NaN."""
 
-    def __init__(self, run: Run) -> None:
-        self.run = run
+    def __init__(self, run: Run, seen: Mapping[str, float]) -> None:
+        self.run, self._seen = run, seen
         self._contenders: dict[str, Contender] = {}
 
     def __getitem__(self, name: str) -> Value:
         if name in OF_SCENE:
             return OF_SCENE[name][0](self)
+        if name in SEEN:
+            return self._seen[name]
         who, _, what = name.partition(".")
+        if what in OF_SEARCH:
+            panel, place = (0, 0) if who == "start" else (PANELS.index(who), -1)
+            return OF_SEARCH[what][0](self.run.answers(panel)[place].step)
         if who not in self._contenders:
             self._contenders[who] = Contender(self.run, who)
         return OF_METHOD[what][0](self._contenders[who])
@@ -76,7 +83,7 @@ class Facts:
         value = self[name]
         if isinstance(value, str):
             return value
-        return format(value, _look_up(name)[1]).replace("-", "−") if math.isfinite(value) else "unknown"
+        return format(value, _format(name)).replace("-", "−") if math.isfinite(value) else "unknown"
 
     @cached_property
     def bounds(self) -> amortisation.Bounds:
@@ -122,28 +129,57 @@ OF_METHOD: dict[str, tuple[Callable[[Contender], Value], str]] = {
     "error": (lambda method: method.errors["missing"], ERROR),
     "observed_error": (lambda method: method.errors["incomplete"], ERROR),
     "brightness": (lambda method: _in_gap(method.run, method.decoded), ".2f"),
+    "bias": (lambda method: _in_gap(method.run, method.decoded - method.run.truth), "+.2f"),
     "spread": (lambda method: _in_gap(method.run, method.result.std), "#.2g"),
     "held": (lambda method: method.held, ".0%"),
     "trained_missing": (lambda method: method.run.bundle.model(method.entry.method).missing_rate, ".0%"),
 }
+OF_SEARCH: dict[str, tuple[Callable[[Step], Value], str]] = {  # at the `start`, or at a panel's last step
+    "loss": (lambda step: step.loss, ",.1f"),
+    "reconstruction": (lambda step: step.reconstruction, ",.1f"),
+    "kl": (lambda step: step.kl, ",.1f"),
+    "width": (lambda step: float(step.latent_std.mean()), "#.2g"),
+}
+SEEN = {  # what only the view knows, and how to write it
+    "many.items": ",.0f",
+    **{f"many.{panel}": ERROR for panel in PANELS},
+    "playground.width": "#.2g",
+    **{f"playground.{gap}": ".2f" for gap in ("approximation", "amortisation", "search")},
+    **{f"lab.{method}": ERROR for method in ("vad", "vae", "gaussian")},
+}
 
 
-def _look_up(name: str) -> tuple[Callable, str]:
+def _format(name: str) -> str:
     who, _, what = name.partition(".")
+    if name in SEEN:
+        return SEEN[name]
     if name in OF_SCENE:
-        return OF_SCENE[name]
+        return OF_SCENE[name][1]
     if who in (*PANELS, *METHODS) and what in OF_METHOD:
-        return OF_METHOD[what]
+        return OF_METHOD[what][1]
+    if who in ("start", *PANELS) and what in OF_SEARCH:
+        return OF_SEARCH[what][1]
     raise ValueError(
-        f"There is no number called {name!r:.60}. Choose one of: {', '.join(OF_SCENE)}. "
-        f"Or join one of {', '.join((*PANELS, *METHODS))} by a dot to one of {', '.join(OF_METHOD)}."
+        f"There is no number called {name!r:.60}. Choose one of: {', '.join((*OF_SCENE, *SEEN))}. "
+        f"Or join one of {', '.join((*PANELS, *METHODS))} by a dot to one of {', '.join(OF_METHOD)}, "
+        f"or start or a panel to one of {', '.join(OF_SEARCH)}."
     )
 
 
 def check_name(name: str, *, number: bool = False) -> str:
-    if not _look_up(name)[1] and number:
+    if not _format(name) and number:
         raise ValueError(f"{name!r} is a word, and only numbers can be compared.")
     return name
+
+
+def check_seen(seen: object) -> dict[str, float]:
+    """The numbers that a view has sent."""
+    if not isinstance(seen, dict):
+        raise ValueError(f"seen must be a dict of numbers; got {seen!r:.40}.")
+    return {
+        check_choice("number", name, SEEN): check_number(name, value, -1e30, 1e30)
+        for name, value in seen.items()
+    }
 
 
 def check_available(name: str, methods: tuple[str, ...], pair: str | None) -> None:

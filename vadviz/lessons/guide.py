@@ -12,8 +12,9 @@ from vadviz.explorer.part import Part
 from vadviz.explorer.run import Unfillable
 from vadviz.explorer.scene import Scene
 from vadviz.explorer.wire import Reply, explain
+from vadviz.lessons.facts import check_seen
 from vadviz.lessons.lesson import ASTRAY, Lesson, Verdict, applies
-from vadviz.lessons.script import PLAYED, blame, read_script, shipped_for
+from vadviz.lessons.script import PLAYED, ROOMS, blame, read_script, shipped_for
 from vadviz.methods.inference import MAX_STEPS
 
 
@@ -27,17 +28,20 @@ class Tour(Part):
         self._explorer, self.lock = explorer, explorer.host.lock
         file = shipped_for(explorer.bundle) if file is None else file
         self._script, self._lessons = read_script(file), []
+        self._short = 0
         for number, step in enumerate(self._script.steps, 1):
             with blame(self._script.source, number, step.title):
                 if applies(step, self._host):
                     self._lessons.append(Lesson(step, self._host))
+                    self._short += number <= self._script.short
         if not self._lessons:
             raise ValueError(
                 f"{self._script.source}: every step `needs` a method that this bundle lacks. "
                 f"It has {', '.join(explorer.bundle.methods)}."
             )
         self._step: int | None = None
-        self._played = False  # whether the open step's run has been watched to its end
+        self._played = False  # whether the open step's run has been watched to its end, or its control used
+        self._seen: dict[str, float] = {}
 
     @property
     def step(self) -> int | None:
@@ -49,7 +53,7 @@ class Tour(Part):
         with self.lock, torch_defaults():
             if number is not None:
                 self._host.assign(self._host.draft(self._lesson(number).scene))
-            self._step, self._played = number and int(number), False
+            self._step, self._played, self._seen = number and int(number), False, {}
             self.assigned()
 
     @property
@@ -60,24 +64,23 @@ class Tour(Part):
                 return ""
             lesson, host = self._lesson(self._step), self._host
             try:
-                if lesson.step.until == PLAYED:
+                if lesson.step.until == PLAYED and lesson.step.show not in ROOMS:
                     self._played |= host.step >= host.run(host.scene).reach(MAX_STEPS)
-                return self._review(lesson, host.scene, self._played)().answer
+                return self._review(lesson, host.scene, self._played, self._seen)().answer
             except (Unfillable, FloatingPointError):
                 return ""
 
     def opening(self) -> Reply:
-        texts = ("title", "say", "ask", "control")
-        steps = [{key: getattr(lesson.step, key) for key in texts} for lesson in self._lessons]
-        return {"title": self._script.title, "steps": steps}
+        steps = [lesson.opening(number) for number, lesson in enumerate(self._lessons, 1)]
+        return {"title": self._script.title, "short": self._short, "steps": steps}
 
     def state(self) -> Reply:
-        return {"step": self._step, "played": self._played}
+        return {"step": self._step, "played": self._played, "seen": self._seen}
 
     def adopt(self, state: Reply) -> None:
         if state["step"] is not None:
             self._lesson(state["step"])
-        self._step, self._played = state["step"], bool(state["played"])
+        self._step, self._played, self._seen = state["step"], bool(state["played"]), check_seen(state["seen"])
 
     @property
     def requests(self) -> dict[str, Callable[..., Any]]:
@@ -94,19 +97,20 @@ class Tour(Part):
     def _lesson(self, number: Any) -> Lesson:
         return self._lessons[check_count("step", number, 1, len(self._lessons)) - 1]
 
-    def _review(self, lesson: Lesson, scene: Scene, played: bool) -> Callable[[], Verdict]:
+    def _review(self, lesson: Lesson, scene: Scene, played: bool, seen: dict[str, float]) -> Callable[[], Verdict]:
         """Returns the slow part, which needs no lock."""
         if lesson.strays(scene):
             return lambda: Verdict(problem=ASTRAY)
-        if not lesson.is_done(scene, played):
+        if not lesson.is_done(scene, played, seen):
             return Verdict
         run = self._host.run(scene)
-        return lambda: lesson.explain(run)
+        return lambda: lesson.explain(run, seen)
 
-    def _explain(self, step: int, saved: Any, played: bool) -> Reply:
-        scene, played = self._host.draft(saved).scene, bool(played)
+    def _explain(self, step: int, saved: Any, played: bool, seen: Any) -> Reply:
+        scene, played, seen = self._host.draft(saved).scene, bool(played), check_seen(seen)
         try:
-            verdict = self._review(self._lesson(step), scene, played)
-            return self.later((step, scene.question, scene.view, played), lambda: verdict()._asdict())
+            verdict = self._review(self._lesson(step), scene, played, seen)
+            key = (step, scene.question, scene.view, played, *seen.items())
+            return self.later(key, lambda: verdict()._asdict())
         except (Unfillable, FloatingPointError) as error:
             return Verdict(problem=explain(error))._asdict()

@@ -9,8 +9,9 @@ from vadviz.explorer.host import Host
 from vadviz.explorer.lineup import Lineup
 from vadviz.explorer.run import Run
 from vadviz.explorer.scene import Scene
-from vadviz.lessons.facts import PANELS, Facts, check_available
-from vadviz.lessons.script import CHANGES, PLAYED, Step
+from vadviz.explorer.wire import Reply
+from vadviz.lessons.facts import OF_SEARCH, PANELS, SEEN, Facts, check_available
+from vadviz.lessons.script import CHANGES, PLAYED, ROOMS, USED, Step
 from vadviz.methods.inference import Options
 
 NO_GAP = "The numbers need a gap, and something left around it. Paint one, or undo."
@@ -21,6 +22,7 @@ PRESET = ("pair", "baseline")  # choosing either one brings back a preset's pane
 class Verdict(NamedTuple):
     answer: str = ""  # empty until the action is done
     problem: str = ""
+    outcome: str = ""  # the right choice, if the step asked for a prediction and one is
 
 
 class Lesson:
@@ -41,28 +43,55 @@ class Lesson:
         self.scene: dict[str, Any] = scene
         opening = host.draft(scene).scene
         self._opening, self._methods = snapshot.capture(opening, 0), _methods(opening)
+        self._sees = sorted(SEEN.keys() & step.names)
+        self._check_room()
         self._rehearse(host)
+
+    def opening(self, number: int) -> Reply:
+        """All that the view needs to show it."""
+        keys = ("title", "say", "ask", "control", "show", "lab", "terms", "predict", "choices", "formulas")
+        awaits = self.step.until if self.step.until in (PLAYED, USED) else None
+        shown = {key: getattr(self.step, key) for key in keys}
+        return {"number": number, **shown, "awaits": awaits, "sees": self._sees}
 
     def strays(self, scene: Scene) -> bool:
         target = self.step.until if isinstance(self.step.until, dict) else {}
         pairs = {self._opening.get("pair"), target.get("pair")} - {None}
         at_home = scene.lineup.pair in pairs or _methods(scene) == self._methods
-        return scene.dataset != self._opening["dataset"] or not at_home
+        kept = set(self.step.keep) <= {entry.method for entry in scene.lineup.entries}
+        return scene.dataset != self._opening["dataset"] or not at_home or not kept
 
-    def is_done(self, scene: Scene, played: bool) -> bool:
+    def is_done(self, scene: Scene, played: bool, seen: dict[str, float]) -> bool:
         until, saved = self.step.until, snapshot.capture(scene, 0)
+        if not seen.keys() >= set(self._sees):
+            return False
         if isinstance(until, dict):
             return all(saved.get(key) == value for key, value in until.items())
-        if until == PLAYED:
+        if until in (PLAYED, USED):
             return played
         return any(saved.get(key) != self._opening.get(key) for key in CHANGES[until])
 
-    def explain(self, run: Run) -> Verdict:
-        facts = Facts(run.finish())
+    def explain(self, run: Run, seen: dict[str, float]) -> Verdict:
+        facts = Facts(run.finish(), seen)
         values = [facts[name] for name in self.step.names]
         if any(isinstance(value, float) and math.isnan(value) for value in values):
             return Verdict(problem=NO_GAP)
-        return Verdict(self.step.explanation(facts))
+        answer, outcome = self.step.explanation(facts)
+        return Verdict(answer, outcome=outcome)
+
+    def _check_room(self) -> None:
+        """The playground and the lab hide the explorer, and each other."""
+        show, until = self.step.show, self.step.until
+        room = show if show in ROOMS else "explorer"
+        for name in self.step.names:
+            who = name.partition(".")[0]
+            if (home := who if who in ROOMS else "explorer") != room:
+                raise ValueError(f"{name!r} is a number of the {home}, and this step shows the {room}.")
+        possible = (USED, PLAYED) if show == "lab" else (USED,)
+        if show in ROOMS and until not in possible:
+            raise ValueError(f"In the {room}, `until` must be {' or '.join(possible)}; got {until!r:.40}.")
+        if show in ROOMS and self.step.terms:
+            raise ValueError(f"`terms` follows the explorer's run, and this step shows the {room}.")
 
     def _rehearse(self, host: Host) -> None:
         until, reached = self.step.until, host.draft(self.scene).scene
@@ -77,6 +106,11 @@ class Lesson:
                 raise ValueError(
                     "`until` holds as soon as the step opens. Start its scene from other values."
                 )
+        shown = [entry.method for entry in reached.lineup.entries]
+        if absent := [method for method in self.step.keep if method not in shown]:
+            raise ValueError(f"`keep` names {absent[0]!r:.40}, and the panels have {', '.join(shown)}.")
+        if self.step.terms:
+            _check_search("`terms`", reached.lineup, reached.lineup.lead)
         for name in self.step.names:
             check_available(name, reached.bundle.methods, reached.lineup.pair)
             _check_panels(name, reached.lineup)
@@ -88,13 +122,20 @@ def applies(step: Step, host: Host) -> bool:
 
 def _check_panels(name: str, lineup: Lineup) -> None:
     """A scene with `methods` of its own may lack a panel that a number is about."""
-    who, entries = name.partition(".")[0], lineup.entries
-    if who in PANELS[len(entries) :]:
+    (who, _, what), entries = name.partition("."), lineup.entries
+    if (what if who == "many" else who) in PANELS[len(entries) :]:
         raise ValueError(
             f"{name!r} does not suit a scene with {len(entries)} panel(s). Name a method instead."
         )
-    if name == "latent_size" and not lineup.starts(entries[lineup.lead]):
-        raise ValueError(f"{name!r} needs a panel that searches a latent space, such as vad.")
+    if name == "latent_size":
+        _check_search(repr(name), lineup, lineup.lead)
+    if what in OF_SEARCH:
+        _check_search(repr(name), lineup, 0 if who == "start" else PANELS.index(who))
+
+
+def _check_search(asker: str, lineup: Lineup, panel: int) -> None:
+    if not lineup.starts(lineup.entries[panel]):
+        raise ValueError(f"{asker} needs a panel that searches a latent space, such as vad.")
 
 
 def _dataset(step: Step, host: Host) -> Any:

@@ -13,12 +13,19 @@ from vadviz.bundle import Bundle
 from vadviz.checks import check_choice, check_count, check_number
 from vadviz.files import read_limited
 from vadviz.formats.text import decode
+from vadviz.lessons import maths
 from vadviz.lessons.facts import Facts, check_name
+from vadviz.lessons.lab import check_settings
 
-FORMAT, VERSION = "vadviz-tour", 1
+FORMAT, VERSION = "vadviz-tour", 2
 SHIPPED = Path(__file__).parent / "tour.toml"
 MAX_BYTES, MAX_STEPS, MAX_TEXT = 200_000, 30, 1000
-PLAYED = "played"
+MAX_CHOICES, MAX_CHOICE = 4, 40
+PLAYED, USED = "played", "used"  # what `until` can wait for that only the view sees
+ROOMS = ("playground", "lab")  # the views that take the explorer's place
+SHOWS = ("run", "inside", "many", "samples", "paper", *ROOMS)
+KEYS = ("title", "say", "ask", "control", "needs", "scene", "until", "explain", "case")
+NEWER_KEYS = ("show", "lab", "keep", "terms", "predict", "choices")  # of version 2
 CHANGES = {  # what `until` can wait for, and the keys of the scene of which one must change
     "mask": ("mask",),
     "item": ("index", "item"),
@@ -35,6 +42,7 @@ BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 class Case:
     less: tuple[str | float, ...]  # it holds if each is less than the next; with none, it always holds
     say: str
+    right: str  # the choice that is right when this case holds, if any is
 
     def holds(self, facts: Facts) -> bool:
         values = [float(facts[term]) if isinstance(term, str) else term for term in self.less]
@@ -52,6 +60,13 @@ class Step:
     until: str | dict[str, Any]
     explain: str
     cases: tuple[Case, ...]
+    show: str
+    lab: dict[str, Any]
+    keep: tuple[str, ...]  # methods that must stay on screen, since the explanation speaks of them
+    terms: bool  # whether the bound's terms follow the play position
+    predict: str
+    choices: tuple[str, ...]
+    formulas: dict[str, maths.Tree]
 
     @property
     def names(self) -> list[str]:
@@ -60,13 +75,14 @@ class Step:
         quoted = [name for text in texts for name in _placeholders(text)]
         return quoted + [term for case in self.cases for term in case.less if isinstance(term, str)]
 
-    def explanation(self, facts: Facts) -> str:
-        """`explain`, and then the first case that holds."""
-        ending = next((case.say for case in self.cases if case.holds(facts)), "")
-        return " ".join(
+    def explanation(self, facts: Facts) -> tuple[str, str]:
+        """`explain` and then the first case that holds, and the choice which that case makes right."""
+        case = next((case for case in self.cases if case.holds(facts)), Case((), "", ""))
+        texts = [
             BRACES.sub(lambda found: facts.text(found[1].strip()) if found[1] else found[0][0], text)
-            for text in (self.explain, ending)
-        ).strip()
+            for text in (self.explain, case.say)
+        ]
+        return " ".join(texts).strip(), case.right
 
 
 @dataclass(frozen=True)
@@ -74,6 +90,7 @@ class Script:
     source: str  # the file's name, for messages
     title: str
     steps: tuple[Step, ...]
+    short: int  # the steps of the short path
 
 
 @contextmanager
@@ -105,19 +122,19 @@ def read_script(file: str | PathLike[str] | None = None) -> Script:
         tour = _parse(text)
         if tour.get("format") != FORMAT:
             raise ValueError(f'This is no tour. Begin it with format = "{FORMAT}" and version = {VERSION}.')
-        if check_count("version", tour.get("version"), 1) > VERSION:
-            raise ValueError(
-                f"It has version {tour['version']}, and this vadviz reads {VERSION}. Upgrade vadviz."
-            )
-        _check_keys(tour, ("format", "version", "title", "scene", "step"))
+        if (version := check_count("version", tour.get("version"), 1)) > VERSION:
+            raise ValueError(f"It has version {version}, and this vadviz reads {VERSION}. Upgrade vadviz.")
+        _check_version(tour, ("short",), version)
+        _check_keys(tour, ("format", "version", "title", "short", "scene", "step"))
         title, shared, entries = _text(tour, "title"), _table(tour, "scene"), _tables(tour, "step", "step")
         if not 1 <= len(entries) <= MAX_STEPS:
             raise ValueError(f"A tour has 1 to {MAX_STEPS} steps, each under [[step]]; got {len(entries)}.")
+        short = check_count("`short`", tour.get("short", len(entries)), 1, len(entries))
     steps = []
     for number, entry in enumerate(entries, 1):
         with blame(path.name, number, entry.get("title")):
-            steps.append(_step(entry, shared))
-    return Script(path.name, title, tuple(steps))
+            steps.append(_step(entry, shared, version))
+    return Script(path.name, title, tuple(steps), short)
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -133,62 +150,121 @@ def _parse(text: str) -> dict[str, Any]:
         steps = sum(bool(re.match(r"\s*\[\[\s*step\s*\]\]", line)) for line in before)
         curly = found and re.search("=\\s*[\u201c\u201e\u2018]", before[-1])
         advice = 'Use straight quotes (") round text.' if curly else 'Text goes in "quotes", as TOML asks.'
+        if found and "\\" in before[-1]:
+            advice = "Text with TeX goes in 'single quotes', where a backslash is left alone."
         raise ValueError(f"{error}{f', in step {steps}' if steps else ''}. {advice}") from None
 
 
-def _step(entry: dict[str, Any], shared: dict[str, Any]) -> Step:
-    _check_keys(entry, ("title", "say", "ask", "control", "needs", "scene", "until", "explain", "case"))
-    texts = {key: _text(entry, key, optional=key == "control") for key in ("title", "say", "ask", "control")}
-    for key, text in texts.items():
-        if any(found[1] for found in BRACES.finditer(text)):
+class Prose:
+    """Reads a step's texts, and gathers their formulas. In version 1 a dollar sign is only that."""
+
+    def __init__(self, version: int) -> None:
+        self.formulas: dict[str, maths.Tree] = {}
+        self._typesets = version > 1
+
+    def template(self, table: dict[str, Any], key: str, optional: bool = False) -> str:
+        """Of a text that may have placeholders."""
+        text = _text(table, key, optional)
+        if not self._typesets:
+            return text
+        self.formulas |= maths.formulas(text)
+        return maths.template(text)
+
+    def fixed(self, table: dict[str, Any], key: str, optional: bool = False) -> str:
+        if any(found[1] for found in BRACES.finditer(self.template(table, key, optional))):
             raise ValueError(f"`{key}` shows before there are numbers. Put placeholders in `explain`.")
+        text = _text(table, key, optional)
+        return maths.plain(text) if self._typesets else text
+
+
+def _step(entry: dict[str, Any], shared: dict[str, Any], version: int) -> Step:
+    _check_version(entry, NEWER_KEYS, version)
+    _check_keys(entry, (*KEYS, *NEWER_KEYS))
+    if not isinstance(terms := entry.get("terms", False), bool):
+        raise ValueError(f"`terms` must be true or false; got {terms!r:.40}.")
+    prose, choices = Prose(version), _choices(entry)
     step = Step(
-        **texts,
-        needs=_needs(entry.get("needs", [])),
+        title=prose.fixed(entry, "title"),
+        say=prose.fixed(entry, "say"),
+        ask=prose.fixed(entry, "ask"),
+        control=prose.fixed(entry, "control", optional=True),
+        needs=_methods(entry, "needs"),
         scene=shared | _table(entry, "scene"),
         until=_until(entry.get("until")),
-        explain=_text(entry, "explain"),
-        cases=tuple(map(_case, _tables(entry, "case", "step.case"))),
+        explain=prose.template(entry, "explain"),
+        cases=tuple(_case(case, prose, choices) for case in _tables(entry, "case", "step.case")),
+        show=check_choice("`show`", entry.get("show", "run"), SHOWS),
+        lab=check_settings(_table(entry, "lab")),
+        keep=_methods(entry, "keep"),
+        terms=terms,
+        predict=prose.fixed(entry, "predict", optional=not choices),
+        choices=choices,
+        formulas=prose.formulas,
     )
     for name in step.names:
         check_name(name)
     if not all(case.less for case in step.cases[:-1]):
         raise ValueError("A case without `less` always holds, so it must be the last.")
+    if step.until == USED and not step.control:
+        raise ValueError('until = "used" waits for a control. Name one, such as control = "Play".')
+    if "lab" in entry and step.show != "lab":
+        raise ValueError('`lab` sets the training lab, which this step does not open. Add show = "lab".')
     return step
 
 
-def _needs(needs: Any) -> tuple[str, ...]:
-    if not isinstance(needs, list) or not all(isinstance(name, str) for name in needs):
-        raise ValueError(f'`needs` must be a list of methods, such as ["vae"]; got {needs!r:.40}.')
-    return tuple(needs)
+def _methods(entry: dict[str, Any], key: str) -> tuple[str, ...]:
+    names = entry.get(key, [])
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise ValueError(f'`{key}` must be a list of methods, such as ["vae"]; got {names!r:.40}.')
+    return tuple(names)
+
+
+def _choices(entry: dict[str, Any]) -> tuple[str, ...]:
+    if "predict" not in entry and "choices" not in entry:
+        return ()
+    given = entry.get("choices")
+    choices = [_text({"choices": choice}, "choices") for choice in given] if isinstance(given, list) else []
+    if not 2 <= len(set(choices)) == len(choices) <= MAX_CHOICES or max(map(len, choices)) > MAX_CHOICE:
+        raise ValueError(
+            f"`predict` needs `choices`: 2 to {MAX_CHOICES} different texts of up to {MAX_CHOICE} "
+            f'characters, such as ["VAD", "VAE"]; got {given!r:.80}.'
+        )
+    return tuple(choices)
 
 
 def _until(until: Any) -> str | dict[str, Any]:
     if isinstance(until, dict) and until:
         _check_keys(until, TARGETS)
         return until
-    if not isinstance(until, str) or until not in (PLAYED, *CHANGES):
+    if not isinstance(until, str) or until not in (PLAYED, *CHANGES, USED):
         raise ValueError(
-            f"`until` must be one of {', '.join((PLAYED, *CHANGES))}, "
+            f"`until` must be one of {', '.join((PLAYED, *CHANGES, USED))}, "
             f'or values to reach, such as {{ pair = "plus" }}; got {until!r:.40}.'
         )
     return until
 
 
-def _case(entry: dict[str, Any]) -> Case:
-    _check_keys(entry, ("less", "say"))
-    less = entry.get("less", [])
+def _case(entry: dict[str, Any], prose: Prose, choices: tuple[str, ...]) -> Case:
+    _check_keys(entry, ("less", "say", "right"))
+    less, right = entry.get("less", []), _text(entry, "right", optional=True)
     if "less" in entry and (not isinstance(less, list) or len(less) < 2):
         raise ValueError(
             f'`less` needs two or more, such as ["first.error", "second.error"]; got {less!r:.60}.'
         )
+    if right and right not in choices:
+        raise ValueError(f"`right` must be one of the step's `choices`, {list(choices)}; got {right!r:.60}.")
     terms = [
         check_name(term, number=True)
         if isinstance(term, str)
         else check_number("A part of `less`", term, -1e12, 1e12)
         for term in less
     ]
-    return Case(tuple(terms), _text(entry, "say"))
+    return Case(tuple(terms), prose.template(entry, "say"), right)
+
+
+def _check_version(table: dict[str, Any], newer: Collection[str], version: int) -> None:
+    if version == 1 and (keys := [key for key in table if key in newer]):
+        raise ValueError(f"`{keys[0]}` is not in version 1. Begin the file with version = {VERSION}.")
 
 
 def _placeholders(text: str) -> Iterator[str]:
