@@ -36,7 +36,9 @@ def verdict(tour, explorer):
     """What a view is told about the open step and the scene."""
     widget = View(explorer.host, tour)
     scene, lesson = Browser(widget), Browser(widget, "tour")
-    yield lambda played=False, **seen: lesson.ask("explain", step=tour.step, saved=scene.saved, played=played, seen=seen)
+    yield lambda played=False, **seen: lesson.ask(
+        "explain", step=tour.step, saved=scene.saved, played=played, seen=seen
+    )
     widget.close()
 
 

@@ -73,8 +73,9 @@ class Facts:
             return self._seen[name]
         who, _, what = name.partition(".")
         if what in OF_SEARCH:
-            panel, place = (0, 0) if who == "start" else (PANELS.index(who), -1)
-            return OF_SEARCH[what][0](self.run.answers(panel)[place].step)
+            answers = self.run.answers(PANELS.index(who) if who in PANELS else 0)
+            start, end = (OF_SEARCH[what][0](answers[place].step) for place in (0, -1))
+            return {"start": start, "fall": start - end}.get(who, end)
         if who not in self._contenders:
             self._contenders[who] = Contender(self.run, who)
         return OF_METHOD[what][0](self._contenders[who])
@@ -134,7 +135,8 @@ OF_METHOD: dict[str, tuple[Callable[[Contender], Value], str]] = {
     "held": (lambda method: method.held, ".0%"),
     "trained_missing": (lambda method: method.run.bundle.model(method.entry.method).missing_rate, ".0%"),
 }
-OF_SEARCH: dict[str, tuple[Callable[[Step], Value], str]] = {  # at the `start`, or at a panel's last step
+# At a panel's last step. The first panel also has its `start`, and its `fall` from there.
+OF_SEARCH: dict[str, tuple[Callable[[Step], float], str]] = {
     "loss": (lambda step: step.loss, ",.1f"),
     "reconstruction": (lambda step: step.reconstruction, ",.1f"),
     "kl": (lambda step: step.kl, ",.1f"),
@@ -157,12 +159,12 @@ def _format(name: str) -> str:
         return OF_SCENE[name][1]
     if who in (*PANELS, *METHODS) and what in OF_METHOD:
         return OF_METHOD[what][1]
-    if who in ("start", *PANELS) and what in OF_SEARCH:
+    if who in ("start", "fall", *PANELS) and what in OF_SEARCH:
         return OF_SEARCH[what][1]
     raise ValueError(
         f"There is no number called {name!r:.60}. Choose one of: {', '.join((*OF_SCENE, *SEEN))}. "
         f"Or join one of {', '.join((*PANELS, *METHODS))} by a dot to one of {', '.join(OF_METHOD)}, "
-        f"or start or a panel to one of {', '.join(OF_SEARCH)}."
+        f"or start, fall or a panel to one of {', '.join(OF_SEARCH)}."
     )
 
 

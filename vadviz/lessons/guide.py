@@ -14,7 +14,8 @@ from vadviz.explorer.scene import Scene
 from vadviz.explorer.wire import Reply, explain
 from vadviz.lessons.facts import check_seen
 from vadviz.lessons.lesson import ASTRAY, Lesson, Verdict, applies
-from vadviz.lessons.script import PLAYED, ROOMS, blame, read_script, shipped_for
+from vadviz.lessons.script import blame, read_script, shipped_for
+from vadviz.lessons.step import PLAYED, ROOMS
 from vadviz.methods.inference import MAX_STEPS
 
 
@@ -97,7 +98,9 @@ class Tour(Part):
     def _lesson(self, number: Any) -> Lesson:
         return self._lessons[check_count("step", number, 1, len(self._lessons)) - 1]
 
-    def _review(self, lesson: Lesson, scene: Scene, played: bool, seen: dict[str, float]) -> Callable[[], Verdict]:
+    def _review(
+        self, lesson: Lesson, scene: Scene, played: bool, seen: dict[str, float]
+    ) -> Callable[[], Verdict]:
         """Returns the slow part, which needs no lock."""
         if lesson.strays(scene):
             return lambda: Verdict(problem=ASTRAY)

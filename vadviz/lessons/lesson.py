@@ -11,7 +11,7 @@ from vadviz.explorer.run import Run
 from vadviz.explorer.scene import Scene
 from vadviz.explorer.wire import Reply
 from vadviz.lessons.facts import OF_SEARCH, PANELS, SEEN, Facts, check_available
-from vadviz.lessons.script import CHANGES, PLAYED, ROOMS, USED, Step
+from vadviz.lessons.step import CHANGES, PLAYED, ROOMS, USED, Step
 from vadviz.methods.inference import Options
 
 NO_GAP = "The numbers need a gap, and something left around it. Paint one, or undo."
@@ -130,7 +130,7 @@ def _check_panels(name: str, lineup: Lineup) -> None:
     if name == "latent_size":
         _check_search(repr(name), lineup, lineup.lead)
     if what in OF_SEARCH:
-        _check_search(repr(name), lineup, 0 if who == "start" else PANELS.index(who))
+        _check_search(repr(name), lineup, PANELS.index(who) if who in PANELS else 0)
 
 
 def _check_search(asker: str, lineup: Lineup, panel: int) -> None:

@@ -14,75 +14,16 @@ from vadviz.checks import check_choice, check_count, check_number
 from vadviz.files import read_limited
 from vadviz.formats.text import decode
 from vadviz.lessons import maths
-from vadviz.lessons.facts import Facts, check_name
+from vadviz.lessons.facts import check_name
 from vadviz.lessons.lab import check_settings
+from vadviz.lessons.step import BRACES, CHANGES, PLAYED, SHOWS, TARGETS, USED, Case, Step
 
 FORMAT, VERSION = "vadviz-tour", 2
 SHIPPED = Path(__file__).parent / "tour.toml"
 MAX_BYTES, MAX_STEPS, MAX_TEXT = 200_000, 30, 1000
 MAX_CHOICES, MAX_CHOICE = 4, 40
-PLAYED, USED = "played", "used"  # what `until` can wait for that only the view sees
-ROOMS = ("playground", "lab")  # the views that take the explorer's place
-SHOWS = ("run", "inside", "many", "samples", "paper", *ROOMS)
 KEYS = ("title", "say", "ask", "control", "needs", "scene", "until", "explain", "case")
 NEWER_KEYS = ("show", "lab", "keep", "terms", "predict", "choices")  # of version 2
-CHANGES = {  # what `until` can wait for, and the keys of the scene of which one must change
-    "mask": ("mask",),
-    "item": ("index", "item"),
-    "drag": ("dragged",),
-    "options": ("options", "methods"),
-    "baseline": ("baseline",),
-    "view": ("view",),
-}
-TARGETS = ("pair", "view", "baseline", "index")  # the keys that `until` can name a value for
-BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
-
-
-@dataclass(frozen=True)
-class Case:
-    less: tuple[str | float, ...]  # it holds if each is less than the next; with none, it always holds
-    say: str
-    right: str  # the choice that is right when this case holds, if any is
-
-    def holds(self, facts: Facts) -> bool:
-        values = [float(facts[term]) if isinstance(term, str) else term for term in self.less]
-        return all(map(float.__lt__, values, values[1:]))
-
-
-@dataclass(frozen=True)
-class Step:
-    title: str
-    say: str
-    ask: str
-    control: str
-    needs: tuple[str, ...]  # methods, without any of which a bundle skips this step
-    scene: dict[str, Any]
-    until: str | dict[str, Any]
-    explain: str
-    cases: tuple[Case, ...]
-    show: str
-    lab: dict[str, Any]
-    keep: tuple[str, ...]  # methods that must stay on screen, since the explanation speaks of them
-    terms: bool  # whether the bound's terms follow the play position
-    predict: str
-    choices: tuple[str, ...]
-    formulas: dict[str, maths.Tree]
-
-    @property
-    def names(self) -> list[str]:
-        """Of every fact that it uses."""
-        texts = (self.explain, *(case.say for case in self.cases))
-        quoted = [name for text in texts for name in _placeholders(text)]
-        return quoted + [term for case in self.cases for term in case.less if isinstance(term, str)]
-
-    def explanation(self, facts: Facts) -> tuple[str, str]:
-        """`explain` and then the first case that holds, and the choice which that case makes right."""
-        case = next((case for case in self.cases if case.holds(facts)), Case((), "", ""))
-        texts = [
-            BRACES.sub(lambda found: facts.text(found[1].strip()) if found[1] else found[0][0], text)
-            for text in (self.explain, case.say)
-        ]
-        return " ".join(texts).strip(), case.right
 
 
 @dataclass(frozen=True)
@@ -265,15 +206,6 @@ def _case(entry: dict[str, Any], prose: Prose, choices: tuple[str, ...]) -> Case
 def _check_version(table: dict[str, Any], newer: Collection[str], version: int) -> None:
     if version == 1 and (keys := [key for key in table if key in newer]):
         raise ValueError(f"`{keys[0]}` is not in version 1. Begin the file with version = {VERSION}.")
-
-
-def _placeholders(text: str) -> Iterator[str]:
-    for found in BRACES.finditer(text):
-        if found[1] is not None:
-            yield found[1].strip()
-        elif len(found[0]) == 1:
-            near = text[max(0, found.start() - 20) : found.end() + 20]
-            raise ValueError(f"The brace in {near!r} has no partner. For a brace itself, write it twice.")
 
 
 def _check_keys(table: dict[str, Any], known: Collection[str]) -> None:
