@@ -9,11 +9,13 @@ const WEB = "vadviz/web";
 const notice = async (name, file) => `/*! ${name}\n${await readFile(`node_modules/${name}/${file}`)}*/`;
 const shared = { bundle: true, minify: true, write: false, target: "es2022", outdir: `${WEB}/built` };
 
+const labWorker = await build({ ...shared, entryPoints: [`${WEB}/lab/worker.js`] });
 const results = await Promise.all([
   build({
     ...shared,
     entryPoints: { widget: `${WEB}/widget.js`, page: `${WEB}/page.js` },
     format: "esm",
+    define: { LAB_WORKER: JSON.stringify(labWorker.outputFiles[0].text) },
     footer: { js: await notice("gifenc", "LICENSE.md") },
   }),
   build({ ...shared, entryPoints: [`${WEB}/training.js`], format: "esm" }),

@@ -1,7 +1,10 @@
 """`vadviz.training_lab`. The lab trains in the browser, so all that Python does is check its settings."""
 
+import reprlib
 from collections.abc import Callable, Mapping
 from typing import Any
+
+import numpy as np
 
 from vadviz.checks import check_choice, check_count, check_number
 from vadviz.explorer.part import Part
@@ -10,6 +13,7 @@ from vadviz.explorer.wire import Reply
 
 # A test keeps these the same as in web/lab/settings.js, which has the defaults too.
 PRESETS = ("bend", "wave", "ring", "line", "twist", "helix")
+MAX_CORNERS = 400  # of a drawing
 COUNTS = {"width": (2, 64), "seed": (0, 999_999)}
 NUMBERS = {
     "train_missing": (0, 1),
@@ -25,16 +29,35 @@ def check_settings(table: Any) -> dict[str, Any]:
     """Some of the lab's settings, as plain values. The rest keep their defaults."""
     if not isinstance(table, Mapping):
         raise ValueError(f"The lab's settings must be a table of names and values; got {table!r}.")
-    return {name: _check(name, value) for name, value in table.items()}
+    settings = {name: _check(name, value) for name, value in table.items()}
+    if "drawing" in settings and settings.setdefault("data", "drawn") != "drawn":
+        raise ValueError(f"A drawing takes the place of data={settings['data']!r}. Give only one of them.")
+    return settings
 
 
-def _check(name: str, value: Any) -> str | float:
-    check_choice("lab setting", name, ["data", *NUMBERS, *COUNTS])
+def _check(name: str, value: Any) -> Any:
+    check_choice("lab setting", name, ["data", *NUMBERS, *COUNTS, "drawing"])
+    if name == "drawing":
+        return _check_drawing(value)
     if name in NUMBERS:
         return check_number(name, value, *NUMBERS[name])
     if name in COUNTS:
         return check_count(name, value, *COUNTS[name])
-    return check_choice(name, value, PRESETS)
+    return check_choice(name, value, [*PRESETS, "drawn"])
+
+
+def _check_drawing(drawing: Any) -> list[list[list[float]]]:
+    advice = "drawing must be a list of strokes, each a list of [x, y] corners from -1.2 to 1.2"
+    try:
+        strokes = [np.asarray(stroke, dtype=float) for stroke in drawing]
+    except (TypeError, ValueError):
+        raise ValueError(f"{advice}; got {reprlib.repr(drawing)}.") from None
+    for stroke in strokes:
+        if stroke.shape[1:] != (2,) or not stroke.size or not (np.abs(stroke) <= 1.2).all():
+            raise ValueError(f"{advice}; got the stroke {reprlib.repr(stroke.tolist())}.")
+    if (corners := sum(map(len, strokes))) > MAX_CORNERS:
+        raise ValueError(f"drawing has {corners} corners, and the limit is {MAX_CORNERS}. Leave some out.")
+    return [stroke.round(2).tolist() for stroke in strokes]
 
 
 class Opening(Part):
@@ -73,6 +96,6 @@ def training_lab(**settings: Any) -> TrainingLab:
     """A VAD and a VAE that learn side by side from points with gaps: `training_lab(data="helix")`.
 
     The settings are `data`, `train_missing`, `test_missing`, `width`, `vad_rate`, `vae_rate`,
-    `posterior_rate`, `kl_weight` and `seed`.
+    `posterior_rate`, `kl_weight`, `seed` and `drawing`. docs/training-lab.md explains them.
     """
     return TrainingLab(settings)

@@ -1,0 +1,110 @@
+/** What a pointer or the keys do on the lab's pictures: draw data, turn the cube, and follow a point. */
+
+/** @import { Lab } from "./lab.js" */
+/** @import { Point } from "./types" */
+import { rows } from "./ink.js";
+import { MARGIN } from "./settings.js";
+import { EDGE, projection } from "./space.js";
+
+const STRIDE = 0.05; // between two corners of a stroke
+/** @type {Record<string, Point>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
+/** @param {Point} point */
+const tidy = (point) => point.map((at) => Number(Math.min(MARGIN, Math.max(-MARGIN, at)).toFixed(2)));
+
+/** @type {(a: Point, b: Point) => number} */
+const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
+/** Draws on the data's picture. With the keys, the arrows move it, Shift draws as it goes, and Space dots. */
+export class Pen {
+  /** @type {Point[]} The one that is being drawn. */
+  stroke = [];
+  /** @type {Point | null} Where the keys have it. */
+  cursor = null;
+
+  /** @param {HTMLCanvasElement} canvas @param {Lab} lab */
+  constructor(canvas, lab) {
+    /** @param {PointerEvent} event */
+    const at = ({ offsetX, offsetY }) =>
+      tidy([offsetX, canvas.clientWidth - offsetY].map((px) => EDGE * ((2 * px) / canvas.clientWidth - 1)));
+    const lift = () => {
+      const { stroke } = this;
+      this.stroke = [];
+      if (stroke.length) lab.draw(stroke);
+    };
+    /** @type {<Name extends keyof HTMLElementEventMap>(name: Name, act: (event: HTMLElementEventMap[Name]) => unknown) => void} */
+    const on = (name, act) =>
+      canvas.addEventListener(name, (event) => {
+        if (lab.run.settings.data !== "drawn") return;
+        act(event);
+        lab.redraw();
+      });
+
+    on("pointerdown", (event) => {
+      if (event.button) return;
+      canvas.setPointerCapture(event.pointerId);
+      [this.stroke, this.cursor] = [[at(event)], null];
+    });
+    on("pointermove", (event) => {
+      const last = this.stroke.at(-1);
+      if (event.buttons && last && apart(last, at(event)) >= STRIDE)
+        this.stroke = [...this.stroke, at(event)];
+    });
+    on("lostpointercapture", lift);
+    on("keydown", (event) => {
+      const [from, way] = [this.cursor ?? [0, 0], ARROWS[event.key]];
+      if (!way && event.key !== " ") return;
+      event.preventDefault();
+      const to = (this.cursor = way ? tidy(from.map((value, axis) => value + 2 * STRIDE * way[axis])) : from);
+      if (!way) lab.draw([to]);
+      else if (event.shiftKey) this.stroke = [...(this.stroke.length ? this.stroke : [from]), to];
+    });
+    on("keyup", ({ key }) => key === "Shift" && lift());
+    on("blur", () => {
+      this.cursor = null;
+      lift();
+    });
+  }
+}
+
+/** @type {(canvas: HTMLCanvasElement, lab: Lab) => void} A drag or the arrows turn every picture at once. */
+export function turnable(canvas, lab) {
+  /** @type {Point} */
+  let held = [0, 0];
+  /** @param {number} right @param {number} down In radians. */
+  function turn(right, down) {
+    lab.turn = { yaw: lab.turn.yaw + right, pitch: Math.min(1.5, Math.max(-1.5, lab.turn.pitch + down)) };
+    lab.redraw();
+  }
+  canvas.addEventListener("pointerdown", ({ pointerId, clientX, clientY }) => {
+    if (lab.run.size === 3) canvas.setPointerCapture(pointerId);
+    held = [clientX, clientY];
+  });
+  canvas.addEventListener("pointermove", ({ pointerId, clientX, clientY }) => {
+    if (lab.run.size !== 3 || !canvas.hasPointerCapture(pointerId)) return;
+    turn((clientX - held[0]) / 80, (clientY - held[1]) / 80);
+    held = [clientX, clientY];
+  });
+  canvas.addEventListener("keydown", (event) => {
+    const way = ARROWS[event.key];
+    if (lab.run.size !== 3 || !way) return;
+    event.preventDefault();
+    turn(way[0] / 8, -way[1] / 8);
+  });
+}
+
+/** @type {(canvas: HTMLCanvasElement, name: "vad" | "vae", lab: Lab) => void} */
+export function followable(canvas, name, lab) {
+  canvas.addEventListener("click", ({ offsetX, offsetY }) => {
+    const pose = lab.run.pose(name, lab.player.position);
+    if (!pose || lab.shown !== "training") return;
+    const place = projection(lab.run.size, lab.turn, canvas.clientWidth);
+    const distances = rows(pose.decoded, lab.run.size).map((point) =>
+      apart(place(point), [offsetX, offsetY]),
+    );
+    const nearest = Math.min(...distances);
+    if (nearest < 20) lab.followed = distances.indexOf(nearest);
+    lab.redraw();
+  });
+}

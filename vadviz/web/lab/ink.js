@@ -1,0 +1,67 @@
+/** Drawing on a canvas of any shape, in CSS pixels. Each call is one path, which keeps a frame cheap. */
+
+/** @import { Point } from "./types" */
+
+export const GAP = "#8a6cf0"; // the colour of what is hidden, as in the explorer
+
+export class Ink {
+  /** @param {HTMLCanvasElement} canvas It is cleared. */
+  constructor(canvas) {
+    const [width, height] = ([this.width, this.height] = [canvas.clientWidth, canvas.clientHeight]);
+    const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
+    if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
+    const { color, fontFamily } = getComputedStyle(canvas);
+    this.text = color;
+    const context = (this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d")));
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    context.clearRect(0, 0, width, height);
+    Object.assign(context, { lineJoin: "round", textBaseline: "middle", font: `11px ${fontFamily}` });
+  }
+
+  /** @type {(paths: Point[][], colour: string, width: number, alpha?: number) => void} NaN lifts the pen. */
+  lines(paths, colour, width, alpha = 1) {
+    const { context } = this;
+    Object.assign(context, { strokeStyle: colour, lineWidth: width, globalAlpha: alpha }).beginPath();
+    for (const path of paths)
+      path.forEach(([x, y], at) =>
+        at && !Number.isNaN(path[at - 1][0]) ? context.lineTo(x, y) : context.moveTo(x, y),
+      );
+    context.stroke();
+  }
+
+  /** @type {(places: Point[], colour: string, radius: number, alpha?: number) => void} */
+  dots(places, colour, radius, alpha = 1) {
+    Object.assign(this.#circles(places, radius), { fillStyle: colour, globalAlpha: alpha }).fill();
+  }
+
+  /** @type {(places: Point[], colour: string, radius: number, width: number) => void} */
+  rings(places, colour, radius, width) {
+    const style = { strokeStyle: colour, lineWidth: width, globalAlpha: 0.85 };
+    Object.assign(this.#circles(places, radius), style).stroke();
+  }
+
+  /** @type {(words: string, x: number, y: number, align?: CanvasTextAlign) => void} */
+  label(words, x, y, align = "center") {
+    const style = { fillStyle: this.text, globalAlpha: 0.75, textAlign: align };
+    Object.assign(this.context, style).fillText(words, x, y);
+  }
+
+  /** @param {Point[]} places @param {number} radius */
+  #circles(places, radius) {
+    const { context } = this;
+    context.beginPath();
+    for (const [x, y] of places) {
+      context.moveTo(x + radius, y);
+      context.arc(x, y, radius, 0, 2 * Math.PI);
+    }
+    return context;
+  }
+}
+
+/** @type {(values: ArrayLike<number>, size: number) => Point[]} The points of a flat array. */
+export function rows(values, size) {
+  const points = [];
+  for (let at = 0; at < values.length; at += size)
+    points.push(size === 2 ? [values[at], values[at + 1]] : [values[at], values[at + 1], values[at + 2]]);
+  return points;
+}

@@ -1,0 +1,127 @@
+/** What the lab has found: the errors of this run, its verdict over ten seeds, and the runs before it. */
+
+/** @import { Lab } from "./lab.js" */
+/** @import { Finished, Measure } from "./types" */
+import { button, choice } from "../kit/controls.js";
+import { box, element, setText, soft, watcher } from "../kit/dom.js";
+import { drawErrors, drawSeeds } from "./charts.js";
+import { SETS, SLIDERS, percent } from "./dials.js";
+import { Ink } from "./ink.js";
+import { figure, picture } from "./panels.js";
+import { DEFAULTS, TEST_EVERY } from "./settings.js";
+import { METHODS, NAMES, SEEDS, spell, verdict } from "./verdict.js";
+
+const GUIDE =
+  "Each finished run stays here, with its mean errors over ten seeds. For the paper’s first experiment, press " +
+  "“Same rate in both” and try several rates. For its second, leave one rate at 0% and move the other.";
+const COLUMNS = [
+  "Run",
+  "Missing in training",
+  "in test",
+  ...NAMES.map((name) => METHODS[name].label),
+  "Verdict",
+];
+
+/** @param {ReturnType<typeof verdict>["duels"][0]} duel */
+function describe({ ahead, behind, wins, clear }) {
+  const [first, second] = [METHODS[ahead].label, METHODS[behind].label];
+  return clear
+    ? `${first} beats ${second} on ${wins} of ${SEEDS}.`
+    : `${first} and ${second} split, ${wins} to ${SEEDS - wins}.`;
+}
+
+/** @param {Finished["settings"]} settings Its data, and whatever else is not the default. */
+function title(settings) {
+  const changes = [...SLIDERS.slice(2), /** @type {const} */ (["seed", "Seed"])]
+    .filter(([name]) => settings[name] !== DEFAULTS[name])
+    .map(([name, label]) => `${label} ${settings[name]}`);
+  return [SETS.find(([name]) => name === settings.data)?.[1], ...changes].join(", ");
+}
+
+export class Results {
+  verdict = element("div", { class: "vv-lab-verdict", "aria-live": "polite" });
+  #progress = soft();
+  #errors = picture("Test error at each epoch");
+  #seeds = picture("Test error of each seed");
+  #rows = element("tbody");
+  #differs = { errors: watcher(), seeds: watcher(), verdict: watcher(), table: watcher() };
+  #measure;
+  #table;
+
+  /** @param {Lab} lab */
+  constructor(lab) {
+    this.#measure = choice("Error", (measure) => {
+      lab.chosenMeasure = /** @type {Measure} */ (measure);
+      lab.redraw();
+    });
+    const head = element("tr", {}, ...COLUMNS.map((name) => element("th", { scope: "col" }, name)));
+    this.#table = element("table", { "aria-label": "Finished runs" }, element("thead", {}, head), this.#rows);
+    this.charts = box(
+      "lab-charts",
+      figure("Test error by epoch", this.#measure.root, this.#errors),
+      figure("Ten seeds", this.#progress, this.#seeds),
+    );
+    this.runs = box("lab-runs", this.#table, element("p", { class: "vv-soft" }, GUIDE));
+  }
+
+  /** @type {(lab: Lab, epoch: number) => void} */
+  show(lab, epoch) {
+    const { run, measure, finished } = lab;
+    const [seeds, { position }] = [run.ended ? run.seeds : [], lab.player];
+    if (this.#differs.errors(run, run.gaussian, Math.floor(position / TEST_EVERY), measure, epoch)) {
+      drawErrors(new Ink(this.#errors), run, position, measure);
+      /** @type {[Measure, string][]} */
+      const measures = [
+        ["gaps", "In the gaps"],
+        ["whole", "Whole point"],
+      ];
+      this.#measure.show(measures.slice(run.hasGaps ? 0 : 1), measure);
+    }
+    if (this.#differs.seeds(run, seeds.length, measure, epoch)) {
+      drawSeeds(new Ink(this.#seeds), seeds, measure);
+      setText(this.#progress, run.ended ? `${seeds.length} of ${SEEDS} trained` : "when this run ends");
+    }
+    if (this.#differs.verdict(run.ended, run.judged && run, measure)) this.#judge(lab);
+    if (this.#differs.table(finished, lab.chosenMeasure)) this.#list(lab);
+  }
+
+  /** @param {Lab} lab */
+  #judge({ run, measure }) {
+    if (!run.judged) {
+      const before = "The Gaussian needs no epochs. Who wins is told at the end, over ten seeds.";
+      return this.verdict.replaceChildren(
+        soft(run.ended ? "Training nine more seeds, to see who wins…" : before),
+      );
+    }
+    const { headline, duels } = verdict(run.seeds, measure);
+    this.verdict.replaceChildren(
+      element("strong", {}, headline),
+      ...duels.map((duel) => soft(describe(duel))),
+    );
+  }
+
+  /** @param {Lab} lab */
+  #list(lab) {
+    const rows = lab.finished.map(({ settings, seeds, hasGaps }) => {
+      const measure = hasGaps ? lab.chosenMeasure : "whole";
+      return { settings, measure, ...verdict(seeds, measure) };
+    });
+    const largest = Math.max(...rows.flatMap(({ errors }) => Object.values(errors)).filter(Number.isFinite));
+    this.#table.hidden = !rows.length;
+    this.#rows.replaceChildren(
+      ...rows.map(({ settings, measure, errors, best, headline }) => {
+        const bars = NAMES.map((name) => {
+          const style = `--vv-method: ${METHODS[name].colour}; --vv-share: ${percent(errors[name] / largest)}`;
+          const figures = element(best.includes(name) ? "strong" : "span", {}, spell(errors[name]));
+          return element("td", { class: "vv-lab-bar", style }, figures);
+        });
+        const again = button(title(settings), () => lab.set(settings), "Open these settings again");
+        const rates = [settings.train_missing, settings.test_missing].map((rate) =>
+          element("td", {}, percent(rate)),
+        );
+        const said = element("td", {}, measure === "whole" ? `${headline}, on whole points` : headline);
+        return element("tr", {}, element("th", { scope: "row" }, again), ...rates, ...bars, said);
+      }),
+    );
+  }
+}

@@ -1,0 +1,50 @@
+/** Who wins. One seed proves little, so a method beats another only if it does so on nearly all of ten. */
+
+/** @import { Measure, Name, Scores } from "./types" */
+import { mean } from "../kit/arrays.js";
+
+export const SEEDS = 10;
+export const NEEDED = 9; // two equal methods get this far apart by chance once in 47 times
+
+/** @type {Record<Name, {label: string, colour: string}>} */
+export const METHODS = {
+  vad: { label: "VAD", colour: "#2b8cd6" },
+  vae: { label: "VAE", colour: "#e0690f" },
+  gaussian: { label: "Gaussian", colour: "#00a077" },
+};
+export const NAMES = /** @type {Name[]} */ (Object.keys(METHODS));
+
+/** @param {number} error */
+export const spell = (error) => (error < 100 ? error.toFixed(4) : "over 100");
+
+/** @type {(seeds: Scores[], measure: Measure) => Record<Name, number>} */
+export function means(seeds, measure) {
+  const [vad, vae, gaussian] = NAMES.map((name) => mean(seeds.map((scores) => scores[name][measure])));
+  return { vad, vae, gaussian };
+}
+
+/** @param {Scores[]} seeds @param {Measure} measure */
+export function verdict(seeds, measure) {
+  const errors = means(seeds, measure);
+  // With no gap to fill, the Gaussian only copies the point.
+  const rivals = NAMES.filter((name) => name !== "gaussian" || errors.gaussian > 0);
+  const duels = rivals
+    .flatMap((name, at) => rivals.slice(at + 1).map((other) => [name, other]))
+    .map((pair) => pair.toSorted((a, b) => errors[a] - errors[b]))
+    .map(([ahead, behind]) => {
+      const wins = seeds.filter((scores) => scores[ahead][measure] < scores[behind][measure]).length;
+      return { ahead, behind, wins, clear: wins >= NEEDED };
+    });
+  const [leader] = rivals.toSorted((a, b) => errors[a] - errors[b]);
+  const beaten = duels.filter(({ ahead, clear }) => clear && ahead === leader).map(({ behind }) => behind);
+  const best = rivals.filter((name) => !beaten.includes(name));
+  const labels = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(
+    best.map((name) => METHODS[name].label),
+  );
+  return {
+    errors,
+    duels,
+    best,
+    headline: best.length > 1 ? `${labels}: too close to call` : `${labels} wins`,
+  };
+}
