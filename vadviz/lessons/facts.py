@@ -84,7 +84,7 @@ class Facts:
         value = self[name]
         if isinstance(value, str):
             return value
-        return format(value, _format(name)).replace("-", "−") if math.isfinite(value) else "unknown"
+        return format(value, format_of(name)).replace("-", "−") if math.isfinite(value) else "unknown"
 
     @cached_property
     def bounds(self) -> amortisation.Bounds:
@@ -151,7 +151,7 @@ SEEN = {  # what only the view knows, and how to write it
 }
 
 
-def _format(name: str) -> str:
+def format_of(name: str) -> str:
     who, _, what = name.partition(".")
     if name in SEEN:
         return SEEN[name]
@@ -169,7 +169,7 @@ def _format(name: str) -> str:
 
 
 def check_name(name: str, *, number: bool = False) -> str:
-    if not _format(name) and number:
+    if not format_of(name) and number:
         raise ValueError(f"{name!r} is a word, and only numbers can be compared.")
     return name
 

@@ -3,6 +3,7 @@
 import type { Address } from "./state/address.js";
 import type { Scene } from "./state/scene.js";
 import type { Desk } from "./state/session.js";
+import type { Script } from "./tour/types";
 
 export type Values = Float32Array | Float64Array | Uint8Array;
 export type Point = [x: number, y: number]; // on a square picture, from 0 to 1
@@ -38,7 +39,7 @@ export type Change = (action: (desk: { scene: Scene }) => unknown) => Promise<vo
 export interface Hello {
   parts: {
     explorer?: { datasets: [string, string][]; can: string[]; linked: boolean };
-    tour?: { title: string; steps: { title: string; say: string; ask: string; control: string }[] };
+    tour?: Script;
     playground?: object;
     lab?: object; // the settings that it opens on
   };

@@ -14,6 +14,13 @@ const SHAPE = "An upright ellipse cannot take the exact shape: that costs the ap
 /** @param {number} value */
 const spell = (value) => (Number.isNaN(value) ? "…" : (+value.toFixed(2)).toFixed(2).replace("-", "−"));
 
+/** In nats. @param {Posteriors} posteriors */
+export const gaps = ({ exact, best, encoder, vad }) => ({
+  approximation: exact.logEvidence - best.elbo,
+  amortisation: best.elbo - encoder.elbo,
+  search: best.elbo - vad.elbo,
+});
+
 /** @param {Posteriors} posteriors */
 function verdict({ exact, best, vad, encoder }) {
   const near = exact.points.filter(({ latent }) => distance(latent, vad) < NEAR);
@@ -93,14 +100,14 @@ export class Gaps {
   show(posteriors, colour) {
     const { exact, best, encoder, vad } = posteriors ?? {};
     const levels = [exact?.logEvidence, best?.elbo, encoder?.elbo, vad?.elbo].map((nats) => nats ?? NaN);
-    const gaps = [levels[0] - levels[1], levels[1] - levels[2], levels[1] - levels[3]];
-    const largest = Math.max(1, ...gaps);
+    const sizes = posteriors ? Object.values(gaps(posteriors)) : [NaN, NaN, NaN];
+    const largest = Math.max(1, ...sizes);
     this.root.ariaBusy = String(!posteriors);
     this.#amortisation.root.style.setProperty("--vv-method", colour);
     for (const [at, { value }] of [this.#exact, this.#best, this.#encoder, this.#vad].entries())
       setText(value, spell(levels[at]));
     for (const [at, { show }] of [this.#approximation, this.#amortisation, this.#search].entries())
-      show(gaps[at], largest);
+      show(sizes[at], largest);
     setText(this.#verdict, posteriors ? verdict(posteriors) : "Adding up the exact posterior…");
   }
 }

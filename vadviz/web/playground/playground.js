@@ -11,8 +11,9 @@ import { Scene } from "../state/scene.js";
 import { Notice } from "../view/notice.js";
 import { bestEllipse, highest, measure } from "./ellipses.js";
 import { field } from "./field.js";
+import { gaps } from "./gaps.js";
 import { Landscape } from "./landscape.js";
-import { exactPosterior } from "./quadrature.js";
+import { exactPosterior, width } from "./quadrature.js";
 
 const FORMAT = { format: "vadviz-playground", version: 1 };
 const REST = 120; // ms for which the hand rests before the posteriors are worked out
@@ -38,6 +39,8 @@ export class Playground {
   /** @type {Posteriors | null} Null until they are known for this scene and start. */
   posteriors = null;
   stale = true; // whether the path is that of an earlier scene
+  /** @type {(() => void)[]} Called after each change. */
+  listeners = [];
   /** @type {Exact | null} It outlasts a change of the start. */
   #exact = null;
   /** @type {Bound | null} So does this. */
@@ -45,7 +48,6 @@ export class Playground {
   #differs = { scene: watcher(), start: watcher() };
   /** @type {Promise<void> | undefined} Settles when the descent is that of the latest scene. */
   #found;
-  #redraw = () => {};
   #context;
   #descend;
   #compare;
@@ -57,9 +59,7 @@ export class Playground {
     const report = this.#report;
     this.#descend = errand(() => this.#find(), report);
     this.#compare = errand(() => this.#integrate(), report);
-    this.#follow = address?.follow("playground", () =>
-      this.root.hidden ? null : { ...FORMAT, ...this.#state() },
-    );
+    this.#follow = address?.follow("playground", () => (this.root.hidden ? null : this.saved));
     this.mirror = new Mirror(
       ask,
       { state: () => this.#state(), adopt: (state) => this.#adopt(state) },
@@ -67,6 +67,15 @@ export class Playground {
       watched,
     );
     this.ready = this.mirror.sync().then(() => this.#openLink(address?.read("playground")));
+  }
+
+  get saved() {
+    return { ...FORMAT, ...this.#state() };
+  }
+
+  /** The exact posterior's width and the three gaps, for a tour to quote. */
+  get outcome() {
+    return this.posteriors && { width: width(this.posteriors.exact), ...gaps(this.posteriors) };
   }
 
   /** @type {Change} */
@@ -113,7 +122,7 @@ export class Playground {
     const scene = this.scene ?? new Scene(world, (indices) => ask("items", { indices }));
     await scene.restore({ index, mask }, []);
     Object.assign(this, { scene, start, seed, destination: (await scene.shelf.get([destination]))[0] });
-    if (fresh) this.#redraw = field(this, this.root.appendChild(box("ground")), signal);
+    if (fresh) this.listeners.unshift(field(this, this.root.appendChild(box("ground")), signal));
     this.#changed();
   }
 
@@ -131,6 +140,10 @@ export class Playground {
         `The link cannot be opened, so this is the default scene. ${/** @type {Error} */ (error).message}`,
       );
     }
+  }
+
+  #redraw() {
+    for (const listener of this.listeners) listener();
   }
 
   #changed() {

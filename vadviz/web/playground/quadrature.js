@@ -74,3 +74,11 @@ export async function exactPosterior(logLikelihood, reach) {
     cells = [...cells.filter((_, at) => !split[at]), ...(await measured(quarters))];
   }
 }
+
+/** Its standard deviation, as a root mean square over the two axes. @param {Exact} exact */
+export function width({ points }) {
+  /** @param {(latent: number[]) => number} value */
+  const expected = (value) => sum(points.map(({ latent, weight }) => weight * value(latent)));
+  const variances = [0, 1].map((axis) => expected((z) => z[axis] ** 2) - expected((z) => z[axis]) ** 2);
+  return Math.sqrt(sum(variances) / 2);
+}

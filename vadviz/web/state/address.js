@@ -32,6 +32,11 @@ export class Address {
     return url.href;
   }
 
+  /** @param {Record<string, string | null>} tokens Null leaves one out. */
+  write(tokens) {
+    history.replaceState(history.state, "", this.with(tokens));
+  }
+
   /**
    * @param {string} name
    * @param {() => object | null} read Null leaves the parameter out.
@@ -43,7 +48,7 @@ export class Address {
       const saved = read();
       // An older scene's link would mislead, so one that is too long leaves none.
       const token = saved && (await toToken(saved).catch(() => null));
-      history.replaceState(history.state, "", this.with({ [name]: token }));
+      this.write({ [name]: token });
     }, console.warn);
   }
 }

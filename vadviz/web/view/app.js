@@ -6,8 +6,8 @@ import { button } from "../kit/controls.js";
 import { box, element, setText } from "../kit/dom.js";
 import { Lab } from "../lab/lab.js";
 import { Playground } from "../playground/playground.js";
+import { Tour } from "../tour/tour.js";
 import { Explorer } from "./explorer.js";
-import { Tour } from "./tour.js";
 
 const NOTICES = {
   live: "",
@@ -53,7 +53,8 @@ export class App {
     this.root.append(element("div", { class: "vv-host", "aria-live": "polite" }, this.#notice));
     if (parts.explorer) {
       const explorer = (this.#parts.explorer = new Explorer(this.#context("explorer"), parts.explorer));
-      const tour = (this.#parts.tour = parts.tour && new Tour(this.#context("tour"), parts.tour, explorer));
+      const tour = (this.#parts.tour =
+        parts.tour && new Tour(this.#context("tour"), parts.tour, this, explorer));
       if (parts.playground)
         this.root.append(box("lobby", tour?.root ?? "", this.#title, ...this.#makeDoors()));
       this.root.append(explorer.root);
@@ -70,6 +71,10 @@ export class App {
     return (this.#lab ??= new Lab(this.#context("lab")));
   }
 
+  get playground() {
+    return (this.#parts.playground ??= new Playground(this.#context("playground")));
+  }
+
   /** @param {Record<string, number>} revisions Of the parts, in the host. */
   async hear(revisions) {
     // In order, since the tour looks at the explorer's scene.
@@ -83,8 +88,8 @@ export class App {
   /** @param {Room} room The others stay on the page, so each comes back as it was left. */
   show(room) {
     this.room = this.root.dataset.vvRoom = room;
-    if (room === "playground") this.#parts.playground ??= new Playground(this.#context("playground"));
-    const { explorer, playground } = this.#parts;
+    const { explorer } = this.#parts;
+    const playground = room === "playground" ? this.playground : this.#parts.playground;
     const lab = room === "lab" ? this.lab : this.#lab;
     for (const [name, part] of Object.entries({ explorer, playground, lab })) {
       if (part) part.root.hidden = name !== room;

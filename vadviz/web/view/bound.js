@@ -40,6 +40,9 @@ const ONE_DECIMAL = new Intl.NumberFormat("en", { minimumFractionDigits: 1, maxi
 export const nats = (value) =>
   value === null ? "–" : value < 1e6 ? ONE_DECIMAL.format(value) : value.toExponential(1);
 
+/** @type {(kl: number | null, weight: number) => string} */
+export const weighted = (kl, weight) => (weight === 1 ? nats(kl) : `${weight} × ${nats(kl)}`);
+
 /** @type {(maths: HTMLElement, name: keyof MATHS) => void} */
 function typeset(maths, name) {
   maths.innerHTML = `<math displaystyle="true">${MATHS[name]}</math>`;
@@ -86,7 +89,7 @@ export class Bound {
   show({ loss, reconstruction, kl }, weight) {
     setText(this.#loss.value, nats(loss));
     setText(this.#reconstruction.value, nats(reconstruction));
-    setText(this.#kl.value, weight === 1 ? nats(kl) : `${weight} × ${nats(kl)}`);
+    setText(this.#kl.value, weighted(kl, weight));
   }
 
   /** @param {Excerpt} excerpt */

@@ -23,6 +23,8 @@ const TABS = [
 ];
 
 export class Depth {
+  /** @type {(() => void)[]} Called as Many items goes on. */
+  listeners = [];
   #tab = "run";
   /** @type {{title: string, figures: Figure[]} | undefined} */
   #paper;
@@ -30,6 +32,9 @@ export class Depth {
   #race = new Race();
   #epoch = 0;
   #session;
+  #act;
+  #context;
+  #datasets;
   #offered;
   #tabs;
   #papers;
@@ -48,28 +53,42 @@ export class Depth {
    * @param {{can: string[], datasets: [string, string][]}} offer
    */
   constructor(session, act, context, { can, datasets }) {
-    /** @param {string} title */
-    const read = async (title) => (this.#paper = { title, figures: await session.ask("paper", { title }) });
     this.#session = session;
+    this.#act = act;
+    this.#context = context;
+    this.#datasets = datasets;
     this.#offered = TABS.filter(([name]) => ["run", "paper", ...can].includes(name));
-    this.#tabs = choice("Charts", (tab) =>
-      act(async ({ world: { papers, dataset } }) => {
-        const own = [dataset, Object.fromEntries(datasets)[dataset]].map(letters);
-        this.#tab = tab;
-        if (tab === "many" && !this.#many)
-          this.root.append((this.#many = new Many(session, act, context)).root);
-        if (tab === "inside" && !this.#inside)
-          this.root.append((this.#inside = new Inside(session, act, context)).root);
-        if (tab === "samples" && !this.#samples)
-          this.root.append((this.#samples = new Samples(session, context)).root);
-        if (tab === "paper") await read(papers.find((title) => own.includes(letters(title))) ?? papers[0]);
-      }),
-    );
-    this.#papers = choice("Experiments on", (title) => act(() => read(title)));
+    this.#tabs = choice("Charts", (tab) => act(() => this.open(tab)));
+    this.#papers = choice("Experiments on", (title) => act(() => this.#read(title)));
     this.#charts = new Charts(() => context.ask("plotly"), context.signal);
     this.#charts.root.append(this.#race.root);
     this.tabs = editing(this.#tabs.root);
     this.root = box("depth", editing(this.#papers.root), this.#charts.root, this.#draws.root);
+  }
+
+  get outcome() {
+    return this.#many?.outcome;
+  }
+
+  /** It shows when the explorer next draws. @param {string} tab */
+  async open(tab) {
+    const [session, act, context] = [this.#session, this.#act, this.#context];
+    const { papers, dataset } = session.desk.world;
+    const own = [dataset, Object.fromEntries(this.#datasets)[dataset]].map(letters);
+    const progressed = () => this.listeners.forEach((listener) => listener());
+    this.#tab = tab;
+    if (tab === "many" && !this.#many)
+      this.root.append((this.#many = new Many(session, act, context, progressed)).root);
+    if (tab === "inside" && !this.#inside)
+      this.root.append((this.#inside = new Inside(session, act, context)).root);
+    if (tab === "samples" && !this.#samples)
+      this.root.append((this.#samples = new Samples(session, context)).root);
+    if (tab === "paper") await this.#read(papers.find((title) => own.includes(letters(title))) ?? papers[0]);
+  }
+
+  /** @param {string} title */
+  async #read(title) {
+    this.#paper = { title, figures: await this.#session.ask("paper", { title }) };
   }
 
   /** @param {number} position */

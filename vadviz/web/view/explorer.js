@@ -53,7 +53,7 @@ export class Explorer {
       marker: new Marker(this.act, surface),
       share: new Share(session, this.act, offer.can, context),
       transport: new Transport(session.player, this.act, () => session.desk.lineup.reseed()),
-      depth: new Depth(session, this.act, context, offer),
+      depth: (this.depth = new Depth(session, this.act, context, offer)),
     });
     const caption = element("figcaption", {}, easel.title, easel.inks, this.#gap);
     const input = element(

@@ -7,7 +7,7 @@
 import { button, choice, select } from "../kit/controls.js";
 import { box, counted, editing, element, painter, setText, soft, watcher } from "../kit/dom.js";
 import { errand, sleep } from "../kit/errand.js";
-import { common, errorOf, highest } from "../state/scores.js";
+import { common, errorOf, estimate, highest } from "../state/scores.js";
 import { MAX_ITEMS, Survey } from "../state/survey.js";
 import { Charts } from "./charts.js";
 import { against, byClass, sweep } from "./many-charts.js";
@@ -16,6 +16,7 @@ import { titled } from "./masks.js";
 import { spelled } from "./panels.js";
 
 const COUNTS = [50, 200, MAX_ITEMS];
+const QUOTED = [20, ...COUNTS]; // the numbers of items after which a tour hears the mean errors
 const CALM = 400; // ms between two drawings of the charts, in which the hand must have rested
 /** @type {Offer[]} */
 const MASKS = [
@@ -59,8 +60,9 @@ export class Many {
    * @param {Session} session
    * @param {Act} act
    * @param {Context} context
+   * @param {() => void} progressed
    */
-  constructor(session, act, { ask, signal, root }) {
+  constructor(session, act, { ask, signal, root }, progressed) {
     const { masks, count, pair } = this.#controls;
     /** @param {number} at */
     const open = async (at) => {
@@ -87,10 +89,32 @@ export class Many {
       this.#faults,
       box("found", box("summary", this.#standings.root, strips), this.#charts.root),
     );
-    this.#schedule = painter((_, epoch) => this.#draw(epoch), [strips], signal);
+    this.#schedule = painter(
+      (_, epoch) => {
+        this.#draw(epoch);
+        progressed();
+      },
+      [strips],
+      signal,
+    );
     this.#plot = errand(() => this.#plotCalmly(), session.report);
     session.listeners.push(() => this.root.hidden || this.#schedule());
     signal.addEventListener("abort", () => this.#survey?.stop());
+  }
+
+  /** Each panel's mean error so far, for a tour to quote. */
+  get outcome() {
+    const survey = this.#survey;
+    if (!survey?.current(this.#count)) return null;
+    const { plan, firsts, cases, tracks, finished } = survey;
+    const items = finished
+      ? plan.count
+      : QUOTED.findLast((count) => count * plan.rates.length <= Math.min(...firsts));
+    if (!items) return null;
+    const [first, second, baseline] = tracks.map(
+      (track) => estimate(track, cases.slice(0, items * plan.rates.length)).mean,
+    );
+    return { items, first, second, baseline };
   }
 
   get #survey() {

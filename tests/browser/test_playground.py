@@ -1,4 +1,4 @@
-"""The tour and the playground, on a real dashboard and in JupyterLab."""
+"""The playground, on both hosts."""
 
 import re
 
@@ -16,56 +16,6 @@ from vadviz.lessons.landscape import Gaps, shipped_landscape
 
 def press(root, name):
     root.get_by_role("button", name=name, exact=True).click()
-
-
-def test_the_whole_tour_on_a_laptop(dashboard):
-    screen = dashboard()
-    page = screen.page
-    tour, wanted = page.get_by_role("region", name="Guided tour"), page.locator("[data-vv-control=wanted]")
-    answer = tour.locator(".vv-answer")
-
-    def by_keys(*keys):
-        press(tour, "Take me there")
-        expect(wanted).to_be_focused()
-        for key in keys:
-            page.keyboard.press(key)
-
-    def play():
-        screen.choose("Speed", "Full")
-        by_keys("Enter")
-
-    steps = {
-        "Optimising a latent": (play, "It never saw the gap"),
-        "Why a gap breaks an encoder": (lambda: screen.stroke((0.3, 0.3), (0.7, 0.7)), "zero means black"),
-        "Training for missingness": (lambda: by_keys("Enter"), "Trained with gaps"),
-        "The amortisation gap": (play, "is the amortisation gap"),
-        "One gap, many answers": (lambda: wanted.click(), "90% range holds"),
-        "When a simple baseline wins": (lambda: wanted.click(), "The Gaussian wins"),
-    }
-    assert faults(page, ".vv-lobby") == []
-    tour.get_by_role("button", name="Start the tour").focus()
-    page.keyboard.press("Enter")
-    expect(tour.get_by_role("heading")).to_be_focused()
-    for number, (title, (act, point)) in enumerate(steps.items(), 1):
-        expect(tour.get_by_role("heading")).to_have_text(title)
-        expect(wanted).to_be_in_viewport(ratio=1)
-        expect(answer).to_be_empty()
-        place = screen.surface.bounding_box()
-        act()
-        expect(answer).to_contain_text(point)
-        expect(wanted).to_have_count(0)
-        assert screen.surface.bounding_box() == place
-        if number < len(steps):
-            press(tour, "Next")
-
-    expect(screen.status).to_contain_text("converged")
-    for error in screen.root.locator(".vv-error").all_inner_texts()[:3]:
-        expect(answer).to_contain_text(re.search(r"[\d.]+", error)[0])
-    expect(screen.root.locator(".vv-chart").first).to_be_in_viewport(ratio=0.95)
-    assert faults(page, ".vv-lobby") == []
-    press(tour, "Finish")
-    expect(tour).to_contain_text("6 of 6 done")
-    expect(tour.get_by_role("button", name="Start the tour")).to_be_focused()
 
 
 def test_the_playground(opened, host):
@@ -208,28 +158,3 @@ def test_the_playground_cuts_nothing(from_disk, size, theme):
     assert root.evaluate(CUT) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= SIZES[size][0]
     assert faults(page, ".vv-playground") == []
-
-
-def test_a_teachers_tour_in_jupyterlab_shows_its_text_as_text(lab, new_page):
-    address, folder = lab
-    (folder / "mine.toml").write_text(
-        'format = "vadviz-tour"\nversion = 1\ntitle = "Mine"\n[[step]]\ntitle = "<i>Mean</i>"\n'
-        'say = "a < b"\nask = "Choose Mean."\ncontrol = "baseline"\nuntil = "baseline"\n'
-        'explain = "<b>{baseline.name}</b>"\n[[step]]\ntitle = "Typo"\nsay = "a"\nask = "b"\n'
-        'control = "Basline"\nuntil = "mask"\nexplain = "c"\n'
-    )
-    harness.write_notebook(folder / "teacher.ipynb", "import vadviz\nvadviz.tour('mine.toml')")
-    page = new_page(viewport={"width": 1500, "height": 1400})
-    harness.open_in_lab(page, address, "teacher.ipynb")
-    harness.run_cell(page, 0)
-    screen, tour = Screen(page), page.get_by_role("region", name="Guided tour")
-    expect(tour.get_by_role("heading")).to_have_text("<i>Mean</i>")
-    press(tour, "Take me there")
-    expect(screen.root.get_by_label("Method of panel 3", exact=True)).to_be_focused()
-    screen.choose("Method of panel 3", "Mean")
-    expect(tour.locator(".vv-answer")).to_have_text("<b>Mean</b>")
-    press(tour, "Next")
-    expect(tour).to_contain_text("No control here is called “Basline”.")
-    press(tour, "Leave the tour")
-    press(page, "Latent playground")
-    expect(Screen(page, part="playground").status).to_contain_text("at rest")

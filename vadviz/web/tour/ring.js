@@ -1,0 +1,73 @@
+/** The ring round the control that a step asks for. */
+
+const MARK = "data-vv-control";
+
+/** @param {string} name */
+const loosely = (name) => name.normalize("NFKC").trim().toLowerCase().replace(/\.$/, "");
+
+/**
+ * The control that goes by a name. One that is on show comes first.
+ * @param {HTMLElement} room
+ * @param {string} name
+ * @returns {HTMLElement | null}
+ */
+function find(room, name) {
+  // The last panel holds a preset's baseline.
+  if (loosely(name) === "baseline") return room.querySelector(".vv-panel:nth-last-child(2) .vv-chooser");
+  const named = [...room.querySelectorAll("button, label, summary, [aria-label]")]
+    .filter((node) => node instanceof HTMLElement)
+    .filter(
+      (node) => loosely(node.ariaLabel ?? node.textContent).replace(/^pause$/, "play") === loosely(name),
+    );
+  const found = named.find((node) => node.offsetWidth) ?? named.at(0);
+  return (
+    found?.closest(".vv-chooser") ?? (found instanceof HTMLLabelElement ? found.parentElement : found) ?? null
+  );
+}
+
+/** A list or a slider is used by changing it, and anything else by pressing it. @param {Event} event */
+function uses(event) {
+  const changeable = /** @type {Element} */ (event.target).closest(".vv-field, select, input");
+  if (changeable && !changeable.querySelector("button")) return event.type === "input";
+  return !(event instanceof KeyboardEvent) || [" ", "Enter"].includes(event.key);
+}
+
+export class Ring {
+  /** @type {HTMLElement | null} */
+  control = null;
+  #sought = "";
+  /** @type {HTMLDetailsElement | undefined} One that the ring has unfolded. */
+  #fold;
+
+  /**
+   * @param {HTMLElement} app
+   * @param {() => void} used
+   */
+  constructor(app, used) {
+    /** @param {Event} event */
+    const hear = (event) =>
+      event.composedPath().some((node) => node === this.control) && uses(event) && used();
+    for (const type of ["click", "input", "keydown", "pointerup"]) app.addEventListener(type, hear, true);
+  }
+
+  get reachable() {
+    return Boolean(this.control?.offsetWidth);
+  }
+
+  /** @type {(room: HTMLElement, name: string, pending: boolean) => void} An empty name takes it away. */
+  show(room, name, pending) {
+    if (name !== this.#sought || !room.contains(this.control)) {
+      this.control?.removeAttribute(MARK);
+      if (this.#fold) this.#fold.open = false;
+      [this.#sought, this.control] = [name, name ? find(room, name) : null];
+      const fold = this.control?.matches("summary") ? null : this.control?.closest("details");
+      this.#fold = fold && !fold.open ? Object.assign(fold, { open: true }) : undefined;
+    }
+    this.control?.setAttribute(MARK, pending ? "wanted" : "used");
+  }
+
+  focus() {
+    const inner = this.control?.querySelector("select, input, button, [tabindex]");
+    (inner instanceof HTMLElement ? inner : this.control)?.focus();
+  }
+}

@@ -1,0 +1,210 @@
+/** The tour's course: it opens each step's view and scene, and has the host explain what the student did. */
+
+/** @import { Context } from "../types" */
+/** @import { App } from "../view/app.js" */
+/** @import { Explorer } from "../view/explorer.js" */
+/** @import { Lesson, Numbers, Script, Verdict } from "./types" */
+import { painter, watcher } from "../kit/dom.js";
+import { errand } from "../kit/errand.js";
+import { Mirror } from "../state/mirror.js";
+import { undoKeys } from "../view/surface.js";
+import { Answers } from "./answers.js";
+import { Card } from "./card.js";
+import { Ring } from "./ring.js";
+import { Terms } from "./terms.js";
+
+/** @type {Verdict} */
+const UNDONE = { answer: "", problem: "", outcome: "" };
+
+export class Tour {
+  /** @type {Lesson | undefined} None while the tour is closed. */
+  #lesson;
+  /** @type {Lesson | undefined} The one that was last asked for. */
+  #heading;
+  #played = false; // whether this step's run has been watched to its end, or its control used
+  #verdict = UNDONE;
+  #differs = watcher();
+  #asked = 0;
+  #context;
+  #script;
+  #app;
+  #explorer;
+  #answers;
+  #card;
+  #ring;
+  #terms;
+  #explain;
+  #schedule;
+
+  /**
+   * @param {Context} context
+   * @param {Script} script
+   * @param {App} app
+   * @param {Explorer} explorer
+   */
+  constructor(context, script, app, explorer) {
+    const { session } = explorer;
+    this.#context = context;
+    this.#script = script;
+    this.#app = app;
+    this.#explorer = explorer;
+    this.#answers = new Answers(script);
+    this.#terms = new Terms(session, context.signal);
+    this.#ring = new Ring(context.root, () => {
+      this.#played ||= this.#lesson?.awaits === "used";
+      setTimeout(this.#review); // once the control has acted
+    });
+    this.#card = new Card(script, this.#answers, this.#terms.root, {
+      go: (lesson) => this.#go(lesson),
+      lead: () => this.#ring.focus(),
+      predict: (prediction) => {
+        this.#answers.add(Number(this.#lesson?.number), { prediction });
+        this.#review();
+      },
+    });
+    this.root = this.#card.root;
+
+    const report = (/** @type {string} */ message) => message && session.report(message);
+    const mirrored = {
+      state: () => ({ step: this.#lesson?.number ?? null, played: this.#played, seen: this.#seen }),
+      adopt: async (/** @type {any} */ { step, played }) => {
+        if (step !== null || this.#lesson) await this.#enter(this.#numbered(step), played);
+      },
+    };
+    this.mirror = new Mirror(context.ask, mirrored, report, context.watched);
+    this.#explain = errand(() => this.#fetch(), report);
+    this.#schedule = painter(() => this.#draw(), [], context.signal);
+    session.listeners.push(this.#review);
+    explorer.depth.listeners.push(this.#review);
+    undoKeys(this.root, explorer.act);
+    this.#draw();
+    explorer.ready.then(this.mirror.sync).then(this.#openLink);
+    addEventListener("hashchange", this.#openLink, { signal: context.signal });
+  }
+
+  /** The view that the step is about. */
+  get #stage() {
+    const show = this.#lesson?.show;
+    return show === "lab" || show === "playground" ? this.#app[show] : this.#explorer;
+  }
+
+  /** @returns {Numbers} Those that the step quotes, and the host cannot work out. */
+  get #seen() {
+    const { show, sees = [] } = this.#lesson ?? {};
+    const [prefix, source] =
+      this.#stage === this.#explorer ? ["many", this.#explorer.depth] : [show, this.#stage];
+    const numbers = Object.entries(sees.length ? (source.outcome ?? {}) : {});
+    return Object.fromEntries(
+      numbers
+        .map(([name, value]) => [`${prefix}.${name}`, value])
+        .filter(([name, value]) => sees.includes(name) && Number.isFinite(value)),
+    );
+  }
+
+  get #predicting() {
+    return Boolean(this.#lesson?.choices.length && !this.#answers.of(this.#lesson.number).prediction);
+  }
+
+  /** @param {number | null} number */
+  #numbered(number) {
+    return this.#script.steps.find((lesson) => lesson.number === number);
+  }
+
+  /** An address that has a scene as well is of a step under way, so that scene stays. */
+  #openLink = async () => {
+    const { address } = this.#context;
+    const named = address?.read("lesson");
+    if (!address || !named) return;
+    const lesson = this.#numbered(Number(named));
+    const numbers = this.#script.steps.map(({ number }) => number).join(", ");
+    if (!lesson)
+      this.#explorer.session.report(
+        `The link names step ${named.slice(0, 20)}, and this tour has ${numbers}.`,
+      );
+    else if (!address.read("scene")) this.#go(lesson);
+    else await this.#enter(lesson, Boolean(this.#answers.of(lesson.number).explanation), true);
+  };
+
+  /** @param {Lesson} [lesson] */
+  #go(lesson) {
+    this.#heading = lesson;
+    this.#explorer.act(async () => {
+      const saved = lesson && (await this.#context.ask("lesson", { step: lesson.number }));
+      if (saved && lesson === this.#heading) await this.#explorer.session.open({ saved });
+      if (lesson === this.#heading) await this.#enter(lesson, false);
+    });
+  }
+
+  /** @type {(lesson: Lesson | undefined, played: boolean, resumed?: boolean) => Promise<void>} */
+  async #enter(lesson, played, resumed = false) {
+    const { address } = this.#context;
+    [this.#lesson, this.#played, this.#verdict] = [lesson, played, UNDONE];
+    // The scene follows in a moment. Until then a reload must not find the last step's.
+    address?.write({
+      lesson: lesson ? `${lesson.number}` : null,
+      ...(lesson && !resumed && { scene: null }),
+    });
+    this.#differs();
+    if (lesson?.show === "lab" && !(resumed && address?.read("lab"))) this.#app.lab.set(lesson.lab);
+    if (lesson) await this.#open(lesson.show);
+    this.#review();
+  }
+
+  /** @param {string} show */
+  async #open(show) {
+    if (show === "lab" || show === "playground") {
+      this.#app.show(show);
+      const { listeners } = this.#app[show];
+      if (!listeners.includes(this.#review)) listeners.push(this.#review);
+    } else {
+      this.#app.show("explorer");
+      await this.#explorer.session.act(() => this.#explorer.depth.open(show));
+    }
+  }
+
+  #review = () => {
+    const [{ run, view, stale, player }, lesson] = [this.#explorer.session, this.#lesson];
+    if (lesson?.awaits === "played")
+      this.#played ||= lesson.show === "lab" ? Boolean(this.#app.lab.outcome) : !stale && player.atEnd;
+    const seen = JSON.stringify(this.#seen);
+    if (this.#differs(lesson, this.#played, this.#predicting, seen, run, run?.ending, view)) {
+      this.#asked++;
+      this.#card.busy = true;
+      this.#explain();
+      this.mirror.tell();
+    }
+    this.#schedule(); // once the explorer has drawn its controls
+  };
+
+  /** Only for a finished run, so that a moving hand never waits for it. */
+  async #fetch() {
+    const [{ session }, lesson, asked] = [this.#explorer, this.#lesson, this.#asked];
+    const { run, view } = session;
+    if (!lesson || !run?.ending || this.#predicting) return;
+    const wanted = () => asked === this.#asked;
+    const question = { step: lesson.number, saved: { ...run.saved, view }, played: this.#played };
+    /** @type {Verdict} */
+    const verdict = await this.#context.ask("explain", { ...question, seen: this.#seen }, { wanted });
+    if (!wanted()) return;
+    [this.#verdict, this.#card.busy] = [verdict, false];
+    const scene = this.#stage === this.#explorer ? session.save(null) : this.#stage.saved;
+    if (verdict.answer)
+      this.#answers.add(lesson.number, {
+        explanation: verdict.answer,
+        outcome: verdict.outcome || undefined,
+        scene,
+      });
+    this.#draw();
+  }
+
+  #draw() {
+    const [lesson, ring, { answer, problem }] = [this.#lesson, this.#ring, this.#verdict];
+    const [name, { root }] = [lesson?.control ?? "", this.#stage];
+    const pending = !answer && !problem && !this.#predicting && !(this.#played && lesson?.awaits === "used");
+    this.#context.root.toggleAttribute("data-vv-touring", Boolean(lesson));
+    ring.show(root, name, pending);
+    this.#terms.show(Boolean(lesson?.terms));
+    const absent = Boolean(name) && !ring.control && root.ariaBusy !== "true";
+    this.#card.show(lesson, this.#verdict, { absent, reachable: pending && ring.reachable });
+  }
+}
