@@ -82,17 +82,16 @@ export class Tour {
     addEventListener("hashchange", this.#openLink, { signal: context.signal });
   }
 
-  /** The view that the step is about. */
-  get #stage() {
+  /** The step's view, if that is not the explorer. */
+  get #room() {
     const show = this.#lesson?.show;
-    return show === "lab" || show === "playground" ? this.#app[show] : this.#explorer;
+    return show === "lab" || show === "playground" ? this.#app[show] : undefined;
   }
 
   /** @returns {Numbers} Those that the step quotes, and the host cannot work out. */
   get #seen() {
     const { show, sees = [] } = this.#lesson ?? {};
-    const [prefix, source] =
-      this.#stage === this.#explorer ? ["many", this.#explorer.depth] : [show, this.#stage];
+    const [prefix, source] = [this.#room ? show : "many", this.#room ?? this.#explorer.depth];
     const numbers = Object.entries(sees.length ? (source.outcome ?? {}) : {});
     return Object.fromEntries(
       numbers
@@ -187,7 +186,7 @@ export class Tour {
     const verdict = await this.#context.ask("explain", { ...question, seen: this.#seen }, { wanted });
     if (!wanted()) return;
     [this.#verdict, this.#card.busy] = [verdict, false];
-    const scene = this.#stage === this.#explorer ? session.save(null) : this.#stage.saved;
+    const scene = this.#room?.saved ?? session.save(null);
     if (verdict.answer)
       this.#answers.add(lesson.number, {
         explanation: verdict.answer,
@@ -199,7 +198,7 @@ export class Tour {
 
   #draw() {
     const [lesson, ring, { answer, problem }] = [this.#lesson, this.#ring, this.#verdict];
-    const [name, { root }] = [lesson?.control ?? "", this.#stage];
+    const [name, { root }] = [lesson?.control ?? "", this.#room ?? this.#explorer];
     const pending = !answer && !problem && !this.#predicting && !(this.#played && lesson?.awaits === "used");
     this.#context.root.toggleAttribute("data-vv-touring", Boolean(lesson));
     ring.show(root, name, pending);
