@@ -1,0 +1,237 @@
+"""The tour: on a real dashboard, on a page with the network off, and in JupyterLab."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import vadviz
+from tests.browser import harness
+from tests.browser.accessibility import faults
+from tests.browser.screen import Screen
+from tests.browser.test_looks import CUT, SIZES, sized
+from vadviz.lessons.script import read_script
+
+STEPS = read_script().steps
+NEEDS_PYTHON = 5  # the step with VAD+
+# Whether the ring, just beyond the control's four sides, is inside every box that clips it.
+UNCLIPPED = """control => {
+  const own = control.getBoundingClientRect();
+  for (let node = control.parentElement; node.matches(".vv-app *"); node = node.parentElement) {
+    const box = node.getBoundingClientRect();
+    const room = [own.left - box.left, own.top - box.top, box.right - own.right, box.bottom - own.bottom];
+    if (getComputedStyle(node).overflow !== "visible" && Math.min(...room) < 5) return false;
+  }
+  return true;
+}"""
+
+
+class Student:
+    def __init__(self, page):
+        self.page, self.tour = page, page.get_by_role("region", name="Guided tour")
+        self.title, self.answer = self.tour.get_by_role("heading"), self.tour.locator(".vv-answer")
+        self.wanted = page.locator("[data-vv-control=wanted]")
+
+    def button(self, name):
+        return self.tour.get_by_role("button", name=name, exact=True)
+
+    def press(self, name):
+        self.button(name).click()
+
+    def at(self, number):
+        expect(self.title).to_have_text(STEPS[number - 1].title, timeout=harness.PATIENCE)
+
+    def by_keys(self, *keys):
+        self.press("Take me there")
+        expect(self.page.locator("[data-vv-control=wanted]:focus-within")).to_have_count(1)
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def reads(self, point):
+        expect(self.answer).to_contain_text(point, timeout=harness.PATIENCE)
+
+    def download(self):
+        with self.page.expect_download() as started:
+            self.press("Download answers")
+        return json.loads(started.value.path().read_bytes())
+
+
+def test_the_whole_tour_on_a_laptop(opened, host):
+    screen = opened()
+    page, student = screen.page, Student(screen.page)
+    tour, wanted = student.tour, student.wanted
+
+    def play():
+        student.by_keys("Enter")
+
+    def click():
+        wanted.click()
+
+    def paint_the_playground():
+        Screen(page, part="playground").stroke((0.1, 0.3), (0.9, 0.3), (0.9, 0.5), (0.1, 0.5))
+
+    # Each step's prediction, its action, and the point that it then makes.
+    course = {
+        1: (None, play, "It never saw the gap"),
+        2: ("too dark", lambda: screen.stroke((0.3, 0.3), (0.7, 0.7)), "zero means black"),
+        3: (None, play, "Trained with gaps"),
+        4: (None, play, "is the amortisation gap"),
+        5: (None, click, "90% range holds"),
+        6: ("VAD", click, "The Gaussian wins"),
+        7: ("KL", play, "Most of the work is fitting the pixels"),
+        8: (None, paint_the_playground, "No upright ellipse"),
+        9: ("narrower", lambda: student.by_keys("Home"), "shrinks onto one answer"),
+        10: ("No, a ghost", click, "The learned prior is a mixture"),
+        11: ("VAE", click, "leads"),
+        12: ("too dark", lambda: screen.choose("Mask", "Brightest"), "darker than those that went"),
+        13: (None, play, "Over ten seeds"),
+    }
+    assert list(course) == list(range(1, len(STEPS) + 1))
+    if host == "engine":
+        del course[NEEDS_PYTHON]
+    assert faults(page, ".vv-lobby") == []
+    screen.choose("Speed", "Full")
+    student.button("Start the tour").focus()
+    page.keyboard.press("Enter")
+    expect(student.title).to_be_focused()
+    for number, (prediction, act, point) in course.items():
+        student.at(number)
+        if prediction:
+            expect(wanted).to_have_count(0)
+            student.press(prediction)
+        expect(wanted).to_be_in_viewport(ratio=1)
+        assert wanted.evaluate(UNCLIPPED), number
+        expect(student.answer).to_be_empty()
+        height = tour.bounding_box()["height"]
+        SHOT(page, f"{host}-{number}a")
+        act()
+        student.reads(point)
+        expect(wanted).to_have_count(0)
+        SHOT(page, f"{host}-{number}b")
+        print("H", number, height, tour.bounding_box()["height"])  # or the picture would move under the hand
+        if number == 6:
+            expect(tour).to_contain_text("You predicted “VAD”, and it is “Gaussian”.")
+            expect(screen.status).to_contain_text("converged")
+            for error in screen.root.locator(".vv-error").all_inner_texts()[:3]:
+                expect(student.answer).to_contain_text(re.search(r"[\d.]+", error)[0])
+            expect(screen.root.locator(".vv-chart").first).to_be_in_viewport(ratio=0.9)
+        if number in (6, 7):
+            assert faults(page, ".vv-lobby") == []
+        student.press({6: "Go further", len(STEPS): "Finish"}.get(number, "Next"))
+
+    page.get_by_role("button", name="Back to the explorer").click()
+    expect(tour).to_contain_text(f"{len(course)} of {len(course)} done")
+    answers = student.download()
+    steps = {step["number"]: step for step in answers["steps"]}
+    assert (answers["format"], answers["version"], list(steps)) == ("vadviz-answers", 1, list(course))
+    for number, (prediction, _, point) in course.items():
+        assert steps[number]["prediction"] == prediction and point in steps[number]["explanation"]
+    assert [steps[number]["outcome"] for number in (1, 2, 6)] == [None, "too dark", "Gaussian"]
+    assert vadviz.training_lab(**steps[13]["scene"]["settings"]).close() is None
+    explorer = vadviz.explore(scene=steps[2]["scene"])
+    assert f"On your {(~explorer.observed).sum()} hidden" in steps[2]["explanation"]
+    explorer.close()
+
+
+def test_a_link_opens_a_step_and_a_reload_keeps_the_place_and_the_answers(opened):
+    screen = opened(query="lesson=2")
+    page, student = screen.page, Student(screen.page)
+    student.at(2)
+    screen.hides(0)
+    screen.stroke((0.3, 0.3), (0.7, 0.7))
+    screen.finish()
+    expect(student.answer).to_be_empty()  # until there is a prediction
+    student.press("too bright")
+    student.reads("zero means black")
+    said, hidden = student.answer.inner_text(), int(screen.gap.inner_text().split()[0])
+    screen.follows(lambda scene: "".join(scene["mask"]).count("#") == hidden)
+
+    page.reload()
+    student.at(2)
+    student.reads(said)
+    screen.hides(hidden)
+    expect(student.tour).to_contain_text("You predicted “too bright”, and it is “too dark”.")
+    student.press("Leave the tour")
+    expect(page).not_to_have_url(re.compile("lesson="))
+    expect(student.button("Continue the tour")).to_be_focused()
+    student.press("Clear answers")
+    assert student.download()["steps"][1]["prediction"] == "too bright"
+    student.press("Clear answers")
+    student.press("Clear them for good?")
+    page.reload()
+    expect(student.button("Start the tour")).to_be_visible(timeout=harness.PATIENCE)
+
+
+def test_the_bounds_terms_follow_the_play_position_and_the_maths_is_typeset(dashboard):
+    screen = dashboard(query="lesson=7")
+    student, explorer = Student(screen.page), vadviz.explore(scene=STEPS[6].scene)
+    student.at(7)
+    run = explorer.trajectory
+    explorer.close()
+    expect(screen.button("Inside")).to_have_attribute("aria-pressed", "true")
+    expect(student.tour.locator("math").first).to_have_text("q=N(μ,σ2)")
+    expect(student.tour).not_to_contain_text("$")
+    for step in (3, 1):
+        screen.pause_at(step)
+        expect(student.tour.locator(".vv-terms")).to_contain_text(f"KL {run.kl[step]:.1f}")
+        values = student.tour.locator(".vv-terms strong").all_inner_texts()
+        terms = [run.loss[step], run.reconstruction[step], run.kl[step]]
+        assert [float(value.replace(",", "")) for value in values] == pytest.approx(terms, rel=1e-3)
+
+
+def test_the_gaussian_does_not_win_while_it_is_off_screen(opened):
+    screen = opened(query="lesson=6")
+    student = Student(screen.page)
+    student.press("Gaussian")
+    student.wanted.click()
+    student.reads("The Gaussian wins")
+    screen.choose("Method of panel 3", "Mean")
+    expect(student.tour).to_contain_text("Reset brings its scene back")
+    expect(student.answer).to_be_empty()
+
+
+def test_a_link_to_a_step_that_the_page_lacks_says_so(from_disk):
+    screen = from_disk(query=f"lesson={NEEDS_PYTHON}")
+    expect(screen.alert).to_contain_text("this tour has 1, 2, 3, 4, 6")
+
+
+@pytest.mark.parametrize(("size", "theme"), [("phone", "dark"), ("tablet", "light")])
+def test_a_step_cuts_nothing(from_disk, size, theme):
+    page = sized(from_disk, size, query="lesson=7", color_scheme=theme).page
+    student = Student(page)
+    student.at(7)
+    SHOT(page, size)
+    assert student.tour.evaluate(CUT) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= SIZES[size][0]
+    assert faults(page, ".vv-lobby") == []
+
+
+def SHOT(page, name):  # TEMP
+    page.wait_for_timeout(500)
+    page.screenshot(path=f"/tmp/shots/{name}.png")
+
+
+def test_a_teachers_tour_in_jupyterlab_shows_its_text_as_text(lab, new_page):
+    address, folder = lab
+    (folder / "mine.toml").write_text(
+        'format = "vadviz-tour"\nversion = 1\ntitle = "Mine"\n[[step]]\ntitle = "<i>Mean</i>"\n'
+        'say = "a < b"\nask = "Choose Mean."\ncontrol = "baseline"\nuntil = "baseline"\n'
+        'explain = "<b>{baseline.name}</b>"\n[[step]]\ntitle = "Typo"\nsay = "a"\nask = "b"\n'
+        'control = "Basline"\nuntil = "mask"\nexplain = "c"\n'
+    )
+    harness.write_notebook(folder / "teacher.ipynb", "import vadviz\nvadviz.tour('mine.toml')")
+    page = new_page(viewport={"width": 1500, "height": 1400})
+    harness.open_in_lab(page, address, "teacher.ipynb")
+    harness.run_cell(page, 0)
+    screen, student = Screen(page), Student(page)
+    expect(student.title).to_have_text("<i>Mean</i>")
+    student.press("Take me there")
+    expect(screen.root.get_by_label("Method of panel 3", exact=True)).to_be_focused()
+    screen.choose("Method of panel 3", "Mean")
+    expect(student.answer).to_have_text("<b>Mean</b>")
+    student.press("Next")
+    expect(student.tour).to_contain_text("No control here is called “Basline”.")
+    student.press("Leave the tour")
+    page.get_by_role("button", name="Latent playground").click()
+    expect(Screen(page, part="playground").status).to_contain_text("at rest")
