@@ -96,6 +96,12 @@ def test_lab_keeps_edits_and_restores_what_was_deleted(tmp_path):
     assert (tmp_path / "dashboard.ipynb").exists()
 
 
+def test_lab_hands_out_the_homework_without_its_solution(tmp_path):
+    copy_notebooks(tmp_path)
+    (homework,) = tmp_path.rglob("homework*")
+    assert 'raise NotImplementedError"' in homework.read_text("utf-8")
+
+
 def test_train_and_evaluate_take_a_folder_of_images(blobs, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "images").mkdir()
