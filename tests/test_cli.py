@@ -60,6 +60,7 @@ def test_a_mistake_is_one_line_that_names_it(arguments, capsys):
         ["--linger", "-1"],
         ["--host", ""],
         ["--prefix", "a b"],
+        ["--frame-origin", "https://course.example", "--frame-origin", "*"],
         ["--token", "short"],
         ["--token", "has a space"],
         ["--token", "long-enough", "--no-token"],

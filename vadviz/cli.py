@@ -167,6 +167,13 @@ def _parser() -> argparse.ArgumentParser:
     serve("--token", type=_token, help="what visitors need; default: a new one, or none on loopback")
     serve("--no-token", action="store_true", help="let in anyone who can connect")
     serve(
+        "--frame-origin",
+        action="append",
+        dest="frame_origins",
+        metavar="SITE",
+        help="let this site, such as https://course.example, show the dashboard in a frame; repeat for more",
+    )
+    serve(
         "--visitors",
         type=int,
         metavar="N",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -16,6 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 
 TOKEN = "vadviz-test"
 PATIENCE = 120_000  # ms; importing torch on a busy machine is slow
+LOOPBACK = re.compile(r"127\.0\.0\.1|.+\.example")  # to the browser of `chromium`
 expect.set_options(timeout=30_000)
 
 
@@ -51,10 +53,17 @@ def server(arguments, folder, env=None, python=sys.executable, quiet=("--no-brow
     offline = {"LabApp": {"extension_manager": "readonly", "news_url": None}}
     offline["LabApp"]["check_for_updates_class"] = "jupyterlab.NeverCheckForUpdate"
     (folder / "config" / "jupyter_lab_config.json").write_text(json.dumps(offline))
+    with listening([python, "-m", *arguments, *quiet, "--port", port], port, folder, env) as process:
+        yield f"http://127.0.0.1:{port}", process
+
+
+@contextmanager
+def listening(command, port, folder, env=None):
+    """Yields the command's process once the port is open, and ends it with all that it has started."""
     log = folder / f"server-{port}.log"
     with log.open("w") as output:
-        command = [python, "-m", *map(str, arguments), *quiet, "--port", str(port)]
-        process = psutil.Popen(command, cwd=folder, env=env, stdout=output, stderr=subprocess.STDOUT)
+        words = list(map(str, command))
+        process = psutil.Popen(words, cwd=folder, env=env, stdout=output, stderr=subprocess.STDOUT)
     try:
         deadline = time.monotonic() + PATIENCE / 1000
         while True:
@@ -63,7 +72,7 @@ def server(arguments, folder, env=None, python=sys.executable, quiet=("--no-brow
                 if probe.connect_ex(("127.0.0.1", port)) == 0:
                     break
             time.sleep(0.2)
-        yield f"http://127.0.0.1:{port}", process
+        yield process
     finally:
         with suppress(psutil.NoSuchProcess):
             family = [process, *process.children(recursive=True)]
@@ -91,8 +100,8 @@ def chromium():
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     assert path, "The browser tests need Chromium on PATH: apt install chromium"
     with sync_playwright() as playwright:
-        # No name resolves, so neither the page nor the browser itself can reach outside.
-        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        # Names under .example lead to loopback. No other resolves, so nothing can reach outside.
+        offline = "--host-resolver-rules=MAP *.example 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         browser = playwright.chromium.launch(executable_path=path, args=[offline, "--disable-gpu"])
         yield browser
         browser.close()
@@ -111,7 +120,7 @@ def watched_page(browser, **options):
 
     def on_request(request):
         address = urlsplit(request.url)
-        if address.scheme in ("http", "https") and address.hostname != "127.0.0.1":
+        if address.scheme in ("http", "https") and not LOOPBACK.fullmatch(address.hostname):
             faults.append(f"outside request: {request.url}")
 
     page.on("console", on_console)

@@ -1,6 +1,13 @@
 """What must work wherever the view is shown."""
 
+import re
+
+import numpy as np
+import pytest
 from playwright.sync_api import expect
+
+import vadviz
+from vadviz.explorer import links
 
 
 def main_job(screen):
@@ -37,3 +44,18 @@ def main_job(screen):
     screen.hides(392)
     screen.finish()
     expect(screen.alert).to_be_empty()
+
+
+def paint_and_check(screen, fashion, *points):
+    """One stroke on the first garment, whose fill must be the library's. Returns the gap's caption."""
+    screen.clear()
+    screen.stroke(*points)
+    expect(screen.gap).not_to_have_text(re.compile("^0 of"))
+    screen.finish()
+    screen.follows(lambda scene: screen.gap.inner_text().startswith(f"{''.join(scene['mask']).count('#')} "))
+    observed = np.array([list(line) for line in links.from_query(screen.page.url)["mask"]]) != "#"
+    table = vadviz.compare(fashion, fashion.samples.items[:1], observed, methods=["vad", "vae"])
+    assert screen.gap_errors()[:2] == pytest.approx(
+        [table.errors["vad"][0], table.errors["vae"][0]], rel=0.05
+    )
+    return screen.gap.inner_text()

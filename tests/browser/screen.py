@@ -119,11 +119,11 @@ class Screen:
 
     def stroke(self, first, *rest):
         places = [self.at(*point) for point in (first, *rest)]
-        self.page.mouse.move(*places[0])
-        self.page.mouse.down()
+        self.root.page.mouse.move(*places[0])
+        self.root.page.mouse.down()
         for place in places[1:]:
-            self.page.mouse.move(*place)
-        self.page.mouse.up()
+            self.root.page.mouse.move(*place)
+        self.root.page.mouse.up()
 
     def clear(self):
         self.press("Clear")

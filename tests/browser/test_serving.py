@@ -24,6 +24,12 @@ if __name__ == "__main__":
     from vadviz.cli import main
     main()
 """
+# As on a busy machine: the widget arrives while ipywidgets sleeps, and it wakes after its two seconds.
+OVERSLEEP = """
+const wait = setTimeout;
+window.setTimeout = (wake, ms, ...rest) =>
+  wait(wake, ms === 100 && new Error().stack.includes("get_model") ? 4000 : ms, ...rest);
+"""
 
 
 @pytest.fixture(scope="module")
@@ -125,6 +131,13 @@ def test_a_kernel_that_dies_before_its_browser_connects_is_not_an_empty_page(ser
         page.get_by_role("button", name="Reload").click()
         Screen(page).reaches(3)
         page.goto("about:blank")
+
+
+def test_a_widget_that_arrives_as_ipywidgets_gives_up_is_shown(voila, new_page):
+    page = new_page()
+    page.add_init_script(OVERSLEEP)
+    page.goto(voila)
+    Screen(page).reaches(3)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts the sockets in /proc")

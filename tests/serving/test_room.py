@@ -45,3 +45,22 @@ def test_windows_has_only_the_places_that_select_can_watch(monkeypatch, limit, v
 def test_a_prefix_is_a_plain_path(prefix):
     with pytest.raises(ValueError, match="--prefix"):
         Room(prefix=prefix)
+
+
+def test_a_framing_site_is_named_as_a_browser_shows_it():
+    Room(frame_origins=["https://Course.example/", "http://localhost:8000", "http://192.0.2.7:65535"])
+
+
+@pytest.mark.parametrize(
+    "origin",
+    [
+        *("", "*", "https:", "https://", "'self'", "course.example", "file:///", "ftp://course.example"),
+        *("https://*.example", "https://course.example:*", "https://course.example:65536", "http://a..b"),
+        *("https://course.example/week-3", "https://course.example?a", "https://ada@course.example"),
+        *("https://a.example https://b.example", "https://a.example,https://b.example", "http://[::1]"),
+        *("https://a.example; script-src *", "https://a.example\n", "https://école.example"),
+    ],
+)
+def test_a_framing_site_is_one_site_and_no_more(origin):
+    with pytest.raises(ValueError, match=r"--frame-origin must be one site.*; got"):
+        Room(frame_origins=["https://course.example", origin])

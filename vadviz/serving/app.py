@@ -50,8 +50,11 @@ class Server(Voila):
     def init_settings(self) -> dict[str, Any]:
         settings = super().init_settings()
         self.kernel_manager.allowed_message_types = MESSAGES
+        if origins := [origin.removesuffix("/") for origin in self.room.frame_origins]:
+            settings["headers"] = {"Content-Security-Policy": f"frame-ancestors 'self' {' '.join(origins)}"}
         return {
             **settings,
+            "frame_origins": origins,
             # A proxy or a rebound domain name can bring the world to loopback. That too must be asked for.
             "allow_remote_access": bool(self.token) or self.room.token is not None,
             # Jupyter's error page fails to render under Voila.
@@ -67,6 +70,7 @@ class Server(Voila):
         voila = [(path.removeprefix(base), *rest) for path, *rest in super().init_handlers()]
         own = [
             ("", handlers.Page),
+            ("own-tab", handlers.OwnTab),
             ("api/places", handlers.Places),
             ("voila/api/shutdown/(?P<kernel_id>[^/]+)", handlers.Leave),
             (r"voila/templates/(vadviz/static/\w[\w.-]*)", TemplateStaticFileHandler),

@@ -1,11 +1,13 @@
 """The dashboard's own routes: its page, with the door and the waiting room before it, and leaving."""
 
 from http import HTTPStatus
+from http.cookies import SimpleCookie
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from jupyter_server.auth.decorator import allow_unauthenticated, authorized
 from jupyter_server.base.handlers import APIHandler, JupyterHandler
+from tornado.escape import native_str
 from tornado.web import HTTPError, authenticated
 
 from vadviz.serving.kernels import Kernels, KernelsKeepDying
@@ -36,6 +38,7 @@ class Page(_Notices):
     async def get(self) -> None:
         self.set_header("Cache-Control", "no-store")
         self.set_header("Referrer-Policy", "same-origin")
+        self.xsrf_token  # noqa: B018 (sets the cookie that the page needs to say that it has closed)
         fields = parse_qsl(self.request.query, keep_blank_values=True)
         link = [(name, value) for name, value in fields if name != "token"]
         if not self.current_user:
@@ -45,12 +48,23 @@ class Page(_Notices):
         else:
             await self._admit()
 
+    def set_cookie(self, name: str, value: str | bytes, *args: Any, **options: Any) -> None:
+        """In another site's frame, a browser keeps only a partitioned cookie, which no third site can use.
+
+        It must be Secure too. Browsers send Sec-Fetch-Dest just where they take those: HTTPS and loopback.
+        """
+        if not (self.settings["frame_origins"] and self.request.headers.get("Sec-Fetch-Dest") == "iframe"):
+            return super().set_cookie(name, value, *args, **options)
+        cookie = SimpleCookie({name: native_str(value)})[name]
+        cookie.update({key: options[key] for key in ("path", "httponly") if key in options})
+        # Python's cookies know Partitioned only from 3.14.
+        self.add_header("Set-Cookie", f"{cookie.OutputString()}; Secure; SameSite=None; Partitioned")
+
     def on_connection_close(self) -> None:
         self.gone = True
 
     async def _admit(self) -> None:
         kernels = self.kernel_manager
-        self.xsrf_token  # noqa: B018 (sets the cookie that the page needs to say that it has closed)
         try:
             place = await kernels.admit(self.current_user.username, self.request.query, self._begin)
         except KernelsKeepDying:
@@ -74,6 +88,14 @@ class Page(_Notices):
             self.begun = start
             self.write(start)
             self.flush()
+
+
+class OwnTab(_Notices):
+    """Where the page goes if it is in a frame that keeps no cookies."""
+
+    @allow_unauthenticated
+    def get(self) -> None:
+        self.notice("own-tab", 200, query=self.request.query)
 
 
 class Missing(_Notices):

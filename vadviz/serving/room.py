@@ -21,6 +21,8 @@ SOCKETS_PER_WARM_KERNEL = 4
 SPARE_SOCKETS = 32  # for pages that are loading or waiting
 FIRST_PORT = 8866
 LOOPBACK = "127.0.0.1"
+# One site and no more. In a Content-Security-Policy, a star, a space or a semicolon would let in others.
+ORIGIN = re.compile(r"https?://[a-z\d-]+(\.[a-z\d-]+)*(:(?P<port>[1-9]\d{0,4}))?/?", re.ASCII | re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Room:
     pool: int = 2
     visitors: int = 40
     linger: int = 60  # seconds that a kernel outlives its connection
+    frame_origins: Sequence[str] = ()  # the sites that may show the dashboard in a frame
 
     def __post_init__(self) -> None:
         check_count("--visitors", self.visitors, 1, MOST_VISITORS)
@@ -51,6 +54,12 @@ class Room:
                 f"--token must be 8 to 200 letters, digits and . _ ~ -; got {len(self.token)} characters"
                 f"{', not all of those' if 8 <= len(self.token) <= 200 else ''}."
             )
+        for origin in self.frame_origins:
+            if not (parts := ORIGIN.fullmatch(origin)) or int(parts["port"] or 0) > 65535:
+                raise ValueError(
+                    f"--frame-origin must be one site with no path or wildcard, such as "
+                    f"https://course.example or http://localhost:8000; got {origin!r}. Repeat it for more."
+                )
 
     @property
     def places(self) -> int:

@@ -71,12 +71,23 @@ function watch(kernel) {
   }, BEAT);
 }
 
+/**
+ * ipywidgets 8.1.9 polls for a widget for two seconds. One that arrives after the last look is "not found"
+ * for good, unless the manager is still restoring. So it is made to look again.
+ * @param {any} manager
+ */
+function keepLooking(manager) {
+  Object.defineProperty(manager, "restoredStatus", { value: false });
+  setInterval(() => manager.restored.emit(), 1000);
+}
+
 const starting = setInterval(() => {
   const app = /** @type {any} */ (window).jupyterapp;
   if (!app) return;
   clearInterval(starting);
-  if (app.widgetManager) watch(app.widgetManager.kernel);
-  else show("ended");
+  if (!app.widgetManager) return show("ended");
+  keepLooking(app.widgetManager);
+  watch(app.widgetManager.kernel);
 }, 100);
 
 export {};
