@@ -9,7 +9,9 @@ from vadviz.cli import main
 from vadviz.serving.lab import copy_notebooks
 
 
-@pytest.mark.parametrize("command", ["serve", "lab", "train", "evaluate", "reproduce", "export", "impute"])
+@pytest.mark.parametrize(
+    "command", ["serve", "lab", "train", "evaluate", "reproduce", "export", "site", "impute"]
+)
 def test_help_has_an_example(command, capsys):
     with pytest.raises(SystemExit, match="0"):
         main([command, "--help"])

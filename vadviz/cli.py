@@ -2,10 +2,12 @@
 
 import argparse
 import io
+import logging
 import re
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 from typing import NoReturn
@@ -55,8 +57,28 @@ def _lab(args: argparse.Namespace) -> None:
 def _export(args: argparse.Namespace) -> None:
     from vadviz.page import export
 
-    page = export(**vars(args))
+    with _showing_logs():
+        page = export(**vars(args))
     print(f"Wrote {args.out}, {page.stat().st_size / 1e6:.1f} MB. Open it in a browser: it needs no server.")
+
+
+def _site(args: argparse.Namespace) -> None:
+    from vadviz.page import export_site
+
+    with _showing_logs():
+        index = export_site(args.folder, args.bundles or None, tour=args.tour)
+    print(f"Wrote the site. Open {index} in a browser, or copy the folder to any static host.")
+
+
+@contextmanager
+def _showing_logs() -> Iterator[None]:
+    handler, logger = logging.StreamHandler(), logging.getLogger("vadviz")
+    handler.setFormatter(logging.Formatter("vadviz: %(message)s"))
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
 
 
 def _impute(args: argparse.Namespace) -> None:
@@ -201,6 +223,14 @@ def _parser() -> argparse.ArgumentParser:
     export("--scene", type=_path, metavar="FILE", help="a saved scene to open on")
     export("--embed", action="store_true", help="open in a compact view, for slides and course sites")
     export("--overwrite", action="store_true", help="replace a file that is already there")
+    site = command("site", _site, "write a static site with every data set and the lessons", "my-site")
+    site(
+        "folder", type=_path, metavar="FOLDER", help="where to write it; your own files there are left alone"
+    )
+    site("bundles", nargs="*", metavar="BUNDLE", help="names or folders; default: the shipped ones")
+    for add in (export, site):
+        add("--tour", type=_path, metavar="FILE", help="your own guided tour; default: the shipped one")
+        add("--no-tour", dest="tour", action="store_const", const=False, help="carry no tour")
 
     impute = command("impute", _impute, "fill the gaps in your own files", "survey.csv -o filled.csv")
     impute(

@@ -2,6 +2,7 @@
 
 import { stdin } from "node:process";
 import { createInterface } from "node:readline";
+import { fact, written } from "../../vadviz/web/engine/facts.js";
 import { host } from "../../vadviz/web/engine/host.js";
 import { Method } from "../../vadviz/web/engine/methods.js";
 import { place } from "../../vadviz/web/engine/pose.js";
@@ -29,6 +30,15 @@ function inside(contents) {
       const [[last, ...others], [{ steps, ending }]] = [tracks.map(({ steps }) => steps.at(-1)), tracks];
       return { ...rest, last, others, ending, losses: steps.map(({ loss }) => loss) };
     },
+
+    /** Of a whole run on the given noise. */
+    facts({ saved, noise, names }) {
+      const draws = revive(noise).values();
+      const run = new Run(saved, scenes, methods, () => () => draws.next().value);
+      run.batch([], Infinity, 0);
+      return names.map((name) => fact(name, run, new Map()));
+    },
+    written: ({ values, format }) => values.map((value) => written(value, format)),
 
     place({ face, decoded }) {
       const { x, restore } = place(revive(face), contents.shape);

@@ -11,11 +11,11 @@ import playwright
 import torch
 
 from vadviz.explorer import snapshot
+from vadviz.explorer.catalog import OWN
 from vadviz.explorer.run import Run
 from vadviz.explorer.scene import Scene
 from vadviz.explorer.wire import pack
-from vadviz.page import models
-from vadviz.page.contents import contents
+from vadviz.page.document import Page
 
 NODE = shutil.which("node") or Path(playwright.__file__).parent / "driver" / "node"
 EARLY = 20  # steps
@@ -26,8 +26,10 @@ class Refused(Exception):
 
 
 class Engine:
-    def __init__(self, bundle, methods=None):
-        given = contents(bundle, models.choose(bundle, methods))
+    def __init__(self, bundle, methods=None, script=None):
+        page = Page(bundle, methods)
+        page.carry(script, OWN, shipped=False)
+        given = page.contents
         self.bundle, self.kind, self.dataset = bundle, bundle.kind, given["world"]["dataset"]
         command = [NODE, Path(__file__).with_name("drive.js")]
         self._node = subprocess.Popen(
@@ -71,11 +73,11 @@ class Engine:
         """The page's run, and Python's."""
         saved = self.written(saved)
         python = Run(self.in_python(saved)).finish()
-        page = self.ask("run", "inside", saved=self.draft(saved)["saved"], noise=pack(_noise(python)))
+        page = self.ask("run", "inside", saved=self.draft(saved)["saved"], noise=pack(noise_of(python)))
         return page, python
 
 
-def _noise(run):
+def noise_of(run):
     """The draws of a run in their order: its start, every other step's, and those for the encoder's bound."""
     generator, size = torch.Generator().manual_seed(run.options.seed), run.model.architecture.latent_size
     steps = len(run.answers(0)) if run.from_encoder else run.options.max_steps + 1

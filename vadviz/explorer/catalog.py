@@ -38,7 +38,7 @@ class Catalog:
         self.served, self._device = served, resolve_device(device)
         self.sources: dict[str, BundleOrName]
         if isinstance(bundle, Mapping | list | tuple):
-            self.sources = _named(bundle)
+            self.sources = named(bundle)
             self.first = next(iter(self.sources))
         elif isinstance(bundle, str) and bundle in shipped:
             self.first, self.sources = bundle, {name: name for name in shipped}
@@ -87,7 +87,7 @@ class Catalog:
         return bundle
 
 
-def _named(bundles: Sequence[BundleOrName] | Mapping[str, BundleOrName]) -> dict[str, BundleOrName]:
+def named(bundles: Sequence[BundleOrName] | Mapping[str, BundleOrName]) -> dict[str, BundleOrName]:
     """In a list, a bundle goes by its shipped name, its folder's or its title, with a number if repeated."""
     if not bundles:
         raise ValueError("No bundle is offered. Pass at least one.")

@@ -1,8 +1,10 @@
 """A page's one file: the markup, styles, scripts and contents together."""
 
 import json
+import logging
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext, suppress
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -11,15 +13,20 @@ from typing import Any
 
 from vadviz import __version__
 from vadviz.bundle import Bundle, load, locate
+from vadviz.checks import counted
 from vadviz.device import torch_defaults
 from vadviz.explorer import assets, links
 from vadviz.explorer.catalog import OWN, BundleOrName
 from vadviz.explorer.scene import display_of
 from vadviz.lessons.landscape import shipped_landscape
+from vadviz.lessons.script import Script, read_script
 from vadviz.page import models, prose
 from vadviz.page.contents import contents
 from vadviz.page.scenes import Scenes
+from vadviz.page.tour import PageTour, Stop, fit
 from vadviz.writing import check_writable, replace_file
+
+TourFile = str | PathLike[str] | bool | None
 
 
 def export(
@@ -29,6 +36,7 @@ def export(
     overwrite: bool = False,
     methods: Sequence[str] | None = None,
     scene: Mapping[str, Any] | str | PathLike[str] | None = None,
+    tour: TourFile = None,
     embed: bool = False,
 ) -> Path:
     """Write the explorer and its lessons as a page that runs in any browser, with no server.
@@ -36,7 +44,8 @@ def export(
     `bundle` is a shipped name, a folder or a `Bundle`. `methods` chooses what the page carries, from the
     paper's pairs and the baselines. Whoever has the page has their weights and the bundle's sample items.
     `scene` is what it opens on: a saved scene's file, or a dict with any of the keys of `explorer.scene`.
-    With `embed`, it opens in a compact view for slides and course sites. Returns the page's path.
+    `tour` is a tour's file, or False for none. Without it, the page has the shipped tour if that suits the
+    bundle. With `embed`, it opens in a compact view for slides and course sites. Returns the page's path.
     """
     if not isinstance(out, str | PathLike):
         raise ValueError(f"out must be a file's path, such as 'page.html'; got {type(out).__name__}.")
@@ -46,17 +55,39 @@ def export(
         raise ValueError(f"embed must be True or False; got {embed!r:.60}.")
     file = Path(out).expanduser()
     _check_target(file, overwrite)
+    script = script_of(tour)
     with torch_defaults():
         page = Page(bundle, methods)
         if left := [name for name in methods or () if name not in page.carried]:
             warnings.warn(f"A page cannot run {', '.join(left)}, so it has only the rest.", stacklevel=2)
         if scene is not None and (notice := page.open_on(scene)):
             warnings.warn(notice, stacklevel=2)
+        page.carry(script, OWN, shipped=not isinstance(tour, str | PathLike))
+        report(page.tour.omitted, tour)
         content = page.render(embed=embed)
     _check_target(file, overwrite)  # a file may have appeared meanwhile
     file.parent.mkdir(parents=True, exist_ok=True)
     replace_file(file, content)
     return file
+
+
+def script_of(tour: TourFile) -> Script | None:
+    if isinstance(tour, bool):
+        return read_script() if tour else None
+    return read_script(tour)
+
+
+def report(omitted: Sequence[Stop], tour: TourFile) -> None:
+    """What the shipped tour loses is only logged, since the caller has done nothing that they should mend."""
+    if not omitted:
+        return
+    message = " ".join(
+        [f"A page cannot run {counted(len(omitted), 'step')} of the tour.", *map(str, omitted)]
+    )
+    if isinstance(tour, str | PathLike):
+        warnings.warn(message, stacklevel=3)
+    else:
+        logging.getLogger("vadviz").warning(message)
 
 
 class Page:
@@ -69,6 +100,7 @@ class Page:
         self.contents = contents(self.bundle, self.carried)
         folder = [] if isinstance(source, Bundle) else [locate(source).resolve().name]
         self.scenes = Scenes(self.bundle, self.contents["world"], [name, *folder])
+        self.tour = PageTour()
 
     def open_on(self, scene: Any) -> str:
         """Returns what its author should know, such as that it was saved with other weights."""
@@ -76,13 +108,23 @@ class Page:
         self.contents["scene"] = self.scenes.written(draft)
         return draft.notice
 
-    def render(self, *, embed: bool = False) -> bytes:
+    def carry(self, script: Script | None, default: str, *, shipped: bool) -> None:
+        """Steps that name no data set are about `default`. The shipped tour goes only where it suits."""
+        with suppress(ValueError) if shipped else nullcontext():
+            tour = fit(script, self.scenes, default) if script else PageTour()
+            self.tour = tour if tour.lessons or not shipped else PageTour()
+        if self.tour.lessons:
+            self.contents["tour"] = self.tour.contents(self.scenes)
+
+    def render(self, *, embed: bool = False, home: str = "") -> bytes:
         bundle, carried, gallery = self.bundle, self.carried, self.contents["world"]["gallery"]
         text = Template(assets.text("page.html")).substitute(
             version=__version__,
             title=escape(bundle.title),
             view="compact" if embed else "full",
+            home=f'<a href="{home}">All pages</a>' if home else "",
             absent=prose.absent(bundle, carried),
+            steps=prose.steps(self.tour.omitted),
             verdict=prose.verdict(bundle, carried),
             scores=prose.scores(bundle, carried),
             samples=escape(f"{gallery['note'] or 'Sample items'}: {gallery['count']} are in this page."),

@@ -9,6 +9,7 @@ import numpy as np
 
 from vadviz.bundle import Bundle
 from vadviz.bundle.card import training_gaps
+from vadviz.page.tour import Stop
 
 Errors = dict[str, float]  # of each method, under one mask
 
@@ -16,9 +17,12 @@ Errors = dict[str, float]  # of each method, under one mask
 def absent(bundle: Bundle, carried: Collection[str]) -> str:
     left = [name for name in bundle.methods if name not in carried]
     methods = f"the method{'s' * (len(left) > 1)} {', '.join(left)}, " if left else ""
-    return escape(
-        f"This page leaves out {methods}the Uncertainty view, several searches, mask files and the tour."
-    )
+    return escape(f"This page leaves out {methods}the Uncertainty view, several searches and mask files.")
+
+
+def steps(omitted: Collection[Stop]) -> str:
+    items = "".join(f"<li>{escape(str(stop))}</li>" for stop in omitted)
+    return f"<p>These steps of the tour do not run here:</p><ul>{items}</ul>" if items else ""
 
 
 def verdict(bundle: Bundle, carried: Collection[str]) -> str:

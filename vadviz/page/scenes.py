@@ -15,6 +15,7 @@ from vadviz.explorer.wire import Reply
 from vadviz.methods.inference import MAX_STEPS
 
 UNCERTAINTY = "the Uncertainty view"
+SEARCHES = "searches under a learned prior or several at once"
 
 
 class Scenes:
@@ -56,7 +57,7 @@ class Scenes:
         plain = all(entry.options.plain for entry in lineup.entries)
         return [
             *self.absent(methods),
-            *([] if plain else ["searches under a learned prior or several at once"]),
+            *([] if plain else [SEARCHES]),
             *([UNCERTAINTY] if scene.view == "uncertainty" else []),
         ]
 

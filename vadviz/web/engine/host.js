@@ -11,6 +11,7 @@ import { Run, progress } from "./run.js";
 import { samples as drawn } from "./samples.js";
 import { Scenes, sample } from "./scenes.js";
 import { surveys } from "./survey.js";
+import { tour } from "./tour.js";
 import { readUpload } from "./uploads.js";
 
 const SLICE = 12; // ms of optimising for one reply, and so the longest that a stroke waits
@@ -19,21 +20,16 @@ const SLICE = 12; // ms of optimising for one reply, and so the longest that a s
 
 /** @type {(contents: Contents) => Record<string, Requests>} By part. */
 export function host(contents) {
-  const { dataset } = contents.world;
+  const { world, models, bounded } = contents;
   const parts = {
-    explorer: { datasets: [[dataset, dataset]], can: ["many", "inside", "samples"], linked: true },
+    explorer: {
+      datasets: [[world.dataset, world.dataset]],
+      can: ["many", "inside", "samples"],
+      linked: true,
+    },
+    tour: contents.tour?.opening,
     playground: {},
   };
-  return {
-    "": { hello: () => ({ parts, watched: false }) },
-    explorer: explorer(contents),
-    playground: playground(contents),
-  };
-}
-
-/** @type {(contents: Contents) => Requests} */
-function explorer(contents) {
-  const { world, samples, models, bounded, shape } = contents;
   const scenes = new Scenes(contents);
   const methods = Object.fromEntries(
     Object.entries(models).map(([name, weights]) => [name, new Method(weights, bounded)]),
@@ -43,10 +39,23 @@ function explorer(contents) {
 
   /** @param {Saved} saved */
   function runOf(saved) {
-    const key = JSON.stringify(saved);
+    const key = JSON.stringify({ ...saved, view: undefined });
     if (latest?.key !== key) latest = { key, run: new Run(saved, scenes, methods) };
     return latest.run;
   }
+
+  return {
+    "": { hello: () => ({ parts, watched: false }) },
+    explorer: explorer(scenes, methods, runOf),
+    tour: contents.tour ? tour(contents.tour, scenes, methods, runOf) : {},
+    playground: playground(contents),
+  };
+}
+
+/** @type {(scenes: Scenes, methods: Record<string, Method>, runOf: (saved: Saved) => Run) => Requests} */
+function explorer(scenes, methods, runOf) {
+  const { contents } = scenes;
+  const { world, samples, shape } = contents;
 
   /**
    * A face that cannot be filled keeps its gaps.

@@ -34,7 +34,7 @@ export class Run {
   /** @type {Ongoing[]} */
   #tracks;
   /** @type {Batch["bounds"]} */
-  #bounds;
+  bounds;
   #message;
   #score;
   #encoderLosses;
@@ -53,6 +53,8 @@ export class Run {
     const { x, restore, doubt } = encode(shown, shape);
     const panels = (this.panels = scenes.panels(saved));
     this.x = x;
+    this.observed = observed;
+    this.truth = saved.dragged ? shown : item;
     this.restore = restore;
     this.methods = panels.map(({ method }) => methods[method]);
     const [lead, sources] = [
@@ -62,7 +64,7 @@ export class Run {
     this.#message = doubt && !saved.dragged ? `${name} ${doubt}.` : "";
     this.#score = (/** @type {Float64Array} */ output) => {
       const decoded = new Float32Array(restore(output));
-      return { decoded, ...errors(decoded, saved.dragged ? shown : item, observed, shape) };
+      return { decoded, ...errors(decoded, this.truth, observed, shape) };
     };
     this.#tracks = panels.map((panel, at) => {
       const source = progress(
@@ -97,7 +99,12 @@ export class Run {
       ending,
       message,
     }));
-    return { tracks, message: this.#message, bounds: this.#bounds };
+    return { tracks, message: this.#message, bounds: this.bounds };
+  }
+
+  /** As far as they are computed. @param {number} panel */
+  steps(panel) {
+    return this.#tracks[panel].steps;
   }
 
   /** A search's steps from `first` on, as far as they are computed. @type {(panel: number, first: number) => Moment[]} */
@@ -123,6 +130,6 @@ export class Run {
     if (!ending || !this.#encoderLosses || track !== this.#tracks[0]) return;
     const last = steps.slice(-Math.min(LAST_STEPS, Math.floor(steps.length / 4) + 1));
     const [encoder, unshocked] = this.#encoderLosses(decoded);
-    this.#bounds = [encoder, mean(last.map((step) => Number(step.loss))), unshocked];
+    this.bounds = [encoder, mean(last.map((step) => Number(step.loss))), unshocked];
   }
 }

@@ -4,6 +4,7 @@ import type { Overview } from "../inside";
 import type {
   Figure,
   Ground,
+  Hello,
   LatentMap,
   Layer,
   Objective,
@@ -46,10 +47,31 @@ export interface ShapeModel {
   eyes: number[] | null;
 }
 
+/** A step of the tour, as page/tour.py writes it. */
+export interface Lesson {
+  number: number;
+  scene: Saved;
+  reach: Record<string, string | number>; // its action is done when the scene has these values,
+  changes: string[]; // or else when one of these keys has changed, or else when the view says so
+  keep: string[]; // methods that must stay on screen
+  sees: string[]; // the facts that come from the view
+  methods: string[]; // that its facts name
+  formats: Record<string, string>; // of all its facts, as Python spells them
+  explain: string;
+  cases: { less: (string | number)[]; say: string; right: string }[];
+}
+
+export interface Tour {
+  opening: Hello["parts"]["tour"];
+  lessons: Lesson[];
+  problems: { astray: string; noGap: string };
+}
+
 export interface Contents {
   world: World;
   mask: Saved["mask"]; // the opening one
   scene?: Saved; // to open on, in place of the default
+  tour?: Tour;
   parts: Record<string, number[]>;
   samples: Samples;
   bounded: boolean;
