@@ -9,7 +9,7 @@ import pytest
 from vadviz.datasets import fashion
 from vadviz.paths import data_folder
 
-LEFT_OUT = ("tests/browser", "tests/engine", "tests/notebooks", "tests/serving")
+LEFT_OUT = ("tests/browser", "tests/engine", "tests/lab", "tests/notebooks", "tests/serving")
 _scratch = tempfile.TemporaryDirectory(prefix="vadviz-tests-")
 os.environ |= {"VADVIZ_PRESET": "tiny", "VADVIZ_RESULTS": _scratch.name, "XDG_CACHE_HOME": _scratch.name}
 

@@ -79,13 +79,14 @@ def test_the_whole_tour_on_a_laptop(opened, host):
         4: (None, play, "is the amortisation gap"),
         5: (None, click, "90% range holds"),
         6: ("VAD", click, "The Gaussian wins"),
-        7: ("KL", play, "Most of the work is fitting the pixels"),
+        7: ("KL", play, "The work is in fitting the pixels"),
         8: (None, paint_the_playground, "No upright ellipse"),
         9: ("narrower", lambda: student.by_keys("Home"), "shrinks onto one answer"),
         10: ("No, a ghost", click, "The learned prior is a mixture"),
         11: ("VAE", click, "leads"),
         12: ("too dark", lambda: screen.choose("Mask", "Brightest"), "darker than those that went"),
-        13: (None, play, "Over ten seeds"),
+        13: ("Yes", play, "A decoder can bend"),
+        14: ("VAD", play, "only as well as it has practised"),
     }
     assert list(course) == list(range(1, len(STEPS) + 1))
     if host == "engine":

@@ -45,6 +45,6 @@ export function verdict(seeds, measure) {
     errors,
     duels,
     best,
-    headline: best.length > 1 ? `${labels}: too close to call` : `${labels} wins`,
+    headline: best.length > 1 ? `${labels}: no clear winner` : `${labels} wins`,
   };
 }

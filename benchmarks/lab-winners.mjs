@@ -1,0 +1,34 @@
+/**
+ * The training lab's verdicts, on its own ten seeds and on ten others: `node benchmarks/lab-winners.mjs`.
+ * Each error is a mean over the first ten.
+ */
+
+import { DEFAULTS } from "../vadviz/web/lab/settings.js";
+import { run } from "../vadviz/web/lab/training.js";
+import { NAMES, SEEDS, spell, verdict } from "../vadviz/web/lab/verdict.js";
+
+const RATES = [
+  [0.3, 0.5],
+  [0, 0.5],
+  [0.1, 0.1],
+  [0.5, 0.5],
+  [0.9, 0.9],
+];
+const RUNS = [
+  ...RATES.map(([train_missing, test_missing]) => ({ train_missing, test_missing })),
+  ...["line", "wave", "ring", "twist", "helix"].map((data) => ({ data })),
+];
+
+function judge(settings) {
+  const seeds = [...run(settings)].flatMap(({ scores }) => scores ?? []);
+  return verdict(seeds, "gaps");
+}
+
+console.log(["data", "missing in training", "in test", ...NAMES, "verdict", "on ten others"].join(" | "));
+for (const changes of RUNS) {
+  const settings = { ...DEFAULTS, ...changes };
+  const [own, other] = [0, SEEDS].map((seed) => judge({ ...settings, seed }));
+  const named = [settings.data, settings.train_missing, settings.test_missing];
+  const errors = NAMES.map((name) => spell(own.errors[name]));
+  console.log([...named, ...errors, own.headline, other.headline].join(" | "));
+}
