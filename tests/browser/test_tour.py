@@ -110,7 +110,7 @@ def test_the_whole_tour_on_a_laptop(opened, host):
         student.reads(point)
         expect(wanted).to_have_count(0)
         SHOT(page, f"{host}-{number}b")
-        print("H", number, height, tour.bounding_box()["height"])  # or the picture would move under the hand
+        assert tour.bounding_box()["height"] == height, number  # or the picture would move under the hand
         if number == 6:
             expect(tour).to_contain_text("You predicted “VAD”, and it is “Gaussian”.")
             expect(screen.status).to_contain_text("converged")

@@ -7,8 +7,8 @@ import pytest
 
 from tests.lessons.conftest import HEAD
 from vadviz.lessons import Tour
-from vadviz.lessons.facts import OF_METHOD, OF_SCENE
-from vadviz.lessons.script import MAX_BYTES, SHIPPED, read_script
+from vadviz.lessons.facts import OF_METHOD, OF_SCENE, OF_SEARCH, SEEN
+from vadviz.lessons.script import MAX_BYTES, NEWER_KEYS, SHIPPED, read_script
 
 MANUAL = Path(__file__).parents[2] / "docs" / "lessons.md"
 
@@ -78,7 +78,9 @@ def test_a_missing_file_says_where_to_start(tmp_path):
 
 def test_the_manual_lists_every_number_and_its_example_runs(explorer, tmp_path):
     manual = MANUAL.read_text("utf-8")
-    assert [name for name in (*OF_SCENE, *OF_METHOD) if f"`{name}`" not in manual] == []
+    assert [
+        name for name in (*OF_SCENE, *OF_METHOD, *OF_SEARCH, *SEEN, *NEWER_KEYS) if f"`{name}`" not in manual
+    ] == []
     (tmp_path / "example.toml").write_text(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1], "utf-8")
     tour = Tour(explorer, tmp_path / "example.toml")
     tour.step = 1

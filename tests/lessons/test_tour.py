@@ -73,6 +73,39 @@ def test_each_step_waits_for_its_action_and_then_makes_its_point(tour, explorer,
         assert verdict(played=True) == {"answer": tour.explanation, "problem": "", "outcome": outcome}
 
 
+def test_the_bounds_terms_are_the_searchs_own(tour, explorer):
+    tour.step, explorer.step = 7, 1000
+    run = explorer.trajectory
+    terms = [f"{value:,.1f}" for value in (*run.reconstruction[[0, -1]], *run.kl[[0, -1]])]
+    assert "from {} to {} nats, and KL from {} to {}.".format(*terms) in tour.explanation
+
+
+@pytest.mark.parametrize(
+    ("step", "action", "outcome"),
+    [
+        (9, {"methods": [["vad", {"kl_weight": 0}], "vad"]}, "narrower"),
+        (9, {"methods": [["vad", {"kl_weight": 4}], "vad"]}, ""),
+        (12, {"mask": {"kind": "brightest", "rate": 0.5}}, "too dark"),
+        (12, {"mask": {"kind": "darkest", "rate": 0.5}}, "too bright"),
+    ],
+)
+def test_the_right_choice_follows_what_happened(tour, explorer, verdict, step, action, outcome):
+    tour.step, explorer.scene = step, action
+    assert verdict()["answer"] and verdict()["outcome"] == outcome
+
+
+def test_a_step_waits_for_the_numbers_that_only_the_view_knows(tour, verdict):
+    tour.step, seen = 14, {"lab.vad": 0.2, "lab.vae": 0.1}
+    assert verdict(played=True, **seen)["answer"] == ""
+    said = verdict(played=True, **seen, **{"lab.gaussian": 0.3})
+    assert said["outcome"] == "VAE" and "0.200, the VAE\u2019s 0.100" in said["answer"]
+
+
+def test_the_gaussian_does_not_win_from_off_screen(tour, explorer, verdict):
+    tour.step, explorer.scene = 6, {**ACTIONS[5], "baseline": "mean"}
+    assert (tour.explanation, verdict()["problem"]) == ("", ASTRAY)
+
+
 def test_the_numbers_are_the_librarys_and_the_verdict_follows_the_winner(tour, explorer):
     tour.step, verdicts = 6, set()
     for kind, rate in [("random", 0.1), ("random", 0.9), ("half", 0.5), ("block", 0.5)]:

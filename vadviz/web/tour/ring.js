@@ -66,6 +66,11 @@ export class Ring {
     this.control?.setAttribute(MARK, pending ? "wanted" : "used");
   }
 
+  /** Scrolls no further than it must. */
+  reveal() {
+    this.control?.scrollIntoView({ block: "nearest" });
+  }
+
   focus() {
     const inner = this.control?.querySelector("select, input, button, [tabindex]");
     (inner instanceof HTMLElement ? inner : this.control)?.focus();

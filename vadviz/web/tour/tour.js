@@ -24,6 +24,7 @@ export class Tour {
   #played = false; // whether this step's run has been watched to its end, or its control used
   #verdict = UNDONE;
   #differs = watcher();
+  #moved = { top: watcher(), control: watcher() };
   #asked = 0;
   #context;
   #script;
@@ -205,5 +206,14 @@ export class Tour {
     this.#terms.show(Boolean(lesson?.terms));
     const absent = Boolean(name) && !ring.control && root.ariaBusy !== "true";
     this.#card.show(lesson, this.#verdict, { absent, reachable: pending && ring.reachable });
+    this.#scroll(pending && ring.reachable);
+  }
+
+  /** Where the card stays in view, a step begins at the top, and then goes to its control. @param {boolean} wanted */
+  #scroll(wanted) {
+    const [{ root }, lobby] = [this.#context, this.root.parentElement];
+    if (!lobby || getComputedStyle(lobby).position !== "sticky") return;
+    if (this.#moved.top(this.#lesson) && root.getBoundingClientRect().top < 0) root.scrollIntoView();
+    if (wanted && this.#moved.control(this.#lesson)) this.#ring.reveal();
   }
 }

@@ -111,7 +111,6 @@ export class App {
         this.#doors.get(room === "explorer" ? left : "explorer")?.focus(); // this door is now hidden
       });
       door.classList.add("vv-door");
-      door.classList.toggle("vv-way-back", room === "explorer");
       this.#doors.set(room, door);
     }
     return this.#doors.values();
