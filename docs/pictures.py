@@ -14,6 +14,7 @@ from plotly.offline import get_plotlyjs
 import vadviz
 from tests.browser import harness
 from tests.browser.screen import Screen
+from tests.browser.test_lab import Lab
 from vadviz.experiments import figures, results
 
 PICTURES = Path(__file__).parent / "pictures"
@@ -71,6 +72,9 @@ def main() -> None:
             page.get_by_role("button", name="Latent playground").click()
             page.wait_for_timeout(12_000)
             page.locator(".vv-playground").screenshot(path=PICTURES / "playground.png")
+            page.get_by_role("button", name="Training lab").click()
+            (lab := Lab(page)).finish()
+            lab.root.screenshot(path=PICTURES / "training-lab.png")
             page.set_viewport_size({"width": 1366, "height": 768})
 
         harness.write_notebook(folder / "training.ipynb", TRAINING)

@@ -10,6 +10,9 @@ from tests.browser.job import paint_and_check
 from tests.browser.screen import Screen
 from tests.serving.conftest import TOUR
 
+# Its plain page names two CDNs, which do not resolve here, and trips over Notebook 7's extension.
+VOILAS_OWN = re.compile("/fontawesome-free|/mathjax/|@jupyter-notebook/lab-extension")
+
 
 @pytest.fixture
 def hub(tmp_path, tiny):
@@ -42,6 +45,6 @@ def test_two_users_paint_take_the_tour_and_share_a_scene(hub, browser, fashion):
         assert paint_and_check(ben, fashion, (0.6, 0.5), (0.6, 0.7)) != gap
         expect(ada.gap).to_have_text(gap)
         assert ada.picture() == picture != ben.picture()
-        assert faults + more == []
+        assert [fault for fault in faults + more if not VOILAS_OWN.search(fault)] == []
 
         assert second.goto(first.url).status in (403, 404)  # her own address is hers alone

@@ -64,7 +64,7 @@ def test_it_steps_plays_judges_and_trains_again_with_no_host(opened):
     lab.finish()
     SHOT(page, "lab")
     expect(lab.root).to_contain_text("VAD beats Gaussian on 10 of 10.")
-    lab.control("Data").select_option(label="Line")
+    lab.control("Data").select_option(label="Ring")
     expect(lab.rows).to_have_count(2, timeout=harness.PATIENCE)
     expect(lab.verdict).to_have_text("Gaussian wins")
     assert faults(page, ".vv-lab") == []

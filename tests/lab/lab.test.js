@@ -58,11 +58,11 @@ test("a method wins only on nine seeds of ten, whatever the means are", () => {
   ); // with no gap, the Gaussian only copies
 });
 
-test("what the tour and the teacher's plan say holds on ten seeds that neither shows", () => {
+test("each method wins where the teacher's plan has it win, on ten other seeds too", () => {
   const best = (changes) => verdict(scores({ ...changes, seed: 100 }), "gaps").best;
   assert.deepEqual(best({ train_missing: 0 }), ["vad"]);
-  assert.deepEqual(best({ data: "line" }).includes("gaussian"), true);
-  assert.deepEqual(best({ train_missing: 0.5 }).includes("gaussian"), false);
+  assert.deepEqual(best({ data: "twist" }), ["vae"]);
+  assert.deepEqual(best({ data: "ring" }), ["gaussian"]);
 });
 
 test("a link holds every setting, and a bad one says what is wrong", () => {

@@ -1,0 +1,59 @@
+"""The static site from disk, and each link of the teacher's plan."""
+
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.accessibility import faults
+from tests.browser.screen import Screen
+from tests.browser.test_lab import Lab
+from tests.browser.test_tour import NEEDS_PYTHON, STEPS, Student
+from vadviz.page import export_site
+
+PLAN = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text("utf-8")
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    return export_site(tmp_path_factory.mktemp("site"))
+
+
+def test_the_index_leads_to_a_lesson_a_data_set_and_both_rooms(index, new_page):
+    page = new_page(offline=True)
+    page.goto(index.as_uri())
+    assert faults(page, "html") == []
+    page.screenshot(path="/tmp/shots/site.png", full_page=True)  # TEMP
+    arrivals = {
+        "7 The bound": lambda: Student(page).at(7),
+        "Menpo": lambda: expect(Screen(page).gap).to_contain_text("of 39"),
+        "Latent playground": lambda: Screen(page, part="playground"),
+        "Training lab": lambda: Lab(page),
+    }
+    for name, arrives in arrivals.items():
+        page.get_by_role("main").get_by_role("link", name=name).click()
+        arrives()
+        page.get_by_role("link", name="All pages").click()
+
+
+def test_each_link_of_the_plan_opens_its_scene(index, new_page):
+    links = re.findall(r"\[([^]]+)\]\(http://127\.0\.0\.1:8866/\?(\w+)=([^)]+)\)", PLAN)
+    lessons = [(int(value), title) for title, name, value in links if name == "lesson"]
+    assert lessons == [(number, step.title) for number, step in enumerate(STEPS, 1)]
+    page = new_page(offline=True)
+    for _, name, value in links:
+        if value == str(NEEDS_PYTHON):
+            continue
+        page.goto(f"{index.with_name('fashion-mnist.html').as_uri()}#{name}={value}")
+        if name == "lesson":
+            Student(page).at(int(value))
+            continue
+        lab = Lab(page)
+        for setting, chosen in (field.split(":") for field in value.split(",")[1:]):
+            label = {
+                "data": "Data",
+                "train_missing": "Missing in training",
+                "test_missing": "Missing in test",
+            }
+            expect(lab.control(label[setting])).to_have_value(chosen)
