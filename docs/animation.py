@@ -64,7 +64,7 @@ def main() -> None:
         harness.server(["vadviz", "serve"], Path(scratch)) as (address, _),
         harness.chromium() as browser,
     ):
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        page = browser.new_page(viewport={"width": 1366, "height": 800})
         page.clock.install()
         page.goto(address)
         save(list(frames(Screen(page))))

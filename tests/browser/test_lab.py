@@ -62,7 +62,6 @@ def test_it_steps_plays_judges_and_trains_again_with_no_host(opened):
     assert not set(before) & {lab.picture(name) for name in names}
 
     lab.finish()
-    SHOT(page, "lab")
     expect(lab.root).to_contain_text("VAD beats Gaussian on 10 of 10.")
     lab.control("Data").select_option(label="Ring")
     expect(lab.rows).to_have_count(2, timeout=harness.PATIENCE)
@@ -105,14 +104,9 @@ def test_in_three_dimensions_it_turns_and_nothing_is_cut(linked, size, theme):
     lab.control("The points").press("ArrowRight")
     lab.page.evaluate("new Promise(requestAnimationFrame)")
     assert lab.picture("VAD fit") != before
-    SHOT(lab.page, f"lab-{size}")
     assert lab.root.evaluate(CUT) == []
     assert lab.page.evaluate("document.documentElement.scrollWidth") <= width
     assert faults(lab.page, ".vv-lab") == []
-
-
-def SHOT(page, name):  # TEMP
-    page.screenshot(path=f"/tmp/shots/{name}.png", full_page=True)
 
 
 def test_in_a_notebook_it_trains_while_the_kernel_is_busy(lab, new_page):

@@ -24,7 +24,6 @@ def test_the_index_leads_to_a_lesson_a_data_set_and_both_rooms(index, new_page):
     page = new_page(offline=True)
     page.goto(index.as_uri())
     assert faults(page, "html") == []
-    page.screenshot(path="/tmp/shots/site.png", full_page=True)  # TEMP
     arrivals = {
         "7 The bound": lambda: Student(page).at(7),
         "Menpo": lambda: expect(Screen(page).gap).to_contain_text("of 39"),
@@ -45,6 +44,7 @@ def test_each_link_of_the_plan_opens_its_scene(index, new_page):
     for _, name, value in links:
         if value == str(NEEDS_PYTHON):
             continue
+        page.goto("about:blank")
         page.goto(f"{index.with_name('fashion-mnist.html').as_uri()}#{name}={value}")
         if name == "lesson":
             Student(page).at(int(value))
@@ -57,3 +57,11 @@ def test_each_link_of_the_plan_opens_its_scene(index, new_page):
                 "test_missing": "Missing in test",
             }
             expect(lab.control(label[setting])).to_have_value(chosen)
+
+
+def test_a_link_opens_in_a_tab_that_is_on_the_page_already(from_disk):
+    screen = from_disk(query="lesson=7")
+    screen.follows(lambda scene: scene["index"] == 2)
+    screen.page.evaluate("location.hash = 'lab=1,data:ring'")
+    expect(Lab(screen.page).control("Data")).to_have_value("ring")
+    expect(Student(screen.page).title).to_be_hidden()

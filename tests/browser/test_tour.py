@@ -105,11 +105,10 @@ def test_the_whole_tour_on_a_laptop(opened, host):
         assert wanted.evaluate(UNCLIPPED), number
         expect(student.answer).to_be_empty()
         height = tour.bounding_box()["height"]
-        SHOT(page, f"{host}-{number}a")
         act()
         student.reads(point)
+        expect(student.answer).to_be_in_viewport(ratio=1)
         expect(wanted).to_have_count(0)
-        SHOT(page, f"{host}-{number}b")
         assert tour.bounding_box()["height"] == height, number  # or the picture would move under the hand
         if number == 6:
             expect(tour).to_contain_text("You predicted “VAD”, and it is “Gaussian”.")
@@ -202,15 +201,9 @@ def test_a_step_cuts_nothing(from_disk, size, theme):
     page = sized(from_disk, size, query="lesson=7", color_scheme=theme).page
     student = Student(page)
     student.at(7)
-    SHOT(page, size)
     assert student.tour.evaluate(CUT) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= SIZES[size][0]
     assert faults(page, ".vv-lobby") == []
-
-
-def SHOT(page, name):  # TEMP
-    page.wait_for_timeout(500)
-    page.screenshot(path=f"/tmp/shots/{name}.png")
 
 
 def test_a_teachers_tour_in_jupyterlab_shows_its_text_as_text(lab, new_page):

@@ -56,7 +56,8 @@ class Page(_Notices):
         if not (self.settings["frame_origins"] and self.request.headers.get("Sec-Fetch-Dest") == "iframe"):
             return super().set_cookie(name, value, *args, **options)
         cookie = SimpleCookie({name: native_str(value)})[name]
-        cookie.update({key: options[key] for key in ("path", "httponly") if key in options})
+        for key in options.keys() & {"path", "httponly"}:
+            cookie[key] = options[key]
         # Python's cookies know Partitioned only from 3.14.
         self.add_header("Set-Cookie", f"{cookie.OutputString()}; Secure; SameSite=None; Partitioned")
 

@@ -52,7 +52,7 @@ export const range = (count) => [...Array(count).keys()];
 export const same = (a, b) =>
   a.length === b.length && a.every((value, index) => value === b[index] || Object.is(value, b[index]));
 
-/** @type {(a: Values, b: Values) => number} Over the length of `a`. */
+/** @type {(a: ArrayLike<number>, b: ArrayLike<number>) => number} Over the length of `a`. */
 export function dot(a, b) {
   let total = 0;
   for (let index = 0; index < a.length; index++) total += a[index] * b[index];

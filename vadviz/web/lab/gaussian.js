@@ -8,6 +8,9 @@ const ROUNDS = 60;
 const RIDGE = 1e-6;
 
 export class Gaussian {
+  /** @type {number[]} */
+  mean;
+
   /** @param {Point[]} x */
   constructor(x) {
     const axes = range(x[0].length);
@@ -29,7 +32,7 @@ export class Gaussian {
     }
   }
 
-  /** @param {Point} point Its gap gets the conditional mean. */
+  /** @type {(point: Point) => Point} Its gap gets the conditional mean. */
   fill(point) {
     const gap = point.findIndex(Number.isNaN);
     if (gap < 0) return point;

@@ -7,7 +7,8 @@ export const GAP = "#8a6cf0"; // the colour of what is hidden, as in the explore
 export class Ink {
   /** @param {HTMLCanvasElement} canvas It is cleared. */
   constructor(canvas) {
-    const [width, height] = ([this.width, this.height] = [canvas.clientWidth, canvas.clientHeight]);
+    const width = (this.width = canvas.clientWidth);
+    const height = (this.height = canvas.clientHeight);
     const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
     if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
     const { color, fontFamily } = getComputedStyle(canvas);

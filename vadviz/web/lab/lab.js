@@ -50,11 +50,15 @@ export class Lab {
     this.#link = errand(async () => {
       await sleep(QUIET);
       const lab = this.root.hidden ? null : toLink(this.run.settings);
-      if (address) history.replaceState(history.state, "", address.with({ lab }));
+      address?.write({ lab });
     }, console.warn);
     this.set({});
+  }
+
+  /** @param {string} link An empty one opens the defaults. */
+  open(link) {
     try {
-      this.set(fromLink(address?.read("lab") || toLink(DEFAULTS)));
+      this.set(link ? fromLink(link) : {});
     } catch (error) {
       this.#report(`The lab’s link could not be opened. ${/** @type {Error} */ (error).message}`);
     }

@@ -66,7 +66,9 @@ export class Playground {
       report,
       watched,
     );
-    this.ready = this.mirror.sync().then(() => this.#openLink(address?.read("playground")));
+    const openLink = () => this.#openLink(address?.read("playground"));
+    this.ready = this.mirror.sync().then(openLink);
+    addEventListener("hashchange", openLink, { signal: context.signal });
   }
 
   get saved() {

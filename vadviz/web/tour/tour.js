@@ -80,7 +80,8 @@ export class Tour {
     undoKeys(this.root, explorer.act);
     this.#draw();
     explorer.ready.then(this.mirror.sync).then(this.#openLink);
-    addEventListener("hashchange", this.#openLink, { signal: context.signal });
+    const follow = () => (context.address?.read("lesson") ? this.#openLink() : this.#enter(undefined, false));
+    if (context.address) addEventListener("hashchange", follow, { signal: context.signal });
   }
 
   /** The step's view, if that is not the explorer. */
@@ -96,7 +97,7 @@ export class Tour {
     const numbers = Object.entries(sees.length ? (source.outcome ?? {}) : {});
     return Object.fromEntries(
       numbers
-        .map(([name, value]) => [`${prefix}.${name}`, value])
+        .map(([name, value]) => /** @type {const} */ ([`${prefix}.${name}`, value]))
         .filter(([name, value]) => sees.includes(name) && Number.isFinite(value)),
     );
   }
@@ -211,8 +212,9 @@ export class Tour {
 
   /** Where the card stays in view, a step begins at the top, and then goes to its control. @param {boolean} wanted */
   #scroll(wanted) {
-    const [{ root }, lobby] = [this.#context, this.root.parentElement];
-    if (!lobby || getComputedStyle(lobby).position !== "sticky") return;
+    const [{ root, address }, lobby] = [this.#context, this.root.parentElement];
+    const inNotebook = !address; // whose cells clip it
+    if (inNotebook || !lobby || getComputedStyle(lobby).position !== "sticky") return;
     if (this.#moved.top(this.#lesson) && root.getBoundingClientRect().top < 0) root.scrollIntoView();
     if (wanted && this.#moved.control(this.#lesson)) this.#ring.reveal();
   }

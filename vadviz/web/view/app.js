@@ -60,9 +60,15 @@ export class App {
       this.root.append(explorer.root);
     }
     if (parts.lab) this.lab.set(parts.lab);
-    if (parts.lab || address?.read("lab")) this.show("lab");
-    else if (parts.playground && (!parts.explorer || address?.read("playground"))) this.show("playground");
-    else this.show("explorer");
+    const openLink = () => {
+      const [lab, playground] = ["lab", "playground"].map((name) => address?.read(name) ?? null);
+      if (lab !== null) this.lab.open(lab);
+      if (parts.lab || lab !== null) this.show("lab");
+      else
+        this.show(parts.playground && (!parts.explorer || playground !== null) ? "playground" : "explorer");
+    };
+    openLink();
+    if (address) addEventListener("hashchange", openLink, { signal: this.#life.signal });
     host.onChange = () => this.#showHost();
   }
 
