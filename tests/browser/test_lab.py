@@ -109,14 +109,16 @@ def test_in_three_dimensions_it_turns_and_nothing_is_cut(linked, size, theme):
     assert faults(lab.page, ".vv-lab") == []
 
 
-def test_in_a_notebook_it_trains_while_the_kernel_is_busy(lab, new_page):
+def test_in_a_notebook_it_trains_while_the_kernel_is_busy_and_keeps_the_run_afterwards(lab, new_page):
     address, folder = lab
-    cells = "import time, vadviz\nvadviz.training_lab(train_missing=0)", "time.sleep(600)"
-    harness.write_notebook(folder / "training-lab.ipynb", *cells)
+    wait = "import os, time\nwhile not os.path.exists('go'): time.sleep(0.1)\nprint('awake')"
+    harness.write_notebook(folder / "late.ipynb", f"import vadviz\ndisplay(vadviz.training_lab())\n{wait}")
     page = new_page(viewport={"width": 1500, "height": 1400})
-    harness.open_in_lab(page, address, "training-lab.ipynb")
-    harness.run_cell(page, 0)
+    harness.open_in_lab(page, address, "late.ipynb")
+    cell = harness.run_cell(page, 0)
     shown = Lab(page)
-    harness.run_cell(page, 1)
     shown.finish()
-    expect(shown.verdict).to_have_text("VAD wins")
+    (folder / "go").touch()
+    expect(cell.locator(".jp-OutputArea")).to_contain_text("awake")
+    page.wait_for_timeout(3000)  # two tries of its request
+    expect(shown.verdict).to_be_visible()

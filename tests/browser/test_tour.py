@@ -120,7 +120,7 @@ def test_the_whole_tour_on_a_laptop(opened, host):
             assert faults(page, ".vv-lobby") == []
         student.press({6: "Go further", len(STEPS): "Finish"}.get(number, "Next"))
 
-    page.get_by_role("button", name="Back to the explorer").click()
+    expect(student.button("Start the tour")).to_be_focused()
     expect(tour).to_contain_text(f"{len(course)} of {len(course)} done")
     answers = student.download()
     steps = {step["number"]: step for step in answers["steps"]}

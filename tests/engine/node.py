@@ -28,7 +28,7 @@ class Refused(Exception):
 class Engine:
     def __init__(self, bundle, methods=None, script=None):
         page = Page(bundle, methods)
-        page.carry(script, OWN, shipped=False)
+        page.carry(script, OWN)
         given = page.contents
         self.bundle, self.kind, self.dataset = bundle, bundle.kind, given["world"]["dataset"]
         command = [NODE, Path(__file__).with_name("drive.js")]

@@ -56,6 +56,12 @@ test("a method wins only on nine seeds of ten, whatever the means are", () => {
     headline(() => [3, 2, 0]),
     "VAE wins",
   ); // with no gap, the Gaussian only copies
+  const outlier = verdict(
+    seeds((seed) => [seed < 9 ? 1 : 20, 2, 3]),
+    "gaps",
+  );
+  assert.deepEqual(outlier.duels[0], { ahead: "vad", behind: "vae", wins: 9, clear: true });
+  assert.deepEqual(outlier.best, ["vad", "vae"]);
 });
 
 test("each method wins where the teacher's plan has it win, on ten other seeds too", () => {

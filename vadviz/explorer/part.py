@@ -1,4 +1,4 @@
-"""A part of the view, as Python holds it: the explorer, the tour or the playground.
+"""A part of the view, as Python holds it, such as the explorer or the tour.
 
 The user edits a part's state in the browser, and a program edits it here. `sync` makes the two agree.
 Every other request leaves the state alone, so any request can arrive twice.

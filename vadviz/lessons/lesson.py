@@ -10,7 +10,7 @@ from vadviz.explorer.lineup import Lineup
 from vadviz.explorer.run import Run
 from vadviz.explorer.scene import Scene
 from vadviz.explorer.wire import Reply
-from vadviz.lessons.facts import OF_SEARCH, PANELS, SEEN, Facts, check_available
+from vadviz.lessons.facts import OF_SEARCH, PANELS, Facts, check_available
 from vadviz.lessons.step import CHANGES, PLAYED, ROOMS, USED, Step
 from vadviz.methods.inference import Options
 
@@ -43,7 +43,6 @@ class Lesson:
         self.scene: dict[str, Any] = scene
         opening = host.draft(scene).scene
         self._opening, self._methods = snapshot.capture(opening, 0), _methods(opening)
-        self._sees = sorted(SEEN.keys() & step.names)
         self._check_room()
         self._rehearse(host)
 
@@ -52,18 +51,17 @@ class Lesson:
         keys = ("title", "say", "ask", "control", "show", "lab", "terms", "predict", "choices", "formulas")
         awaits = self.step.until if self.step.until in (PLAYED, USED) else None
         shown = {key: getattr(self.step, key) for key in keys}
-        return {"number": number, **shown, "awaits": awaits, "sees": self._sees}
+        return {"number": number, **shown, "awaits": awaits, "sees": self.step.sees}
 
     def strays(self, scene: Scene) -> bool:
-        target = self.step.until if isinstance(self.step.until, dict) else {}
-        pairs = {self._opening.get("pair"), target.get("pair")} - {None}
+        pairs = {self._opening.get("pair"), self.step.targets.get("pair")} - {None}
         at_home = scene.lineup.pair in pairs or _methods(scene) == self._methods
         kept = set(self.step.keep) <= {entry.method for entry in scene.lineup.entries}
         return scene.dataset != self._opening["dataset"] or not at_home or not kept
 
     def is_done(self, scene: Scene, played: bool, seen: dict[str, float]) -> bool:
         until, saved = self.step.until, snapshot.capture(scene, 0)
-        if not seen.keys() >= set(self._sees):
+        if not seen.keys() >= set(self.step.sees):
             return False
         if isinstance(until, dict):
             return all(saved.get(key) == value for key, value in until.items())

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,7 @@ class Script:
     title: str
     steps: tuple[Step, ...]
     short: int  # the steps of the short path
+    shipped: bool = field(compare=False)  # whether it came by default, and so is not the caller's to mend
 
 
 @contextmanager
@@ -75,7 +76,7 @@ def read_script(file: str | PathLike[str] | None = None) -> Script:
     for number, entry in enumerate(entries, 1):
         with blame(path.name, number, entry.get("title")):
             steps.append(_step(entry, shared, version))
-    return Script(path.name, title, tuple(steps), short)
+    return Script(path.name, title, tuple(steps), short, shipped=file is None)
 
 
 def _parse(text: str) -> dict[str, Any]:

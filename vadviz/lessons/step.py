@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from vadviz.lessons import maths
-from vadviz.lessons.facts import Facts
+from vadviz.lessons.facts import SEEN, Facts
 
 PLAYED, USED = "played", "used"  # what `until` can wait for that only the view sees
 ROOMS = ("playground", "lab")  # the views that take the explorer's place
@@ -59,6 +59,16 @@ class Step:
         texts = (self.explain, *(case.say for case in self.cases))
         quoted = [name for text in texts for name in _placeholders(text)]
         return quoted + [term for case in self.cases for term in case.less if isinstance(term, str)]
+
+    @property
+    def sees(self) -> list[str]:
+        """Those of them that only the view knows."""
+        return sorted(SEEN.keys() & self.names)
+
+    @property
+    def targets(self) -> dict[str, Any]:
+        """The values that `until` waits for, if it names any."""
+        return self.until if isinstance(self.until, dict) else {}
 
     def explanation(self, facts: Facts) -> tuple[str, str]:
         """`explain` and then the first case that holds, and the choice which that case makes right."""

@@ -62,8 +62,8 @@ def export(
             warnings.warn(f"A page cannot run {', '.join(left)}, so it has only the rest.", stacklevel=2)
         if scene is not None and (notice := page.open_on(scene)):
             warnings.warn(notice, stacklevel=2)
-        page.carry(script, OWN, shipped=not isinstance(tour, str | PathLike))
-        report(page.tour.omitted, tour)
+        page.carry(script, OWN)
+        report(page.tour.omitted, script)
         content = page.render(embed=embed)
     _check_target(file, overwrite)  # a file may have appeared meanwhile
     file.parent.mkdir(parents=True, exist_ok=True)
@@ -77,14 +77,14 @@ def script_of(tour: TourFile) -> Script | None:
     return read_script(tour)
 
 
-def report(omitted: Sequence[Stop], tour: TourFile) -> None:
+def report(omitted: Sequence[Stop], script: Script | None) -> None:
     """What the shipped tour loses is only logged, since the caller has done nothing that they should mend."""
     if not omitted:
         return
     message = " ".join(
         [f"A page cannot run {counted(len(omitted), 'step')} of the tour.", *map(str, omitted)]
     )
-    if isinstance(tour, str | PathLike):
+    if script and not script.shipped:
         warnings.warn(message, stacklevel=3)
     else:
         logging.getLogger("vadviz").warning(message)
@@ -108,11 +108,13 @@ class Page:
         self.contents["scene"] = self.scenes.written(draft)
         return draft.notice
 
-    def carry(self, script: Script | None, default: str, *, shipped: bool) -> None:
+    def carry(self, script: Script | None, default: str) -> None:
         """Steps that name no data set are about `default`. The shipped tour goes only where it suits."""
-        with suppress(ValueError) if shipped else nullcontext():
-            tour = fit(script, self.scenes, default) if script else PageTour()
-            self.tour = tour if tour.lessons or not shipped else PageTour()
+        if script is None:
+            return
+        with suppress(ValueError) if script.shipped else nullcontext():
+            tour = fit(script, self.scenes, default)
+            self.tour = tour if tour.lessons or not script.shipped else PageTour()
         if self.tour.lessons:
             self.contents["tour"] = self.tour.contents(self.scenes)
 

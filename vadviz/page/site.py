@@ -55,9 +55,9 @@ def export_site(
     with torch_defaults():
         pages = {file: Page(sources[name], name=name) for file, name in zip(files, sources, strict=True)}
         for page in pages.values():
-            page.carry(script, first, shipped=not isinstance(tour, str | PathLike))
+            page.carry(script, first)
         stops = _stops(pages)
-        report([stop for stop, _ in stops if stop.absence], tour)
+        report([stop for stop, _ in stops if stop.absence], script)
         titles = [page.bundle.title for page in pages.values()]
         if isinstance(bundles, Mapping) or len(set(titles)) < len(titles):
             titles = list(sources)

@@ -80,7 +80,7 @@ def fit(script: Script, scenes: Scenes, default: str) -> PageTour:
 
 def _lacks(lesson: Lesson, scenes: Scenes) -> list[str]:
     step, opening = lesson.step, scenes.host.draft(lesson.scene).scene
-    reached = scenes.host.draft(_targets(step), opening).scene
+    reached = scenes.host.draft(step.targets, opening).scene
     parts = {part for name in step.names for part in name.split(".")}
     # A panel is named by its place, so those before it must be there too.
     panels = max((PANELS.index(part) + 1 for part in parts.intersection(PANELS)), default=0)
@@ -89,7 +89,7 @@ def _lacks(lesson: Lesson, scenes: Scenes) -> list[str]:
     methods += reached.lineup.baselines[:2] if step.until == "baseline" else []
     lacking = [
         *scenes.lacks(opening, step.scene),
-        *scenes.lacks(reached, _targets(step)),
+        *scenes.lacks(reached, step.targets),
         *scenes.absent(methods),
         *([UNCERTAINTY] if parts.intersection(SPREADS) else []),
         *filter(None, [CONTROLS.get(step.control.lower())]),
@@ -102,19 +102,15 @@ def _for_engine(number: int, lesson: Lesson, scenes: Scenes) -> Reply:
     return {
         "number": number,
         "scene": scenes.written(scenes.host.draft(lesson.scene)),
-        "reach": _targets(step),
+        "reach": step.targets,
         "changes": CHANGES.get(step.until, ()) if isinstance(step.until, str) else (),
         "keep": step.keep,
-        "sees": lesson.opening(number)["sees"],
+        "sees": step.sees,
         "methods": _quoted_methods(step),
         "formats": {name: format_of(name) for name in step.names},
         "explain": step.explain,
         "cases": [asdict(case) for case in step.cases],
     }
-
-
-def _targets(step: Step) -> Reply:
-    return step.until if isinstance(step.until, dict) else {}
 
 
 def _quoted_methods(step: Step) -> list[str]:

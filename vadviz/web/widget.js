@@ -26,6 +26,7 @@ function render({ model, el }) {
     const hello = await host.ask("", "hello");
     if (answered || signal.aborted) return;
     [answered, watched] = [host === kernel, hello.watched];
+    if (app && hello.parts.lab) return; // it asks no host, and may be training already
     const linked = hello.parts.explorer?.linked && "voila" in document.body.dataset;
     app?.close();
     app = new App(host, hello, linked ? new Address("search") : null);

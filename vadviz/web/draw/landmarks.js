@@ -1,9 +1,8 @@
 /** Drawing faces: points in the user's pixels, y downwards, joined into parts. */
 
 /** @import { Drawing, Point, Subject, Values } from "../types" */
-import { blank } from "../kit/dom.js";
+import { GAP, blank } from "../kit/dom.js";
 
-const GAP = "#8b6cf0";
 const WRONG = "#d1495b";
 
 /**

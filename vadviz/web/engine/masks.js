@@ -2,7 +2,7 @@
 
 /** @import { Values } from "../types" */
 /** @import { Random } from "../kit/random.js" */
-import { sum } from "../kit/arrays.js";
+import { distance, sum } from "../kit/arrays.js";
 
 /** @typedef {{height: number, width: number, known: number[], spared: number}} Sites */
 
@@ -25,9 +25,6 @@ function lines(sites, rate, random, rank) {
 /** @type {(order: number[], sites: Sites, rate: number) => number[]} */
 const leading = (order, { spared }, rate) =>
   order.slice(0, Math.max(0, Math.min(Math.round(rate * order.length), order.length - spared)));
-
-/** @type {(a: number[], b: number[]) => number} */
-const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 /** @type {Record<string, (values: number[][]) => number[]>} From the known pixels or points, a score for each. */
 const SCORES = {

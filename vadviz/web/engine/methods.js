@@ -2,7 +2,7 @@
 
 /** @import { Options, Values } from "../types" */
 /** @import { Contents, Posterior, Weights } from "./types" */
-import { dot, mean, range } from "../kit/arrays.js";
+import { clamp, dot, mean, range } from "../kit/arrays.js";
 import { Network } from "../kit/network.js";
 import { cholesky } from "./cholesky.js";
 import { START_LOG_STD, bound, optimise } from "./inference.js";
@@ -41,7 +41,7 @@ export class Method {
     if (this.decoder) return this.decode(this.#encode(x).mean);
     if (!precision) return Float64Array.from(mean);
     const filled = conditionalMean(mean, precision, x);
-    return this.#bounded ? filled.map((value) => Math.min(1, Math.max(0, value))) : filled;
+    return this.#bounded ? filled.map((value) => clamp(value, 0, 1)) : filled;
   }
 
   /**
@@ -102,7 +102,7 @@ export class Method {
     const gaps = x.map((value) => Number(Number.isNaN(value)));
     const { output } = this.encoder.run(Float64Array.from([...zeroed(x), ...gaps]));
     const { log_variance: fixed } = this.objective;
-    const limited = (/** @type {number} */ value) => Math.min(3, Math.max(-12, value + START_LOG_STD));
+    const limited = (/** @type {number} */ value) => clamp(value + START_LOG_STD, -12, 3);
     return {
       mean: output.slice(0, size),
       logStd: output.slice(size).map((value) => (fixed === null ? limited(value) : fixed / 2)),

@@ -1,5 +1,6 @@
 /** The tour's host on an exported page. It answers as lessons/guide.py does. */
 
+/** @import { Numbers } from "../tour/types" */
 /** @import { Saved } from "../types" */
 /** @import { Requests } from "./host.js" */
 /** @import { Method } from "./methods.js" */
@@ -12,8 +13,6 @@ import { Run } from "./run.js";
 const SLICE = 30; // ms of searching for one reply, and so the longest that a stroke waits
 const BRACES = /\{\{|\}\}|\{([^{}]*)\}/g;
 const UNDONE = { answer: "", problem: "", outcome: "" };
-
-/** @typedef {Record<string, number>} Seen The numbers that only the view knows. */
 
 /** @type {(a: unknown, b: unknown) => boolean} */
 const same = (a, b) => JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
@@ -51,7 +50,7 @@ export function tour({ lessons, problems }, scenes, methods, runOf) {
     return others;
   }
 
-  /** @type {(lesson: Lesson, saved: Saved, seen: Seen) => object} */
+  /** @type {(lesson: Lesson, saved: Saved, seen: Numbers) => object} */
   function verdict(lesson, saved, seen) {
     const run = runOf(saved);
     const others = othersOf(lesson, saved, run);
@@ -70,7 +69,7 @@ export function tour({ lessons, problems }, scenes, methods, runOf) {
     sync: () => ({ revision: 0, state: null, notice: "" }),
     lesson: ({ step }) => lessonOf(step).scene,
 
-    /** @param {{step: number, saved: Saved, played: boolean, seen: Seen}} asked */
+    /** @param {{step: number, saved: Saved, played: boolean, seen: Numbers}} asked */
     explain({ step, saved, played, seen }) {
       const lesson = lessonOf(step);
       const [scene, opening] = [saved, lesson.scene].map(

@@ -43,7 +43,7 @@ export const fromLevels = (values) =>
   values instanceof Uint8Array ? new Float32Array(values).map((level) => level / 255) : values;
 
 /** @param {number} value A share of white, to the nearest of 256 levels, which keep a link short. */
-export const levelled = (value) => Math.round(255 * Math.min(1, Math.max(0, value))) / 255;
+export const levelled = (value) => Math.round(255 * clamp(value, 0, 1)) / 255;
 
 /** @param {number} count */
 export const range = (count) => [...Array(count).keys()];
@@ -51,6 +51,12 @@ export const range = (count) => [...Array(count).keys()];
 /** @type {(a: Values, b: Values) => boolean} */
 export const same = (a, b) =>
   a.length === b.length && a.every((value, index) => value === b[index] || Object.is(value, b[index]));
+
+/** @type {(value: number, low: number, high: number) => number} */
+export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+
+/** @type {(a: number[], b: number[]) => number} In a plane. */
+export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 /** @type {(a: ArrayLike<number>, b: ArrayLike<number>) => number} Over the length of `a`. */
 export function dot(a, b) {

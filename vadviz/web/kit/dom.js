@@ -41,6 +41,17 @@ export const soft = (text = "") => element("span", { class: "vv-soft" }, text);
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
+/** @param {number} share */
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+/** @type {(value: number, digits?: number) => string} With a real minus sign, and none before a zero. */
+export const signed = (value, digits = 0) => (+value.toFixed(digits)).toFixed(digits).replace("-", "−");
+
+export const GAP = "#8b6cf0"; // the colour of what is hidden
+
+/** @type {Record<string, number[]>} The way that each key points, with y upwards. */
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
 /**
  * Draws at the next frame, once however often it is asked. `epoch` rises when every picture must be drawn
  * again, after a change of size or of theme.
@@ -90,6 +101,16 @@ export function blank(canvas) {
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   context.setTransform(side, 0, 0, side, 0, 0);
   context.clearRect(0, 0, 1, 1);
+  return context;
+}
+
+/** @type {(canvas: HTMLCanvasElement, width: number, height: number) => CanvasRenderingContext2D} Likewise, in CSS pixels. */
+export function cleared(canvas, width, height) {
+  const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));
+  if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  context.clearRect(0, 0, width, height);
   return context;
 }
 

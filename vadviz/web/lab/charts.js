@@ -3,16 +3,14 @@
 /** @import { Ink } from "./ink.js" */
 /** @import { Run } from "./runs.js" */
 /** @import { Measure } from "./types" */
-import { range } from "../kit/arrays.js";
+import { clamp, range } from "../kit/arrays.js";
+import { signed } from "../kit/dom.js";
 import { rows } from "./ink.js";
 import { EPOCHS, REACH } from "./settings.js";
 import { METHODS, NAMES } from "./verdict.js";
 
 const DECADES = [0.001, 0.01, 0.1, 1]; // of the errors' axes
 const AXIS = 16; // pixels, for its numbers
-
-/** @type {(value: number, low: number, high: number) => number} */
-const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
 /** @param {number} error Its place on a logarithmic axis, from 0 to 1. */
 const level = (error) => clamp(Math.log10(error / DECADES[0]) / (DECADES.length - 1), 0, 1);
@@ -35,7 +33,7 @@ export function drawPosteriors(ink, posteriors, places, followed, colour) {
   const y = (share) => floor - 2 - share * (floor - 8);
   const bell = range(41).map((at) => REACH * (at / 20 - 1));
   ink.lines([bell.map((z) => [x(z), y(Math.exp((-z * z) / 2))])], ink.text, 1, 0.3);
-  for (const tick of [-2, 0, 2]) ink.label(String(tick).replace("-", "−"), x(tick), floor + AXIS / 2);
+  for (const tick of [-2, 0, 2]) ink.label(signed(tick), x(tick), floor + AXIS / 2);
   ink.label("prior", x(-REACH) + 2, floor - 14, "left");
   ink.label("z", x(REACH) - 2, floor + AXIS / 2, "right");
   const bars = rows(posteriors, 2).map(([mean, std], row) =>

@@ -4,11 +4,8 @@
 /** @import { Offer } from "../kit/controls.js" */
 /** @import { Settings } from "./types" */
 import { button, select, slider } from "../kit/controls.js";
-import { box, element, watcher } from "../kit/dom.js";
+import { box, element, percent, watcher } from "../kit/dom.js";
 import { PRESETS } from "./data.js";
-
-/** @param {number} share */
-export const percent = (share) => `${Math.round(100 * share)}%`;
 
 const SHARE = { min: 0, max: 1, step: 0.1, spell: percent };
 const RATE = { min: -4, max: 0, step: 0.25, log: true };

@@ -2,19 +2,16 @@
 
 /** @import { Lab } from "./lab.js" */
 /** @import { Point } from "./types" */
+import { clamp, distance } from "../kit/arrays.js";
+import { ARROWS } from "../kit/dom.js";
 import { rows } from "./ink.js";
 import { MARGIN } from "./settings.js";
 import { EDGE, projection } from "./space.js";
 
 const STRIDE = 0.05; // between two corners of a stroke
-/** @type {Record<string, Point>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 /** @param {Point} point */
-const tidy = (point) => point.map((at) => Number(Math.min(MARGIN, Math.max(-MARGIN, at)).toFixed(2)));
-
-/** @type {(a: Point, b: Point) => number} */
-const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+const tidy = (point) => point.map((at) => Number(clamp(at, -MARGIN, MARGIN).toFixed(2)));
 
 /** Draws on the data's picture. With the keys, the arrows move it, Shift draws as it goes, and Space dots. */
 export class Pen {
@@ -48,7 +45,7 @@ export class Pen {
     });
     on("pointermove", (event) => {
       const last = this.stroke.at(-1);
-      if (event.buttons && last && apart(last, at(event)) >= STRIDE)
+      if (event.buttons && last && distance(last, at(event)) >= STRIDE)
         this.stroke = [...this.stroke, at(event)];
     });
     on("lostpointercapture", lift);
@@ -74,7 +71,7 @@ export function turnable(canvas, lab) {
   let held = [0, 0];
   /** @param {number} right @param {number} down In radians. */
   function turn(right, down) {
-    lab.turn = { yaw: lab.turn.yaw + right, pitch: Math.min(1.5, Math.max(-1.5, lab.turn.pitch + down)) };
+    lab.turn = { yaw: lab.turn.yaw + right, pitch: clamp(lab.turn.pitch + down, -1.5, 1.5) };
     lab.redraw();
   }
   canvas.addEventListener("pointerdown", ({ pointerId, clientX, clientY }) => {
@@ -101,7 +98,7 @@ export function followable(canvas, name, lab) {
     if (!pose || lab.shown !== "training") return;
     const place = projection(lab.run.size, lab.turn, canvas.clientWidth);
     const distances = rows(pose.decoded, lab.run.size).map((point) =>
-      apart(place(point), [offsetX, offsetY]),
+      distance(place(point), [offsetX, offsetY]),
     );
     const nearest = Math.min(...distances);
     if (nearest < 20) lab.followed = distances.indexOf(nearest);

@@ -1,21 +1,16 @@
 /** Drawing on a canvas of any shape, in CSS pixels. Each call is one path, which keeps a frame cheap. */
 
 /** @import { Point } from "./types" */
-
-export const GAP = "#8a6cf0"; // the colour of what is hidden, as in the explorer
+import { cleared } from "../kit/dom.js";
 
 export class Ink {
   /** @param {HTMLCanvasElement} canvas It is cleared. */
   constructor(canvas) {
-    const width = (this.width = canvas.clientWidth);
-    const height = (this.height = canvas.clientHeight);
-    const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
-    if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
     const { color, fontFamily } = getComputedStyle(canvas);
     this.text = color;
-    const context = (this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d")));
-    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    context.clearRect(0, 0, width, height);
+    this.width = canvas.clientWidth;
+    this.height = canvas.clientHeight;
+    const context = (this.context = cleared(canvas, this.width, this.height));
     Object.assign(context, { lineJoin: "round", textBaseline: "middle", font: `11px ${fontFamily}` });
   }
 

@@ -4,7 +4,6 @@
 /** @import { Finished, Measure, Point, Settings } from "./types" */
 import { choice, offers, select } from "../kit/controls.js";
 import { box, element, painter, setText, watcher } from "../kit/dom.js";
-import { errand, sleep } from "../kit/errand.js";
 import { Player, SPEEDS } from "../state/player.js";
 import { Transport } from "../view/transport.js";
 import { Dials } from "./dials.js";
@@ -15,7 +14,6 @@ import { DEFAULTS, EPOCHS, LIMITS, MAX_CORNERS, VERSION, fromLink, toLink } from
 import { NAMES, SEEDS, means } from "./verdict.js";
 
 const KEPT = 30; // finished runs
-const QUIET = 200; // ms between two changes of the address
 /** @type {[Lab["shown"], string][]} */
 const SHOWN = [
   ["training", "Training"],
@@ -47,11 +45,8 @@ export class Lab {
   constructor({ address, signal }) {
     this.redraw = this.#layOut(signal);
     this.#trainer = new Trainer(() => this.#advance(), this.#report, signal);
-    this.#link = errand(async () => {
-      await sleep(QUIET);
-      const lab = this.root.hidden ? null : toLink(this.run.settings);
-      address?.write({ lab });
-    }, console.warn);
+    const shown = () => (this.root.hidden ? null : this.run.settings);
+    this.#link = address?.follow("lab", shown, async (settings) => toLink(settings));
     this.set({});
   }
 
@@ -105,7 +100,7 @@ export class Lab {
   /** Call it when the lab is shown or hidden. It rests while hidden, and is in the address while it is not. */
   follow() {
     if (this.root.hidden) this.player.seek(this.player.position);
-    this.#link();
+    this.#link?.();
     this.redraw();
   }
 
@@ -117,7 +112,7 @@ export class Lab {
     this.run = new Run(settings);
     this.player.start(this.run, 0, playing);
     this.#report("");
-    this.#link();
+    this.#link?.();
     this.#advance();
   }
 
@@ -153,8 +148,6 @@ export class Lab {
     const transport = new Transport(player, act, () =>
       this.change({ seed: (this.run.settings.seed + SEEDS) % (LIMITS.seed[1] + 1) }),
     );
-    // It needs no host, so it stays in use without one.
-    transport.root.querySelector("[data-vv-edits]")?.removeAttribute("data-vv-edits");
     const speed = select("Speed", (name) => act(() => (player.speed = name)));
     const shown = choice("Show", (name) => act(() => (this.shown = /** @type {Lab["shown"]} */ (name))));
     const [dials, results] = [new Dials(this), new Results(this)];

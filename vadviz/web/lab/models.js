@@ -2,7 +2,7 @@
 
 /** @import { Random } from "../kit/random.js" */
 /** @import { Point, Settings } from "./types" */
-import { range } from "../kit/arrays.js";
+import { clamp, range } from "../kit/arrays.js";
 import { Adam, Perceptron } from "./perceptron.js";
 import { EPOCHS } from "./settings.js";
 
@@ -139,6 +139,6 @@ export class VAE extends Model {
   infer(point) {
     const gaps = point.map((value) => Number(Number.isNaN(value)));
     const output = this.encoder.forward(point.map((value) => value || 0).concat(gaps));
-    return [output[0], Math.min(HIGHEST, Math.max(LOWEST, output[1] + START.logStd))];
+    return [output[0], clamp(output[1] + START.logStd, LOWEST, HIGHEST)];
   }
 }

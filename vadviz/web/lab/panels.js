@@ -3,11 +3,11 @@
 /** @import { Lab } from "./lab.js" */
 /** @import { Name } from "./types" */
 import { button } from "../kit/controls.js";
-import { box, element, setText, soft, watcher } from "../kit/dom.js";
+import { GAP, box, element, setText, signed, soft, watcher } from "../kit/dom.js";
 import { drawPosteriors } from "./charts.js";
 import { COUNT } from "./data.js";
 import { Pen, followable, turnable } from "./hands.js";
-import { GAP, Ink } from "./ink.js";
+import { Ink } from "./ink.js";
 import { Space } from "./space.js";
 import { METHODS, spell } from "./verdict.js";
 
@@ -127,7 +127,7 @@ export class MethodPanel {
     }
     if (strip && pose) drawPosteriors(strip, pose.posteriors, train.places, followed, colour);
     const [mean, std] = pose?.posteriors.subarray(2 * followed) ?? [];
-    setText(this.#posterior, pose ? `μ ${mean.toFixed(2).replace("-", "−")}, σ ${std.toFixed(2)}` : "");
+    setText(this.#posterior, pose ? `μ ${signed(mean, 2)}, σ ${std.toFixed(2)}` : "");
     setText(this.#error, sketch?.test ? `test error ${spell(sketch.test.errors[measure])}` : "");
   }
 }

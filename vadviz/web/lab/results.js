@@ -3,9 +3,9 @@
 /** @import { Lab } from "./lab.js" */
 /** @import { Finished, Measure } from "./types" */
 import { button, choice } from "../kit/controls.js";
-import { box, element, setText, soft, watcher } from "../kit/dom.js";
+import { box, element, percent, setText, soft, watcher } from "../kit/dom.js";
 import { drawErrors, drawSeeds } from "./charts.js";
-import { SETS, SLIDERS, percent } from "./dials.js";
+import { SETS, SLIDERS } from "./dials.js";
 import { Ink } from "./ink.js";
 import { figure, picture } from "./panels.js";
 import { DEFAULTS, TEST_EVERY } from "./settings.js";

@@ -51,16 +51,17 @@ export function fromLink(link) {
   const [version, ...fields] = link.split(",");
   if (version !== String(VERSION))
     throw new Error(`It must begin with its version, ${VERSION}; got “${version}”.`);
-  return Object.fromEntries(
+  const settings = Object.fromEntries(
     fields.map((field) => field.split(":")).map(([name, text = ""]) => [name, read(name, text)]),
   );
+  return settings.drawing ? { data: "drawn", ...settings } : settings;
 }
 
 /** @type {(name: string, text: string) => unknown} */
 function read(name, text) {
   if (name === "drawing") return readDrawing(text);
   if (name === "data") return choose(name, text, [...Object.keys(PRESETS), "drawn"]);
-  const [low, high, kind] = LIMITS[choose("setting", name, ["data", ...Object.keys(LIMITS)])];
+  const [low, high, kind] = LIMITS[choose("setting", name, ["data", ...Object.keys(LIMITS), "drawing"])];
   const value = text ? Number(text) : NaN;
   if (low <= value && value <= high && (!kind || Number.isInteger(value))) return value;
   throw new Error(`${name} must be a ${kind ? "whole " : ""}number from ${low} to ${high}; got “${text}”.`);

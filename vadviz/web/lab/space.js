@@ -3,7 +3,8 @@
 /** @import { Ink } from "./ink.js" */
 /** @import { Measure, Point, Points, Sketch } from "./types" */
 import { range } from "../kit/arrays.js";
-import { GAP, rows } from "./ink.js";
+import { GAP } from "../kit/dom.js";
+import { rows } from "./ink.js";
 
 export const EDGE = 1.25; // of the flat picture, either side of zero
 const CUBE = 1.05; // and of the cube round points in three dimensions

@@ -4,7 +4,7 @@
 import { mean } from "../kit/arrays.js";
 
 export const SEEDS = 10;
-export const NEEDED = 9; // two equal methods get this far apart by chance once in 47 times
+const NEEDED = 9; // two equal methods get this far apart by chance once in 47 times
 
 /** @type {Record<Name, {label: string, colour: string}>} */
 export const METHODS = {
@@ -28,13 +28,18 @@ export function verdict(seeds, measure) {
   const errors = means(seeds, measure);
   // With no gap to fill, the Gaussian only copies the point.
   const rivals = NAMES.filter((name) => name !== "gaussian" || errors.gaussian > 0);
+  /** @type {(name: Name, other: Name) => number} Of the seeds on which the first has less error. */
+  const count = (name, other) =>
+    seeds.filter((scores) => scores[name][measure] < scores[other][measure]).length;
   const duels = rivals
     .flatMap((name, at) => rivals.slice(at + 1).map((other) => [name, other]))
-    .map((pair) => pair.toSorted((a, b) => errors[a] - errors[b]))
-    .map(([ahead, behind]) => {
-      const wins = seeds.filter((scores) => scores[ahead][measure] < scores[behind][measure]).length;
-      return { ahead, behind, wins, clear: wins >= NEEDED };
-    });
+    .map(([a, b]) => (count(a, b) >= count(b, a) ? [a, b] : [b, a]))
+    .map(([ahead, behind]) => ({
+      ahead,
+      behind,
+      wins: count(ahead, behind),
+      clear: count(ahead, behind) >= NEEDED,
+    }));
   const [leader] = rivals.toSorted((a, b) => errors[a] - errors[b]);
   const beaten = duels.filter(({ ahead, clear }) => clear && ahead === leader).map(({ behind }) => behind);
   const best = rivals.filter((name) => !beaten.includes(name));

@@ -1,6 +1,7 @@
 /** The exact posterior as a picture: the smallest region that holds 95% of it, darker where it is denser. */
 
 /** @import { Exact, Square } from "./types" */
+import { clamp } from "../kit/arrays.js";
 import { canvasOf } from "./relief.js";
 
 export const SHARE = 0.95;
@@ -24,7 +25,7 @@ const parabola = (t, low, middle, high) =>
 function heightsIn({ cells }, frame, side) {
   const [field, pixel] = [new Float64Array(side * side).fill(NaN), frame.side / side];
   /** @param {number} distance From the frame's edge. */
-  const first = (distance) => Math.max(0, Math.min(side, Math.ceil(distance / pixel - 0.5)));
+  const first = (distance) => clamp(Math.ceil(distance / pixel - 0.5), 0, side);
   for (const { left, bottom, side: width, heights } of cells) {
     const [west, south] = [left - frame.left, bottom - frame.bottom];
     for (let y = first(south); y < first(south + width); y++) {

@@ -2,7 +2,7 @@
 
 /** @import { Latent } from "../types" */
 /** @import { Bound, Exact, Gaussian, LogLikelihood } from "./types" */
-import { range, sum } from "../kit/arrays.js";
+import { clamp, range, sum } from "../kit/arrays.js";
 import { pairs } from "./quadrature.js";
 
 const [STRIDE, STRIDES, TURN] = [0.4, 13, 0.55]; // of the ELBO's grid
@@ -53,7 +53,7 @@ export async function measure(logLikelihood, { mean, std }) {
 function newtonStep({ mean, std, slope, curvature, cross }, rate) {
   const [a, c] = curvature.map((value) => Math.max(value, 0.25));
   const limit = 0.95 * Math.sqrt(a * c);
-  const b = Math.max(-limit, Math.min(limit, cross));
+  const b = clamp(cross, -limit, limit);
   const move = [c * slope[0] - b * slope[1], a * slope[1] - b * slope[0]].map((v) => v / (a * c - b * b));
   const share = rate / Math.max(1, Math.hypot(...move) / 2);
   return {

@@ -5,7 +5,7 @@
 /** @import { Playground } from "./playground.js" */
 import { images } from "../draw/images.js";
 import { button, choice, offers } from "../kit/controls.js";
-import { box, editing, element, painter, setText, soft, watcher } from "../kit/dom.js";
+import { box, editing, element, painter, setText, signed, soft, watcher } from "../kit/dom.js";
 import { Gallery } from "../view/gallery.js";
 import { gapOf } from "../view/panels.js";
 import { Surface, undoKeys } from "../view/surface.js";
@@ -33,8 +33,7 @@ const figure = (area, title, note, ...content) =>
   );
 
 /** @param {Latent} latent */
-const spell = (latent) =>
-  `(${latent.map((value) => (+value.toFixed(2)).toFixed(2).replace("-", "−")).join(", ")})`;
+const spell = (latent) => `(${latent.map((value) => signed(value, 2)).join(", ")})`;
 
 /**
  * A latent's picture, with its numbers under it.

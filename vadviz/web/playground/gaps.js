@@ -2,7 +2,7 @@
 
 /** @import { Posteriors } from "./types" */
 import { sum } from "../kit/arrays.js";
-import { box, element, setText, soft } from "../kit/dom.js";
+import { box, element, setText, signed, soft } from "../kit/dom.js";
 import { GREEN } from "./density.js";
 import { distance } from "./ellipses.js";
 
@@ -12,7 +12,7 @@ const TIE = 0.05; // nats
 const SHAPE = "An upright ellipse cannot take the exact shape: that costs the approximation gap.";
 
 /** @param {number} value */
-const spell = (value) => (Number.isNaN(value) ? "…" : (+value.toFixed(2)).toFixed(2).replace("-", "−"));
+const spell = (value) => (Number.isNaN(value) ? "…" : signed(value, 2));
 
 /** In nats. @param {Posteriors} posteriors */
 export const gaps = ({ exact, best, encoder, vad }) => ({

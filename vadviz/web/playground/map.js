@@ -2,12 +2,11 @@
 
 /** @import { Ground, Latent } from "../types" */
 /** @import { Descent, Exact, Square } from "./types" */
-import { element, watcher } from "../kit/dom.js";
+import { clamp } from "../kit/arrays.js";
+import { ARROWS, element, watcher } from "../kit/dom.js";
 import { shading } from "./density.js";
 import { INK, Pen } from "./pen.js";
 
-/** @type {Record<string, Latent>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const HELP = "Arrow keys move the probe, and further with Shift. Enter starts the VAD at the probe.";
 const STRIDE = 0.1;
 const CLEARING = 1 / 22; // of the map's side. No name covers the cross, or the posteriors this near to it
@@ -49,7 +48,7 @@ export class LatentMap {
     const { canvas } = this;
     /** @type {(first: number, second: number) => void} */
     const move = (...latent) => {
-      const inside = latent.map((value) => Math.max(-world.reach, Math.min(world.reach, value)));
+      const inside = latent.map((value) => clamp(value, -world.reach, world.reach));
       on.move((this.#probe = /** @type {Latent} */ (inside)));
     };
     /** @param {PointerEvent} event */

@@ -2,6 +2,7 @@
 
 /** @import { Change, Context, Entry, Ground, Setup } from "../types" */
 /** @import { Bound, Descent, Exact, Posteriors } from "./types" */
+import { clamp } from "../kit/arrays.js";
 import { box, element, soft, watcher } from "../kit/dom.js";
 import { attempt, errand, sleep } from "../kit/errand.js";
 import { Mirror } from "../state/mirror.js";
@@ -104,7 +105,7 @@ export class Playground {
   async startAtGuess() {
     await this.#found;
     const { reach } = this.world;
-    const mean = this.descent?.guess.mean.map((value) => Math.max(-reach, Math.min(reach, value)));
+    const mean = this.descent?.guess.mean.map((value) => clamp(value, -reach, reach));
     if (mean) this.start = [mean[0], mean[1]];
   }
 

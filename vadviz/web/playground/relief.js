@@ -2,6 +2,7 @@
 
 /** @import { Ground, Values } from "../types" */
 /** @import { Landscape } from "./landscape.js" */
+import { clamp } from "../kit/arrays.js";
 
 export const RAMP = [
   [255, 247, 208],
@@ -77,7 +78,7 @@ export function relief(grid, side) {
   for (let y = 0; y < side; y++) {
     for (let x = 0; x < side; x++) {
       const at = y * side + x;
-      const level = Math.max(0, Math.min(0.9999, ground[at]));
+      const level = clamp(ground[at], 0, 0.9999);
       const east = x ? ground[at] - ground[at - 1] : 0;
       const north = y ? ground[at] - ground[at - side] : 0;
       const band = level * CONTOURS + 0.5;

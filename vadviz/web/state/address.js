@@ -40,14 +40,15 @@ export class Address {
   /**
    * @param {string} name
    * @param {() => object | null} read Null leaves the parameter out.
+   * @param {(saved: any) => Promise<string>} encode
    * @returns A function to call after each change.
    */
-  follow(name, read) {
+  follow(name, read, encode = toToken) {
     return errand(async () => {
       await sleep(QUIET);
       const saved = read();
       // An older scene's link would mislead, so one that is too long leaves none.
-      const token = saved && (await toToken(saved).catch(() => null));
+      const token = saved && (await encode(saved).catch(() => null));
       this.write({ [name]: token });
     }, console.warn);
   }

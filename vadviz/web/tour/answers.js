@@ -42,7 +42,8 @@ export class Answers {
   }
 
   clear() {
-    this.#change(() => (this.#work = {}));
+    [this.#work, this.unkept] = [{}, false];
+    this.#attempt(() => this.#storage().setItem(this.#key, "{}"));
   }
 
   /** docs/lessons.md has the format. */

@@ -31,7 +31,7 @@ export class Card {
   #ask = element("p", { class: "vv-ask" });
   #feedback = element("strong");
   #answer = element("span", { class: "vv-answer" });
-  #absent = element("p", { class: "vv-absent" });
+  #absent = element("p");
   #choices = element("div", { class: "vv-choices", role: "group", "aria-label": "Your prediction" });
   #invitation = element("span");
   #start = button("Start the tour", () => this.#hands.go(this.#undone ?? this.#script.steps[0]));

@@ -132,6 +132,7 @@ export class Tour {
     this.#explorer.act(async () => {
       const saved = lesson && (await this.#context.ask("lesson", { step: lesson.number }));
       if (saved && lesson === this.#heading) await this.#explorer.session.open({ saved });
+      if (!lesson) this.#app.show("explorer"); // where the closed tour offers its answers
       if (lesson === this.#heading) await this.#enter(lesson, false);
     });
   }

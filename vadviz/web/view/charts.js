@@ -4,7 +4,7 @@
  */
 
 /** @import { Figure, Plotly } from "../types" */
-import { box, element, setText, watcher } from "../kit/dom.js";
+import { box, cleared, element, setText, watcher } from "../kit/dom.js";
 import { errand, sleep } from "../kit/errand.js";
 
 const REST = 30; // ms between two charts, so that a stroke never waits for both
@@ -93,12 +93,7 @@ class Chart {
     const { width, height, margin, xaxis, yaxis } = layout;
     this.#position = position;
     if (!width || !this.#differs.overlay(position, data, xaxis.range, yaxis.range)) return;
-    const context = /** @type {CanvasRenderingContext2D} */ (this.#overlay.getContext("2d"));
-    const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));
-    if (this.#overlay.width !== across || this.#overlay.height !== down)
-      Object.assign(this.#overlay, { width: across, height: down });
-    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    context.clearRect(0, 0, width, height);
+    const context = cleared(this.#overlay, width, height);
     /** @type {(axis: any, value: number, from: number, to: number) => number} */
     const place = ({ type, range: [low, high] }, value, from, to) =>
       from + ((to - from) * ((type === "log" ? Math.log10(value) : value) - low)) / (high - low);

@@ -1,6 +1,7 @@
 /** The posterior's picture as a control: hold one latent, move it, and let go. By pointer or by keys. */
 
 /** @import { Values } from "../types" */
+import { clamp } from "../kit/arrays.js";
 
 const NUDGE = 0.25; // of a key press
 const KEYS = "Left and right choose a latent, up and down move it, Enter lets go, and Escape puts it back.";
@@ -100,10 +101,7 @@ export class Lever {
     const grip = this.#hands.grip();
     if (!grip) return;
     const [latent, { reach }] = [this.held ?? grip.latent, grip];
-    this.held = latent.with(
-      this.#index,
-      Math.max(-reach, Math.min(reach, change(latent[this.#index], reach))),
-    );
+    this.held = latent.with(this.#index, clamp(change(latent[this.#index], reach), -reach, reach));
     this.#hands.moved();
   }
 

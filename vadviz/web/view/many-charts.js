@@ -3,6 +3,7 @@
 /** @import { Estimate } from "../survey" */
 /** @import { Figure } from "../types" */
 /** @import { Survey } from "../state/survey.js" */
+import { GAP, percent } from "../kit/dom.js";
 import { common, errorOf, estimate, wins } from "../state/scores.js";
 import { plain } from "./charts.js";
 import { NEUTRAL, layout, logAxis } from "./figures.js";
@@ -82,7 +83,7 @@ export function against(survey, pair, chosen) {
   const ends = axis.range.map((power) => 10 ** power);
   const quiet = { name: "", hoverinfo: "skip" };
   const points = { name: "", mode: "markers", hoverinfo: "text", marker: { color, size: 6, opacity: 0.7 } };
-  const ring = { symbol: "circle-open", size: 14, color: "#8b6cf0", line: { width: 2.5 } };
+  const ring = { symbol: "circle-open", size: 14, color: GAP, line: { width: 2.5 } };
   const data = [
     { ...quiet, mode: "lines", x: ends, y: ends, line: { color: NEUTRAL, width: 1 } },
     { ...points, x, y, text, customdata: cases },
@@ -97,7 +98,7 @@ export function against(survey, pair, chosen) {
 export function sweep(survey) {
   const { plan, tracks, panels, cases } = survey;
   const groups = plan.rates.map((_, place) => cases.filter((at) => at % plan.rates.length === place));
-  const places = plan.rates.map((rate) => `${Math.round(100 * rate)}% missing`);
+  const places = plan.rates.map((rate) => `${percent(rate)} missing`);
   const shares = groups.map((group) => wins(tracks, group));
   /** @type {(panel: number, more: object) => any} */
   const curve = (panel, more) =>

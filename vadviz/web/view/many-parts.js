@@ -4,7 +4,7 @@
 /** @import { Survey } from "../state/survey.js" */
 import { drawings } from "../draw/kinds.js";
 import { range } from "../kit/arrays.js";
-import { box, counted, element, soft, watcher } from "../kit/dom.js";
+import { box, counted, element, percent, soft, watcher } from "../kit/dom.js";
 import { errand } from "../kit/errand.js";
 import { estimate, wins } from "../state/scores.js";
 import { SYMBOLS, withInterval } from "./many-charts.js";
@@ -41,7 +41,7 @@ export class Standings {
         {},
         element("th", { scope: "row", title: label }, symbol, label),
         element("td", {}, error, items && items < most ? soft(` over ${counted(items, "item")}`) : ""),
-        element("td", {}, box("wins", Number.isNaN(share) ? "–" : `${Math.round(100 * share)}%`)),
+        element("td", {}, box("wins", Number.isNaN(share) ? "–" : percent(share))),
       );
       row.classList.toggle("vv-lowest", mean === lowest);
       row.style.setProperty("--vv-method", colour);

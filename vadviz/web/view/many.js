@@ -5,7 +5,7 @@
 /** @import { Session } from "../state/session.js" */
 /** @import { Masks } from "../state/survey.js" */
 import { button, choice, select } from "../kit/controls.js";
-import { box, counted, editing, element, painter, setText, soft, watcher } from "../kit/dom.js";
+import { box, counted, editing, element, painter, percent, setText, soft, watcher } from "../kit/dom.js";
 import { errand, sleep } from "../kit/errand.js";
 import { common, errorOf, estimate, highest } from "../state/scores.js";
 import { MAX_ITEMS, Survey } from "../state/survey.js";
@@ -229,7 +229,7 @@ function stateOf({ plan: { count, kind, rates, seed }, saved, tracks, firsts, fi
     return "No item has a known value in this gap. Paint one, or choose fresh masks.";
   const done = Math.floor(Math.min(...firsts) / rates.length);
   const items = finished ? counted(count, "item") : `${done} of ${counted(count, "item")}`;
-  const rate = rates.length > 1 ? "" : ` ${Math.round(100 * rates[0])}%`;
+  const rate = rates.length > 1 ? "" : ` ${percent(rates[0])}`;
   const masks = kind ? `${titled(kind).toLowerCase()}${rate}, seed ${seed}` : `${hidden} hidden in each`;
   return `${items}, ${masks}${current ? "" : ". From before your last change"}`;
 }

@@ -4,7 +4,7 @@
 /** @import { Recipe } from "../state/scene.js" */
 /** @import { Session } from "../state/session.js" */
 import { button, labelled, select, slider } from "../kit/controls.js";
-import { box, element, setText, soft, watcher } from "../kit/dom.js";
+import { box, element, percent, setText, soft, watcher } from "../kit/dom.js";
 
 const SEEDS = 1_000_000;
 /** @type {Record<string, string>} What the masks that depend on the values hide. */
@@ -59,8 +59,7 @@ export class Masks {
     const clear = button("Clear", () => act(({ scene }) => scene.clear()));
     const invert = button("Invert", () => act(({ scene }) => scene.invert()));
     const kind = select("Mask", (kind) => draw({ kind }));
-    const spell = (/** @type {number} */ share) => `${Math.round(100 * share)}%`;
-    const rate = slider("Rate", { min: 0.05, max: 0.95, step: 0.05, spell }, (rate, drag) =>
+    const rate = slider("Rate", { min: 0.05, max: 0.95, step: 0.05, spell: percent }, (rate, drag) =>
       draw({ rate }, drag),
     );
     const seed = element("input", { type: "number", min: "0", max: `${SEEDS - 1}` });

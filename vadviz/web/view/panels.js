@@ -4,7 +4,7 @@
 /** @import { Run } from "../state/run.js" */
 import { drawings } from "../draw/kinds.js";
 import { fromLevels, range } from "../kit/arrays.js";
-import { blank, box, counted, element, setText, soft, watcher } from "../kit/dom.js";
+import { blank, box, counted, element, percent, setText, soft, watcher } from "../kit/dom.js";
 import { MAX_PANELS } from "../state/lineup.js";
 
 const ERROR_HELP = "Mean squared error of the hidden values. A star marks the lowest.";
@@ -88,10 +88,7 @@ export class Panels {
         stepped || steps.length > 1 ? times + counted(Math.min(position, steps.length - 1), "step") : cost;
       const spent = answer ? `${work} · ${duration(answer.milliseconds)}` : "";
       const trust = foreign ? "no spread" : calibrated ? "calibrated" : "not calibrated";
-      setText(
-        card.error,
-        held === null ? score(subject, answer, best) : `90% range holds ${Math.round(100 * held)}%`,
-      );
+      setText(card.error, held === null ? score(subject, answer, best) : `90% range holds ${percent(held)}`);
       setText(card.cost, uncertain ? trust : spent);
       setText(card.note, foreign && !ending ? "still working…" : trained);
       // The steps before a failure can still be scrubbed.

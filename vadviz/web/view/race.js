@@ -3,7 +3,7 @@
 /** @import { Run } from "../state/run.js" */
 import { drawings } from "../draw/kinds.js";
 import { fromLevels, range } from "../kit/arrays.js";
-import { element, setText, watcher } from "../kit/dom.js";
+import { element, percent, setText, watcher } from "../kit/dom.js";
 
 /** Colours with room for a white number. @param {number} search */
 export const colourOf = (search) => `oklch(0.52 0.15 ${(250 + 137.5 * search) % 360})`;
@@ -41,7 +41,7 @@ export class Race {
     this.#runners.forEach(({ root, canvas, weight }, search) => {
       const fill = fromLevels(decoded.subarray(search * size, (search + 1) * size));
       drawings[subject.kind.name].answer(canvas, subject, fill, "filled", run.panels[run.lead].colour);
-      setText(weight, `${Math.round(100 * weights[search])}%`);
+      setText(weight, percent(weights[search]));
       root.style.setProperty("--vv-weight", `${100 * weights[search]}%`);
     });
   }

@@ -4,6 +4,7 @@
 /** @import { Scene } from "../state/scene.js" */
 /** @import { Gesture } from "./tools.js" */
 import { drawings } from "../draw/kinds.js";
+import { clamp } from "../kit/arrays.js";
 import { element } from "../kit/dom.js";
 import { Pen, masks, nearest } from "./tools.js";
 
@@ -116,7 +117,7 @@ export class Surface {
         /** @type {Point} */ (
           margins.map((margin, axis) => {
             const offset = (Math.floor((point[axis] - margin) / cell) + by[axis] + 0.5) * cell;
-            return margin + Math.max(cell / 2, Math.min(1 - 2 * margin - cell / 2, offset));
+            return margin + clamp(offset, cell / 2, 1 - 2 * margin - cell / 2);
           })
         );
       this.#cursor = snap(this.#cursor, [0, 0]);

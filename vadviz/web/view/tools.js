@@ -1,6 +1,7 @@
 /** What each tool of the painting surface does to the mask, or to the item. */
 
 /** @import { Point, Values } from "../types" */
+import { clamp } from "../kit/arrays.js";
 
 const REACH = 0.05; // of a click or a grab, as a share of the picture
 
@@ -20,7 +21,7 @@ const REACH = 0.05; // of a click or a grab, as a share of the picture
 function offPath(path, index, [x, y]) {
   const [x0, y0] = path[Math.max(index - 1, 0)];
   const [dx, dy] = [path[index][0] - x0, path[index][1] - y0];
-  const along = Math.max(0, Math.min(1, ((x - x0) * dx + (y - y0) * dy) / (dx * dx + dy * dy || 1)));
+  const along = clamp(((x - x0) * dx + (y - y0) * dy) / (dx * dx + dy * dy || 1), 0, 1);
   return (x - x0 - along * dx) ** 2 + (y - y0 - along * dy) ** 2;
 }
 
