@@ -21,6 +21,12 @@ BOUND = {
         MASKED: "torch.where(observed, (x - decoded) ** 2, 0)",
         "error.square()": "error",
     },
+    "add no noise": {"x - decoded": "x - decoded - noise * torch.randn_like(x)"},
+    "writes into x": {MASKED: "torch.where(observed, x.masked_fill_(~observed, 0) - decoded, 0)"},
+    "charged the likelihood's constant": {
+        "error.square()": "-torch.distributions.Normal(0, noise).log_prob(error)",
+        " / (2 * noise**2)": "",
+    },
     "misfit is missing": {SUM: "return kl"},
     "misfit has the wrong sign": {SUM: "return -(misfit + kl)"},
     "misfit is a mean": {"square().sum(dim=1)": "square().mean(dim=1)"},
@@ -114,6 +120,11 @@ def test_a_mistake_gets_its_own_message_and_no_other(part, words, capsys):
     said = message(part, MISTAKES[part][words])
     assert [each for each in MISTAKES[part] if each in said] == [words], said
     assert not capsys.readouterr().out
+
+
+@pytest.mark.parametrize("draw", ["torch.normal(mean, std)", "mean + std.detach() * epsilon"])
+def test_a_draw_with_a_part_of_its_gradient_cut_is_rejected(draw):
+    assert "gradient is cut off" in message("bound", {DRAW: draw})
 
 
 @pytest.mark.parametrize(

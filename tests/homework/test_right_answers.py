@@ -117,6 +117,7 @@ def test_noise_may_come_from_anywhere(edits, capsys):
         pytest.param("bound", {}, DISTRIBUTIONS, id="distributions"),
         pytest.param("bound", {}, SAMPLED_KL, id="sampled KL"),
         pytest.param("bound", {}, SEVERAL_DRAWS, id="several draws"),
+        pytest.param("bound", {"x - decoded": "x - decoded.view(-1, 784)"}, "", id="784 pixels"),
         pytest.param("bound", {}, ITEM_BY_ITEM, id="item by item"),
         pytest.param("infer", {}, SAMPLED_KL, id="search with a sampled KL"),
         pytest.param("infer", {}, SEVERAL_DRAWS, id="search with several draws"),
@@ -134,6 +135,13 @@ def test_noise_may_come_from_anywhere(edits, capsys):
 def test_another_correct_answer_is_accepted(part, edits, own, capsys):
     check(part, edits, own=own)
     assert " is right" in capsys.readouterr().out
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("edits", "advised"), [({}, False), ({"0.03": "0.003"}, True)])
+def test_a_slow_pass_comes_with_advice(edits, advised, capsys):
+    check("train", edits)
+    assert ("It could get lower" in capsys.readouterr().out) == advised
 
 
 def global_draws():

@@ -18,7 +18,7 @@ from vadviz.paper.model import Linear, Objective, Posterior, initialise, normal
 
 Bound = Callable[..., Any]
 
-SIZE, LATENT_SIZE, NOISE, COPIES = 50, 16, 0.3, 300  # chosen so that no two mistakes give the same ratio
+SIZE, LATENT_SIZE, NOISE, COPIES = 784, 16, 0.3, 300  # chosen so that no two mistakes give the same ratio
 STANDARD_ERRORS = 6
 OBSERVED = torch.arange(SIZE, device="cpu") % 5 < 3
 
@@ -26,7 +26,8 @@ OBSERVED = torch.arange(SIZE, device="cpu") % 5 < 3
 def check_bound(negative_elbo: Bound) -> None:
     """Check `negative_elbo(decoder, mean, log_std, x, observed, noise, generator)`."""
     with marking("negative_elbo", negative_elbo):
-        for check in (_check_mask, _check_misfit, _check_kl, _check_draws, _check_whole, _check_nan):
+        terms = (_check_steady, _check_mask, _check_misfit, _check_kl)
+        for check in (*terms, _check_draws, _check_whole, _check_nan):
             check(negative_elbo)
     print("Part 1 is right: your bound and its gradient agree with the paper's, and ignore hidden values.")
 
@@ -64,7 +65,13 @@ class Case:
             return rows.repeat(COPIES, 1)
 
         q = Posterior(*(copies(part, LATENT_SIZE).requires_grad_() for part in (self.mean, self.log_std)))
-        loss = bound(decoder, *q, copies(self.x, SIZE), observed, NOISE, generator)
+        x = copies(self.x, SIZE)
+        loss = bound(decoder, *q, x, observed, NOISE, generator)
+        require(
+            x.allclose(copies(self.x, SIZE), equal_nan=True),
+            "`negative_elbo` writes into x, which spoils the caller's images. Make a new tensor, as "
+            "`torch.where` does.",
+        )
         require(loss is not None, "`negative_elbo` returns nothing. End it with `return`.")
         require(
             isinstance(loss, Tensor),
@@ -110,6 +117,14 @@ def _check_term(bound: Bound, case: Case, mistakes: Mapping[float, str], otherwi
         for ratio, message in mistakes.items():
             require(not _agree(got, ratio * wanted), message)
         raise Mistake(f"{otherwise} On one item, yours is {got.mean():.4g} and ours is {wanted.mean():.4g}.")
+
+
+def _check_steady(bound: Bound) -> None:
+    require(
+        not Case().run(bound, Probe(), seeded())[0].std() > 0.01,
+        "The loss is random even for a decoder that always gives the same answer. Draw only z, and add no "
+        "noise to f(z): `noise` is just the s below the line.",
+    )
 
 
 def _check_mask(bound: Bound) -> None:
@@ -180,6 +195,10 @@ def _check_kl(bound: Bound) -> None:
         )
     empty = Case(observed=torch.zeros_like(OBSERVED)).run(bound, Probe(), seeded())[0].detach()
     require(
+        not _agree(empty, torch.full_like(empty, SIZE * math.log(NOISE * math.sqrt(2 * math.pi)))),
+        "Hidden pixels are charged the likelihood's constant. Mask the log probabilities, then add them.",
+    )
+    require(
         _agree(empty, torch.zeros_like(empty)),
         f"With nothing observed and q equal to the prior, the loss should be 0, and yours is "
         f"{empty.mean():.4g}. Look for the − 1 in the KL term.",
@@ -242,13 +261,16 @@ def _gradients(bound: Bound, case: Case, decoder: Probe) -> Tensor:
 
 
 def _check_whole(bound: Bound) -> None:
-    case, decoder = _mixed(), Probe(slope=1)
+    case = _mixed()
     require(
         all(_agree(*(case.loss(each, Probe(slope=slope)) for each in (bound, _paper))) for slope in (0, 1)),
         "Each term is right for one item, but the loss is wrong for a batch of different ones. An item's "
         "loss must use its own row alone, and the decoder's answer as it is.",
     )
-    if not _agree(_gradients(bound, case, decoder), _gradients(_paper, case, Probe(slope=1))):
+    for slope in (1, 0):  # the second leaves only the KL's gradient, which the misfit's noise would hide
+        decoder = Probe(slope=slope)
+        if _agree(_gradients(bound, case, decoder), _gradients(_paper, case, Probe(slope=slope))):
+            continue
         require(
             any(latent.requires_grad for latent in decoder.latents),
             "No gradient flows from z back to μ and σ, as happens with `.sample()` or `torch.normal`. "

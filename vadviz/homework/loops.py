@@ -29,6 +29,7 @@ TRAINED, SMALL = 60, Architecture(784, latent_size=32, width=256, depth=1, bound
 SCHEDULE = Schedule(epochs=50, batch_size=20, learning_rate=0.003, posterior_rate=0.1)
 # Of the fall in the loss that `vadviz.paper` achieves. Plain SGD at a good rate reaches these.
 SEARCH_SHARE, TRAINING_SHARE = 0.9, 0.7
+NEAR = 1.25  # times our loss, above which a pass comes with advice
 DRAWS = 8
 UNSEEN = slice(400, 410)  # pixels that are hidden in every item
 ORDER = "The order is `zero_grad()`, `backward()`, `step()`."
@@ -90,7 +91,7 @@ def check_inference(infer: Callable[..., Any]) -> None:
             f"{ours:,.0f}. Create the posterior and the optimiser once, before the loop, and try another "
             "learning rate: about 0.1 suits Adam.",
         )
-    print(f"Part 2 is right: your search takes the loss from {start:,.0f} to {end:,.0f}. Ours: {ours:,.0f}.")
+    _report("Part 2 is right: your search", start, end, ours)
 
 
 def check_training(trainer_type: Callable[..., Any]) -> None:
@@ -120,9 +121,13 @@ def check_training(trainer_type: Callable[..., Any]) -> None:
             f"reaches {ours:,.0f}. Create the optimiser once, in `__init__`, and try other learning rates: "
             "with Adam, about 0.003 for the decoder and 0.03 for the posteriors.",
         )
-    print(
-        f"Part 3 is right: your training takes the loss from {start:,.0f} to {end:,.0f}. Ours: {ours:,.0f}."
-    )
+    _report("Part 3 is right: your training", start, end, ours)
+
+
+def _report(subject: str, start: float, end: float, ours: float) -> None:
+    print(f"{subject} takes the loss from {start:,.0f} to {end:,.0f}. Ours: {ours:,.0f}.")
+    if end > NEAR * ours:
+        print("It could get lower. Look at each learning rate, and see that an optimiser is made only once.")
 
 
 @cache
@@ -206,8 +211,8 @@ def _check_descent(task: Task, watch: Watch, first: Posterior, last: Posterior) 
     )
     require(
         task.loss(watch.decoder, last) <= task.loss(task.model.decoder, first),
-        "The loss rises. It is the negative ELBO already, so descend it with no minus sign. If you do, "
-        "lower the learning rate.",
+        "The loss rises. It is the negative ELBO already, so it needs no minus sign. Also see that `mean` "
+        "always comes before `log_std`, and try a lower learning rate.",
     )
     require(
         not torch.equal(first.mean, last.mean),
@@ -222,8 +227,8 @@ def _check_descent(task: Task, watch: Watch, first: Posterior, last: Posterior) 
     before, after = (float(q.kl()[-1]) for q in (first, last))
     require(
         before < 1 or after < before,
-        "An item with nothing observed should drift towards the prior, and it does not, so the loop's loss "
-        "has no KL term. Descend the whole of `negative_elbo`.",
+        "An item with nothing observed should drift towards the prior, and it does not. Either the loop's "
+        "loss has no KL term, or σ stands in for log σ: pass and yield `log_std` itself, without `.exp()`.",
     )
 
 

@@ -14,12 +14,13 @@ import torch
 from vadviz.device import torch_defaults
 
 LIBRARIES = {"contextlib", "numpy", "torch", "vadviz"}
-NO_GRADIENT = "Look for `.detach()`, `.item()`, NumPy or `torch.no_grad()` on the way to the loss."
+NO_GRADIENT = "Look for `torch.normal`, `.detach()`, `.item()`, NumPy or `no_grad` on the way to the loss."
 # What torch's most common complaints mean here.
 HINTS = {
     "scalar outputs": "The loss has a number for each item. Add them up before `backward`.",
     "non-leaf": "An optimiser needs the tensors themselves. Scale first, and call `.requires_grad_()` last.",
     "does not require grad": "Create `mean` and `log_std` with `requires_grad=True`, and do not detach them.",
+    "inplace operation": "A tensor is changed in place, perhaps in `negative_elbo`. Use `torch.where`.",
     "a second time": "Compute the loss afresh at every step, with a new draw of z.",
     "unexpected keyword argument 'generator'": "Use `torch.randn(mean.shape, generator=generator)`.",
 }
