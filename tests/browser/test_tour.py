@@ -191,6 +191,32 @@ def test_the_gaussian_does_not_win_while_it_is_off_screen(opened):
     expect(student.answer).to_be_empty()
 
 
+def test_exploring_on_changes_no_verdict_and_the_next_step_has_its_own_mask_controls(from_disk):
+    screen = from_disk(query="lesson=12")
+    student = Student(screen.page)
+    student.press("too dark")
+    screen.choose("Mask", "Brightest")
+    expect(student.tour).to_contain_text("As you predicted.")
+    screen.choose("Mask", "Darkest")
+    student.reads("brighter than those that went")
+    expect(student.tour).not_to_contain_text("predicted")
+    (kept,) = (step for step in student.download()["steps"] if step["number"] == 12)
+    assert kept["outcome"] == "too dark" and "darker than those" in kept["explanation"]
+    student.press("Reset")
+    expect(screen.root.get_by_label("Mask", exact=True)).to_have_value("random")
+
+
+def test_on_a_phone_the_task_stays_in_view_beside_the_pictures(from_disk):
+    screen = sized(from_disk, "phone", query="lesson=1")
+    student = Student(screen.page)
+    student.at(1)
+    screen.choose("Speed", "Full")
+    student.by_keys("Enter")
+    student.reads("It never saw the gap")
+    for part in (student.answer, screen.surface, screen.root.get_by_label("VAD answer")):
+        expect(part).to_be_in_viewport(ratio=0.99)
+
+
 def test_a_link_to_a_step_that_the_page_lacks_says_so(from_disk):
     screen = from_disk(query=f"lesson={NEEDS_PYTHON}")
     expect(screen.alert).to_contain_text("this tour has 1, 2, 3, 4, 6")

@@ -77,7 +77,7 @@ def test_the_bounds_terms_are_the_searchs_own(tour, explorer):
     tour.step, explorer.step = 7, 1000
     run = explorer.trajectory
     terms = [f"{value:,.1f}" for value in (*run.reconstruction[[0, -1]], *run.kl[[0, -1]])]
-    assert "from {} to {} nats, and KL from {} to {}.".format(*terms) in tour.explanation
+    assert "from {} to {}, and KL from {} to {}.".format(*terms) in tour.explanation
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_the_bounds_terms_are_the_searchs_own(tour, explorer):
         (9, {"methods": [["vad", {"kl_weight": 0}], "vad"]}, "narrower"),
         (9, {"methods": [["vad", {"kl_weight": 4}], "vad"]}, ""),
         (12, {"mask": {"kind": "brightest", "rate": 0.5}}, "too dark"),
-        (12, {"mask": {"kind": "darkest", "rate": 0.5}}, "too bright"),
+        (12, {"mask": {"kind": "darkest", "rate": 0.5}}, ""),
     ],
 )
 def test_the_right_choice_follows_what_happened(tour, explorer, verdict, step, action, outcome):

@@ -16,9 +16,9 @@ export const SLIDERS = [
   ["test_missing", "Missing in test", SHARE],
   ["width", "Width", { min: 2, max: 64, step: 2 }],
   ["kl_weight", "KL weight", { min: 0, max: 10, step: 0.1 }],
-  ["vad_rate", "VAD rate", RATE],
-  ["posterior_rate", "Posterior rate", RATE],
-  ["vae_rate", "VAE rate", RATE],
+  ["vad_rate", "VAD learning rate", RATE],
+  ["posterior_rate", "Posterior learning rate", RATE],
+  ["vae_rate", "VAE learning rate", RATE],
 ];
 
 /** @type {Offer[]} */

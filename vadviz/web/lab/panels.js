@@ -21,12 +21,13 @@ const KEYS = {
 /** @param {string} label */
 export const picture = (label) => element("canvas", { role: "img", "aria-label": label });
 
-/** @type {(title: string, note: Node, ...body: Node[]) => HTMLElement} */
+/** @type {(title: string | Node, note: Node, ...body: Node[]) => HTMLElement} */
 export const figure = (title, note, ...body) =>
   element("figure", {}, element("figcaption", {}, element("strong", {}, title), note), ...body);
 
 export class DataPanel {
   #canvas = element("canvas", { role: "application", "aria-label": "The points", tabindex: "0" });
+  #title = new Text();
   #count = soft();
   #key = element("p", { class: "vv-soft" });
   #differs = watcher();
@@ -47,7 +48,13 @@ export class DataPanel {
       "Follow another point and its posterior",
     );
     this.#clear = button("Clear", () => lab.change({ drawing: [] }));
-    this.root = figure("Points", this.#count, this.#canvas, this.#key, box("row", this.#next, this.#clear));
+    this.root = figure(
+      this.#title,
+      this.#count,
+      this.#canvas,
+      this.#key,
+      box("row", this.#next, this.#clear),
+    );
   }
 
   /** @type {(lab: Lab, epoch: number) => void} */
@@ -66,6 +73,7 @@ export class DataPanel {
     const turning =
       run.size === 3 && shown === "training" ? "Drag, or use the arrows, to turn the cube. " : "";
     const advice = "Drag to draw a shape. Or move with the arrows, and hold Shift to draw.";
+    this.#title.data = shown === "test" ? "Test points" : "Points";
     setText(this.#count, `${gaps} of ${x.length} incomplete`);
     setText(
       this.#key,

@@ -16,6 +16,9 @@ import { Shelf } from "./shelf.js";
  * @property {{item: Values, name: string}} [drawn] An image of the user's making, in the chosen one's place.
  */
 
+/** @type {(masks: string[]) => Recipe} */
+export const firstRecipe = (masks) => ({ kind: masks[0], rate: 0.5, seed: 0 });
+
 export class Scene {
   /** @type {Entry} */
   entry = { item: new Float32Array(), name: "", window: [] };
@@ -40,7 +43,7 @@ export class Scene {
     const sites = kind.files ? kind.shape[0] : kind.shape[0] * kind.shape[1];
     this.#shared = new History({
       mask: /** @type {Values} */ (new Uint8Array(sites).fill(1)),
-      recipe: { kind: masks[0], rate: 0.5, seed: 0 },
+      recipe: firstRecipe(masks),
     });
   }
 

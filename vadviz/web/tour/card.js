@@ -83,6 +83,14 @@ export class Card {
     );
   }
 
+  /** The height, in pixels, of all that comes before the task. */
+  get above() {
+    const [card, task] = [this.root, this.#lead.parentElement ?? this.root].map((part) =>
+      part.getBoundingClientRect(),
+    );
+    return Math.max(0, task.top - card.top - 6);
+  }
+
   /** @param {boolean} busy Whether the explanation on show is about to be replaced. */
   set busy(busy) {
     this.#answer.ariaBusy = String(busy);
@@ -136,7 +144,7 @@ export class Card {
   /** @type {(lesson: Lesson, verdict: Verdict, control: {absent: boolean, reachable: boolean}) => void} */
   #showLesson(lesson, { answer, problem, outcome }, { absent, reachable }) {
     const { number, formulas, choices } = lesson;
-    const { prediction } = this.#answers.of(number);
+    const { prediction, outcome: judged = "" } = this.#answers.of(number);
     const [predicting, after] = [choices.length > 0 && !prediction, this.#beside(1)];
     const held = [this.#choices, this.#lead].find((part) => part.matches(":focus-within"));
     this.#showDots(lesson);
@@ -144,11 +152,9 @@ export class Card {
     typeset(this.#say, lesson.say, formulas);
     typeset(this.#ask, predicting ? lesson.predict : answer ? "" : problem || lesson.ask, formulas);
     typeset(this.#answer, answer, formulas);
-    setText(this.#feedback, answer && feedback(prediction, outcome));
-    setText(
-      this.#absent,
-      absent ? `No control here is called “${lesson.control}”.` : this.#answers.unkept ? UNKEPT : "",
-    );
+    setText(this.#feedback, answer && outcome === judged ? feedback(prediction, outcome) : "");
+    const aside = this.#answers.unkept ? UNKEPT : answer ? "" : this.#skipped(number);
+    setText(this.#absent, absent ? `No control here is called “${lesson.control}”.` : aside);
     if (this.#differs(lesson))
       this.#choices.replaceChildren(
         ...choices.map((choice) => button(choice, () => this.#hands.predict(choice))),
@@ -162,6 +168,12 @@ export class Card {
     );
     this.#next.classList.toggle("vv-primary", Boolean(answer));
     if (held?.hidden) (reachable ? this.#lead : this.#next).focus();
+  }
+
+  /** @param {number} number */
+  #skipped(number) {
+    const missing = number > 1 && this.#beside(-1)?.number !== number - 1;
+    return missing ? `Step ${number - 1} does not run on this page.` : "";
   }
 
   /** @param {Lesson} lesson */

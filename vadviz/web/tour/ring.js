@@ -12,6 +12,7 @@ const loosely = (name) => name.normalize("NFKC").trim().toLowerCase().replace(/\
  * @returns {HTMLElement | null}
  */
 function find(room, name) {
+  if (loosely(name) === "paint a gap") return find(room, "Paint the mask"); // its title, and its label
   // The last panel holds a preset's baseline.
   if (loosely(name) === "baseline") return room.querySelector(".vv-panel:nth-last-child(2) .vv-chooser");
   const named = [...room.querySelectorAll("button, label, summary, [aria-label]")]

@@ -7,6 +7,7 @@
 import { painter, watcher } from "../kit/dom.js";
 import { errand } from "../kit/errand.js";
 import { Mirror } from "../state/mirror.js";
+import { firstRecipe } from "../state/scene.js";
 import { undoKeys } from "../view/surface.js";
 import { Answers } from "./answers.js";
 import { Card } from "./card.js";
@@ -131,7 +132,13 @@ export class Tour {
     this.#heading = lesson;
     this.#explorer.act(async () => {
       const saved = lesson && (await this.#context.ask("lesson", { step: lesson.number }));
-      if (saved && lesson === this.#heading) await this.#explorer.session.open({ saved });
+      if (saved && lesson === this.#heading) {
+        const { session } = this.#explorer;
+        await session.open({ saved });
+        // A step may ask for the very mask that an earlier one left in the list.
+        const { scene, world } = session.desk;
+        scene.history.now = { ...scene.edit, recipe: firstRecipe(world.masks) };
+      }
       if (!lesson) this.#app.show("explorer"); // where the closed tour offers its answers
       if (lesson === this.#heading) await this.#enter(lesson, false);
     });
@@ -190,7 +197,9 @@ export class Tour {
     if (!wanted()) return;
     [this.#verdict, this.#card.busy] = [verdict, false];
     const scene = this.#room?.saved ?? session.save(null);
-    if (verdict.answer)
+    // Once a prediction has been judged, trying other things must not change the verdict.
+    const { outcome = verdict.outcome } = this.#answers.of(lesson.number);
+    if (verdict.answer && verdict.outcome === outcome)
       this.#answers.add(lesson.number, {
         explanation: verdict.answer,
         outcome: verdict.outcome || undefined,
@@ -211,12 +220,17 @@ export class Tour {
     this.#scroll(pending && ring.reachable);
   }
 
-  /** Where the card stays in view, a step begins at the top, and then goes to its control. @param {boolean} wanted */
+  /**
+   * The card stays in view, or on a narrow screen its task. With all of it there, a step can go to its control.
+   * @param {boolean} wanted
+   */
   #scroll(wanted) {
     const [{ root, address }, lobby] = [this.#context, this.root.parentElement];
     const inNotebook = !address; // whose cells clip it
     if (inNotebook || !lobby || getComputedStyle(lobby).position !== "sticky") return;
+    lobby.style.setProperty("--vv-above", `${this.#card.above}px`);
     if (this.#moved.top(this.#lesson) && root.getBoundingClientRect().top < 0) root.scrollIntoView();
-    if (wanted && this.#moved.control(this.#lesson)) this.#ring.reveal();
+    if (wanted && getComputedStyle(lobby).top === "0px" && this.#moved.control(this.#lesson))
+      this.#ring.reveal();
   }
 }
