@@ -1,11 +1,11 @@
 /**
- * The training lab's verdicts, on its own ten seeds and on ten others: `node benchmarks/lab-winners.mjs`.
+ * The training lab's verdicts, on its own ten seeds and on two other tens: `node benchmarks/lab-winners.mjs`.
  * Each error is a mean over the first ten.
  */
 
 import { DEFAULTS } from "../vadviz/web/lab/settings.js";
 import { run } from "../vadviz/web/lab/training.js";
-import { NAMES, SEEDS, spell, verdict } from "../vadviz/web/lab/verdict.js";
+import { NAMES, spell, verdict } from "../vadviz/web/lab/verdict.js";
 
 const RATES = [
   [0.3, 0.5],
@@ -24,11 +24,15 @@ function judge(settings) {
   return verdict(seeds, "gaps");
 }
 
-console.log(["data", "missing in training", "in test", ...NAMES, "verdict", "on ten others"].join(" | "));
+console.log(
+  ["data", "missing in training", "in test", ...NAMES, "verdict", "seeds 10 to 19", "seeds 100 to 109"].join(
+    " | ",
+  ),
+);
 for (const changes of RUNS) {
   const settings = { ...DEFAULTS, ...changes };
-  const [own, other] = [0, SEEDS].map((seed) => judge({ ...settings, seed }));
+  const [own, ...others] = [0, 10, 100].map((seed) => judge({ ...settings, seed }));
   const named = [settings.data, settings.train_missing, settings.test_missing];
   const errors = NAMES.map((name) => spell(own.errors[name]));
-  console.log([...named, ...errors, own.headline, other.headline].join(" | "));
+  console.log([...named, ...errors, ...[own, ...others].map(({ headline }) => headline)].join(" | "));
 }

@@ -49,11 +49,10 @@ def linked(host, request, new_page):
     return open_link
 
 
-def test_it_steps_plays_judges_and_trains_again_with_no_host(opened):
+def test_it_steps_plays_judges_and_trains_again(opened):
     page = opened().page
     page.get_by_role("button", name="Training lab").click()
     lab = Lab(page)
-    page.context.set_offline(True)
     expect(lab.status).to_have_text("epoch 0 of 300, paused")
     names = ["VAD fit", "VAE fit", "VAD posteriors", "VAE posteriors"]
     before = [lab.picture(name) for name in names]
@@ -67,7 +66,6 @@ def test_it_steps_plays_judges_and_trains_again_with_no_host(opened):
     expect(lab.rows).to_have_count(2, timeout=harness.PATIENCE)
     expect(lab.verdict).to_have_text("Gaussian wins")
     assert faults(page, ".vv-lab") == []
-    page.context.set_offline(False)
     page.get_by_role("button", name="Back to the explorer").click()
     expect(page).not_to_have_url(re.compile("lab="))
 

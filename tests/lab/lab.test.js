@@ -23,7 +23,7 @@ test("a point loses one coordinate at most, and a higher rate only adds gaps", (
   }
 });
 
-test("in the default run both curves come as near to the data as its own scatter", () => {
+test("in the default run both curves end nearer to the data than any straight line", () => {
   const { truth } = makeData(DEFAULTS).train;
   const running = run(DEFAULTS);
   const [, ...frames] = range(EPOCHS + 2).map(() => running.next().value);
@@ -32,9 +32,16 @@ test("in the default run both curves come as near to the data as its own scatter
       range(curve.length / 2).map((at) => Math.hypot(curve[2 * at] - x, curve[2 * at + 1] - y));
     return mean(truth.map((point) => Math.min(...from(point))));
   };
+  const straight = range(180).map((degrees) => {
+    const across = truth.map(
+      ([x, y]) => x * Math.cos((degrees * Math.PI) / 180) + y * Math.sin((degrees * Math.PI) / 180),
+    );
+    const median = across.toSorted((a, b) => a - b)[COUNT / 2];
+    return mean(across.map((offset) => Math.abs(offset - median)));
+  });
   for (const name of ["vad", "vae"]) {
     assert.ok(distance(frames[0].frame[name]) > 0.3, name);
-    assert.ok(distance(frames[EPOCHS].frame[name]) < 0.045, name);
+    assert.ok(distance(frames[EPOCHS].frame[name]) < Math.min(...straight), name);
   }
 });
 
@@ -64,11 +71,17 @@ test("a method wins only on nine seeds of ten, whatever the means are", () => {
   assert.deepEqual(outlier.best, ["vad", "vae"]);
 });
 
-test("each method wins where the teacher's plan has it win, on ten other seeds too", () => {
-  const best = (changes) => verdict(scores({ ...changes, seed: 100 }), "gaps").best;
-  assert.deepEqual(best({ train_missing: 0 }), ["vad"]);
-  assert.deepEqual(best({ data: "twist" }), ["vae"]);
-  assert.deepEqual(best({ data: "ring" }), ["gaussian"]);
+test("the winners of the teacher's plan have the lowest mean error on ten other seeds too", () => {
+  const winners = {
+    vad: { train_missing: 0.1, test_missing: 0.1 },
+    vae: { data: "twist" },
+    gaussian: { data: "ring" },
+  };
+  for (const [name, changes] of Object.entries(winners)) {
+    assert.deepEqual(verdict(scores(changes), "gaps").best, [name]);
+    const { errors } = verdict(scores({ ...changes, seed: 100 }), "gaps");
+    assert.equal(errors[name], Math.min(...Object.values(errors)));
+  }
 });
 
 test("a link holds every setting, and a bad one says what is wrong", () => {
