@@ -229,12 +229,8 @@ class Bundle(storage.Contents):
             raise ValueError(f"{method!r} has no latent to draw from. Use a VAD or a VAE, or pass `x`.")
         if prior is None:
             prior = "learned" if model.prior else "standard"
-        if check_choice("prior", prior, PRIORS) == "learned" and not model.prior:
-            raise ValueError(
-                f"{method!r} has no learned prior: `vadviz train` fits one, for images and landmarks. "
-                "Pass prior='standard'."
-            )
-        return model.generator(count, condition)(model.prior_latents(count, seed, prior))
+        latents = model.prior_latents(count, seed, check_choice("prior", prior, PRIORS))
+        return model.generator(count, condition)(latents)
 
     def _batches(self, items: Items, warn: bool, condition: Any) -> Iterator[tuple[slice, Encoded]]:
         """The items a chunk at a time. One warning at the end names those that cannot be filled."""

@@ -91,7 +91,8 @@ def _picture(bundle: Contents, rows: Sequence[Mapping[str, Any]]) -> bytes:
         np.zeros(kind.mask_shape, bool),
     )
     for line, row in enumerate(rows):
-        if not isinstance(model := bundle.models.get(row["method"]), VAD):
+        model = bundle.models.get(row["method"])
+        if not isinstance(model, VAD) or row["prior"] not in model.prior_names:
             continue
         top = SPACE + line * pitch
         canvas.text(SPACE, top + SIDE / 2 - 3, row["method"], INK, "start", bold=True)

@@ -6,9 +6,9 @@ INDEPENDENT, DEPENDENT = 10, 40
 _ACTIVATIONS = (np.tanh, np.abs, np.sin, lambda value: np.maximum(value, 0))
 
 
-def generate(rows: int, seed: int = 0) -> np.ndarray:
+def generate(rows: int) -> np.ndarray:
     """[rows, 50], each column scaled to [0, 1]: ten independent columns, and forty made from them."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     laws = (
         lambda: rng.normal(rng.uniform(-1, 1), rng.uniform(0.5, 2), rows),
         lambda: rng.uniform(rng.uniform(-2, 0), rng.uniform(0.5, 2), rows),

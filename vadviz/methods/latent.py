@@ -70,6 +70,17 @@ class VAD(Model, paper.VAD):
     def prior_names(self) -> tuple[str, ...]:
         return PRIORS if self.prior else PRIORS[:1]
 
+    def prior_named(self, name: str | None) -> Prior | None:
+        """None stands for N(0, I)."""
+        if name != "learned":
+            return None
+        if not self.prior:
+            raise ValueError(
+                "This model has no learned prior: `vadviz train` fits one, for images and landmarks. "
+                "Pass prior='standard'."
+            )
+        return self.prior
+
     def priors(self, options: Options) -> list[str]:
         return list(self.prior_names) if self.starts(options) else []
 
@@ -87,12 +98,7 @@ class VAD(Model, paper.VAD):
     def races(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[Race]:
         """One for each few items."""
         options, size = self.begun(x, observed, options), self.architecture.latent_size
-        prior = self.prior if options.prior == "learned" else None
-        if options.prior == "learned" and not prior:
-            raise ValueError(
-                "This model has no learned prior: `vadviz train` fits one, for images and landmarks. "
-                "Pass prior='standard'."
-            )
+        prior = self.prior_named(options.prior)
         x, observed = x.cpu(), observed.cpu()
         decoder = (
             ManyByHand(self.decoder, observed) if isinstance(self.decoder, paper.Decoder) else self.decoder
@@ -180,9 +186,9 @@ class VAD(Model, paper.VAD):
             )
 
     def prior_latents(self, count: int, seed: int, prior: str) -> Tensor:
-        """[count, L]. `prior` may be "learned" only where there is one."""
-        if self.prior and prior == "learned":
-            return self.prior.draw(count, seed).to(self.device)
+        """[count, L]"""
+        if learned := self.prior_named(prior):
+            return learned.draw(count, seed).to(self.device)
         return self.noise(count, seed)
 
     def generator(self, count: int, condition: Any = None, places: Tensor | None = None) -> nn.Module:
