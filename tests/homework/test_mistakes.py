@@ -97,6 +97,7 @@ TRAIN = {
     "loss rises": {"loss.backward()": "(-loss).backward()"},
     "loss only gets from": {"0.003": "0.00001"},
     "`step` returns None": {"return loss.item()": ""},
+    "returns the sum": {"return loss.item()": "return loss.item() * len(rows)"},
     "keeps in `self` is None": {"self.mean": "self.mu"},
 }
 MISTAKES = {"bound": BOUND, "infer": INFER, "train": TRAIN}

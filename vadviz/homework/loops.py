@@ -169,8 +169,8 @@ def _check_rows(task: Task, trainer_type: Callable[..., Any]) -> None:
     watch = Watch(task.model)
     trainer = trainer_type(*task.arguments(watch.decoder))
     rows, before = torch.tensor([41, 7, 23, 30, 12]), torch.cat(_table(task, trainer), dim=1)
-    for _ in range(3):
-        loss = trainer.step(rows)
+    losses = [trainer.step(rows) for _ in range(3)]
+    for loss in losses:
         require(
             isinstance(loss, Real) or (isinstance(loss, Tensor) and loss.ndim == 0),
             f"`step` returns {described(loss)}. Return the batch's mean loss, as one number.",
@@ -188,6 +188,12 @@ def _check_rows(task: Task, trainer_type: Callable[..., Any]) -> None:
     require(
         not watch.fitted[~task.observed[rows].any(dim=0)].any(),
         "The posteriors are fitted to the wrong images. Take the same `rows` of `x` and of `observed`.",
+    )
+    told, typical = torch.as_tensor(losses[0]).item(), task.loss(task.model.decoder, task.start())
+    require(
+        not typical * len(rows) / 2 < told < typical * len(rows) * 2,
+        f"`step` returns the sum of its {len(rows)} losses, it seems: {told:,.0f}, where one image has about "
+        f"{typical:,.0f}. Return their mean, so that batches of any size can be compared.",
     )
 
 
