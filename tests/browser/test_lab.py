@@ -49,6 +49,15 @@ def linked(host, request, new_page):
     return open_link
 
 
+def test_a_collapsed_model_says_so(linked):
+    lab = linked("lab=1,vae_rate:1")
+    notes = lab.root.get_by_text("Collapsed: every point gets the same answer")
+    expect(notes.last).to_be_hidden()  # though random weights give one answer too
+    lab.finish()
+    expect(notes.last).to_be_visible()
+    expect(notes.first).to_be_hidden()
+
+
 def test_it_steps_plays_judges_and_trains_again(opened):
     page = opened().page
     page.get_by_role("button", name="Training lab").click()

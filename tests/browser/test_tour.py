@@ -163,6 +163,45 @@ def test_a_link_opens_a_step_and_a_reload_keeps_the_place_and_the_answers(opened
     expect(student.button("Start the tour")).to_be_visible(timeout=harness.PATIENCE)
 
 
+def test_the_browsers_back_and_forward_move_between_steps_and_keep_the_work(opened):
+    screen = opened(query="lesson=2")
+    page, student = screen.page, Student(screen.page)
+    student.press("too dark")
+    screen.stroke((0.3, 0.3), (0.7, 0.7))
+    screen.finish()
+    student.reads("zero means black")
+    said, hidden = student.answer.inner_text(), int(screen.gap.inner_text().split()[0])
+    screen.follows(lambda scene: "".join(scene["mask"]).count("#") == hidden)
+    student.press("Next")
+    student.at(3)
+
+    page.go_back()
+    student.at(2)
+    screen.hides(hidden)
+    student.reads(said)
+    page.go_forward()
+    student.at(3)
+    student.press("Back")
+    screen.hides(0)
+    expect(student.tour).to_contain_text("You have done this step")
+
+
+def test_the_browsers_back_returns_to_the_lab_and_from_it(opened):
+    page = opened(query="lesson=12").page
+    student, lab = Student(page), page.locator(".vv-lab")
+    for number in (12, 13):
+        student.at(number)
+        student.press("Next")
+        expect(page).to_have_url(re.compile("lab="))
+    student.at(14)
+    page.go_back()
+    student.at(13)
+    expect(lab).to_be_visible()
+    page.go_back()
+    student.at(12)
+    expect(lab).to_be_hidden()
+
+
 def test_the_bounds_terms_follow_the_play_position_and_the_maths_is_typeset(dashboard):
     screen = dashboard(query="lesson=7")
     student, explorer = Student(screen.page), vadviz.explore(scene=STEPS[6].scene)

@@ -6,13 +6,13 @@
 /** @import { Method } from "./methods.js" */
 /** @import { Scenes } from "./scenes.js" */
 /** @import { Lesson, Tour } from "./types" */
+import { UNDONE } from "../state/verdict.js";
 import { refuse } from "./checks.js";
 import { fact, written } from "./facts.js";
 import { Run } from "./run.js";
 
 const SLICE = 30; // ms of searching for one reply, and so the longest that a stroke waits
 const BRACES = /\{\{|\}\}|\{([^{}]*)\}/g;
-const UNDONE = { answer: "", problem: "", outcome: "" };
 
 /** @type {(a: unknown, b: unknown) => boolean} */
 const same = (a, b) => JSON.stringify(a ?? null) === JSON.stringify(b ?? null);

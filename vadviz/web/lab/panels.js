@@ -12,6 +12,8 @@ import { Space } from "./space.js";
 import { METHODS, spell } from "./verdict.js";
 
 const TAILS = 1 / 6; // of a decoder's curve, at either end, where the latent is beyond ±2
+const SPECK = 0.01; // in the data's units, which is about one pixel
+const COLLAPSED = "Collapsed: every point gets the same answer. Try a lower learning rate, or more width.";
 const KEYS = {
   training: "A violet line is a point that has lost a coordinate. Each method’s dots are its fills.",
   test: "Each dot is an answer for a test point, and is tied to the truth, a ring.",
@@ -87,6 +89,7 @@ export class DataPanel {
 export class MethodPanel {
   #error = soft();
   #posterior = soft();
+  #collapsed = element("p", { hidden: "" }, COLLAPSED);
   #differs = watcher();
   #name;
   #canvas;
@@ -107,6 +110,7 @@ export class MethodPanel {
     this.root.append(
       element("p", { class: "vv-lab-note" }, soft("Posteriors"), this.#posterior),
       this.#strip,
+      this.#collapsed,
     );
   }
 
@@ -134,6 +138,8 @@ export class MethodPanel {
       }
     }
     if (strip && pose) drawPosteriors(strip, pose.posteriors, train.places, followed, colour);
+    const alike = pose?.decoded.every((value, at, all) => Math.abs(value - all[at % run.size]) < SPECK);
+    this.#collapsed.hidden = !(alike && player.atEnd);
     const [mean, std] = pose?.posteriors.subarray(2 * followed) ?? [];
     setText(this.#posterior, pose ? `μ ${signed(mean, 2)}, σ ${std.toFixed(2)}` : "");
     setText(this.#error, sketch?.test ? `test error ${spell(sketch.test.errors[measure])}` : "");

@@ -69,7 +69,7 @@ export class Playground {
     );
     const openLink = () => this.#openLink(address?.read("playground"));
     this.ready = this.mirror.sync().then(openLink);
-    addEventListener("hashchange", openLink, { signal: context.signal });
+    addEventListener("popstate", openLink, { signal: context.signal });
   }
 
   get saved() {

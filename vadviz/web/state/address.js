@@ -37,6 +37,11 @@ export class Address {
     history.replaceState(history.state, "", this.with(tokens));
   }
 
+  /** Leaves the address as it is now for the browser's Back to find. */
+  mark() {
+    history.pushState(history.state, "");
+  }
+
   /**
    * @param {string} name
    * @param {() => object | null} read Null leaves the parameter out.

@@ -153,7 +153,7 @@ export class Card {
     typeset(this.#ask, predicting ? lesson.predict : answer ? "" : problem || lesson.ask, formulas);
     typeset(this.#answer, answer, formulas);
     setText(this.#feedback, answer && outcome === judged ? feedback(prediction, outcome) : "");
-    const aside = this.#answers.unkept ? UNKEPT : answer ? "" : this.#skipped(number);
+    const aside = this.#answers.unkept ? UNKEPT : answer || problem ? "" : this.#aside(number);
     setText(this.#absent, absent ? `No control here is called “${lesson.control}”.` : aside);
     if (this.#differs(lesson))
       this.#choices.replaceChildren(
@@ -171,7 +171,8 @@ export class Card {
   }
 
   /** @param {number} number */
-  #skipped(number) {
+  #aside(number) {
+    if (this.#answers.of(number).explanation) return "You have done this step, and your answer is kept.";
     const missing = number > 1 && this.#beside(-1)?.number !== number - 1;
     return missing ? `Step ${number - 1} does not run on this page.` : "";
   }

@@ -8,14 +8,12 @@ import { painter, watcher } from "../kit/dom.js";
 import { errand } from "../kit/errand.js";
 import { Mirror } from "../state/mirror.js";
 import { firstRecipe } from "../state/scene.js";
+import { UNDONE } from "../state/verdict.js";
 import { undoKeys } from "../view/surface.js";
 import { Answers } from "./answers.js";
 import { Card } from "./card.js";
 import { Ring } from "./ring.js";
 import { Terms } from "./terms.js";
-
-/** @type {Verdict} */
-const UNDONE = { answer: "", problem: "", outcome: "" };
 
 export class Tour {
   /** @type {Lesson | undefined} None while the tour is closed. */
@@ -57,7 +55,10 @@ export class Tour {
       setTimeout(this.#review); // once the control has acted
     });
     this.#card = new Card(script, this.#answers, this.#terms.root, {
-      go: (lesson) => this.#go(lesson),
+      go: (lesson) => {
+        if (lesson !== this.#lesson) context.address?.mark();
+        this.#go(lesson);
+      },
       lead: () => this.#ring.focus(),
       predict: (prediction) => {
         this.#answers.add(Number(this.#lesson?.number), { prediction });
@@ -82,7 +83,7 @@ export class Tour {
     this.#draw();
     explorer.ready.then(this.mirror.sync).then(this.#openLink);
     const follow = () => (context.address?.read("lesson") ? this.#openLink() : this.#enter(undefined, false));
-    if (context.address) addEventListener("hashchange", follow, { signal: context.signal });
+    if (context.address) addEventListener("popstate", follow, { signal: context.signal });
   }
 
   /** The step's view, if that is not the explorer. */

@@ -68,7 +68,7 @@ export class App {
         this.show(parts.playground && (!parts.explorer || playground !== null) ? "playground" : "explorer");
     };
     openLink();
-    if (address) addEventListener("hashchange", openLink, { signal: this.#life.signal });
+    if (address) addEventListener("popstate", openLink, { signal: this.#life.signal });
     host.onChange = () => this.#showHost();
   }
 

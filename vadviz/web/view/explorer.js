@@ -88,8 +88,9 @@ export class Explorer {
       if (this.#touched) follow?.();
       if (watched && session.run.ending) keep();
     });
-    this.ready = this.mirror.sync().then(this.#openLink);
-    addEventListener("hashchange", this.#openLink, { signal });
+    // A dashboard's kernel opens the first link. A page has none to do it.
+    this.ready = this.mirror.sync().then(context.address?.place === "hash" ? this.#openLink : null);
+    addEventListener("popstate", this.#openLink, { signal });
   }
 
   /** What the user asks for. It dismisses any message. @type {Session["act"]} */
@@ -105,10 +106,8 @@ export class Explorer {
     this.#schedule();
   };
 
-  /** A dashboard's kernel opens the link. A page has none to do it. */
   #openLink = async () => {
-    const { address } = this.#context;
-    const token = address?.place === "hash" ? address.read("scene") : null;
+    const token = this.#context.address?.read("scene") ?? null;
     if (token === null) return;
     const instead = this.#touched ? "" : ", so this is the default scene";
     await this.session.act(async () => {

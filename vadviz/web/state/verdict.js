@@ -1,0 +1,2 @@
+/** @type {import("../tour/types").Verdict} Of a tour's step whose action has not been done. */
+export const UNDONE = { answer: "", problem: "", outcome: "" };
