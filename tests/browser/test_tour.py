@@ -69,7 +69,10 @@ def test_the_whole_tour_on_a_laptop(opened, host):
         wanted.click()
 
     def paint_the_playground():
-        Screen(page, part="playground").stroke((0.1, 0.3), (0.9, 0.3), (0.9, 0.5), (0.1, 0.5))
+        playground = Screen(page, part="playground")
+        playground.stroke((0.4, 0.4), (0.5, 0.4))
+        student.reads("Paint over more")
+        playground.stroke((0.1, 0.3), (0.9, 0.3), (0.9, 0.5), (0.1, 0.5))
 
     # Each step's prediction, its action, and the point that it then makes.
     course = {
@@ -116,6 +119,9 @@ def test_the_whole_tour_on_a_laptop(opened, host):
             for error in screen.root.locator(".vv-error").all_inner_texts()[:3]:
                 expect(student.answer).to_contain_text(re.search(r"[\d.]+", error)[0])
             expect(screen.root.locator(".vv-chart").first).to_be_in_viewport(ratio=0.9)
+        if number == 9:
+            card, title = tour.bounding_box(), screen.root.get_by_text("Paint a gap").bounding_box()
+            assert title["y"] >= card["y"] + card["height"]
         if number in (6, 7):
             assert faults(page, ".vv-lobby") == []
         student.press({6: "Go further", len(STEPS): "Finish"}.get(number, "Next"))

@@ -13,7 +13,8 @@ import { METHODS, spell } from "./verdict.js";
 
 const TAILS = 1 / 6; // of a decoder's curve, at either end, where the latent is beyond ±2
 const SPECK = 0.01; // in the data's units, which is about one pixel
-const COLLAPSED = "Collapsed: every point gets the same answer. Try a lower learning rate, or more width.";
+const COLLAPSED =
+  "Collapsed: every point gets the same answer. Lower the learning rate or KL weight, or add width.";
 const KEYS = {
   training: "A violet line is a point that has lost a coordinate. Each method’s dots are its fills.",
   test: "Each dot is an answer for a test point, and is tied to the truth, a ring.",

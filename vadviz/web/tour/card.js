@@ -25,6 +25,8 @@ function feedback(prediction, outcome) {
 export class Card {
   /** @type {Lesson | undefined} */
   #lesson;
+  /** Whether the step was already done when it opened. */
+  #revisited = false;
   #differs = watcher();
   #title = element("strong", { role: "heading", "aria-level": "2", tabindex: "-1", "aria-live": "polite" });
   #say = element("p", { class: "vv-say", "aria-live": "polite" });
@@ -144,7 +146,7 @@ export class Card {
   /** @type {(lesson: Lesson, verdict: Verdict, control: {absent: boolean, reachable: boolean}) => void} */
   #showLesson(lesson, { answer, problem, outcome }, { absent, reachable }) {
     const { number, formulas, choices } = lesson;
-    const { prediction, outcome: judged = "" } = this.#answers.of(number);
+    const { prediction, explanation, outcome: judged = "" } = this.#answers.of(number);
     const [predicting, after] = [choices.length > 0 && !prediction, this.#beside(1)];
     const held = [this.#choices, this.#lead].find((part) => part.matches(":focus-within"));
     this.#showDots(lesson);
@@ -153,12 +155,14 @@ export class Card {
     typeset(this.#ask, predicting ? lesson.predict : answer ? "" : problem || lesson.ask, formulas);
     typeset(this.#answer, answer, formulas);
     setText(this.#feedback, answer && outcome === judged ? feedback(prediction, outcome) : "");
-    const aside = this.#answers.unkept ? UNKEPT : answer || problem ? "" : this.#aside(number);
-    setText(this.#absent, absent ? `No control here is called “${lesson.control}”.` : aside);
-    if (this.#differs(lesson))
+    if (this.#differs(lesson)) {
+      this.#revisited = Boolean(explanation);
       this.#choices.replaceChildren(
         ...choices.map((choice) => button(choice, () => this.#hands.predict(choice))),
       );
+    }
+    const aside = this.#answers.unkept ? UNKEPT : answer || problem ? "" : this.#aside(number);
+    setText(this.#absent, absent ? `No control here is called “${lesson.control}”.` : aside);
     this.#open.dataset.state = predicting ? "predicting" : answer ? "done" : problem ? "problem" : "asking";
     [this.#choices.hidden, this.#lead.hidden] = [!predicting, !reachable];
     this.#back.ariaDisabled = String(!this.#beside(-1));
@@ -172,7 +176,8 @@ export class Card {
 
   /** @param {number} number */
   #aside(number) {
-    if (this.#answers.of(number).explanation) return "You have done this step, and your answer is kept.";
+    if (this.#revisited && this.#answers.of(number).explanation)
+      return "You have done this step, and your answer is kept.";
     const missing = number > 1 && this.#beside(-1)?.number !== number - 1;
     return missing ? `Step ${number - 1} does not run on this page.` : "";
   }

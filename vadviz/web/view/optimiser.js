@@ -14,8 +14,8 @@ const MAX_SEARCHES = 16; // more have no room for their pictures
 const tenths = { min: 0, step: 0.1, spell: (/** @type {number} */ value) => value.toFixed(1) };
 const SLIDERS = /** @type {const} */ ([
   ["learning_rate", "Learning rate", { min: -3, max: 1, step: 0.1, log: true }],
-  ["max_steps", "Step limit", { min: 1, max: 1000, step: 1 }],
   ["kl_weight", "KL weight", { ...tenths, max: 10 }],
+  ["max_steps", "Step limit", { min: 1, max: 1000, step: 1 }],
   ["sampling_noise", "Sampling noise", { ...tenths, max: 3 }],
 ]);
 
@@ -42,9 +42,10 @@ export function optimiser(act) {
     { class: "vv-optimiser" },
     element("summary", {}, "Optimiser"),
     which.root,
+    ...sliders.map(({ root }) => root),
     prior.root,
     searches.root,
-    ...sliders.map(({ root }) => root).toSpliced(2, 0, start.root),
+    start.root,
   );
 
   /** @param {Lineup} lineup */
