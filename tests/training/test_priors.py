@@ -64,7 +64,7 @@ def test_a_released_bundle_has_none_and_says_so():
     bundle = vadviz.load(STORED / "bundles" / "grey")
     assert bundle.model("vad").prior is None
     assert np.array_equal(bundle.sample(3), bundle.sample(3, prior="standard"))
-    with pytest.raises(ValueError, match=r"has no learned prior.*prior='standard'"):
+    with pytest.raises(ValueError, match=r"'vad' has no learned prior.*prior='standard'"):
         bundle.sample(3, prior="learned")
     with pytest.raises(ValueError, match=r"Unknown prior 'learnt'.*standard, learned"):
         bundle.sample(3, prior="learnt")

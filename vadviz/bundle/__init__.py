@@ -229,8 +229,8 @@ class Bundle(storage.Contents):
             raise ValueError(f"{method!r} has no latent to draw from. Use a VAD or a VAE, or pass `x`.")
         if prior is None:
             prior = "learned" if model.prior else "standard"
-        latents = model.prior_latents(count, seed, check_choice("prior", prior, PRIORS))
-        return model.generator(count, condition)(latents)
+        model.prior_named(check_choice("prior", prior, PRIORS), called=repr(method))  # or it refuses
+        return model.generator(count, condition)(model.prior_latents(count, seed, prior))
 
     def _batches(self, items: Items, warn: bool, condition: Any) -> Iterator[tuple[slice, Encoded]]:
         """The items a chunk at a time. One warning at the end names those that cannot be filled."""

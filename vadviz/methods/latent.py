@@ -70,13 +70,13 @@ class VAD(Model, paper.VAD):
     def prior_names(self) -> tuple[str, ...]:
         return PRIORS if self.prior else PRIORS[:1]
 
-    def prior_named(self, name: str | None) -> Prior | None:
-        """None stands for N(0, I)."""
+    def prior_named(self, name: str | None, called: str = "This model") -> Prior | None:
+        """None stands for N(0, I). `called` is how an error names the model."""
         if name != "learned":
             return None
         if not self.prior:
             raise ValueError(
-                "This model has no learned prior: `vadviz train` fits one, for images and landmarks. "
+                f"{called} has no learned prior: `vadviz train` fits one, for images and landmarks. "
                 "Pass prior='standard'."
             )
         return self.prior
