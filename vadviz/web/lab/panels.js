@@ -139,8 +139,9 @@ export class MethodPanel {
       }
     }
     if (strip && pose) drawPosteriors(strip, pose.posteriors, train.places, followed, colour);
-    const alike = pose?.decoded.every((value, at, all) => Math.abs(value - all[at % run.size]) < SPECK);
-    this.#collapsed.hidden = !(alike && player.atEnd);
+    const collapsed =
+      player.atEnd && pose?.decoded.every((value, at, all) => Math.abs(value - all[at % run.size]) < SPECK);
+    this.#collapsed.hidden = !collapsed;
     const [mean, std] = pose?.posteriors.subarray(2 * followed) ?? [];
     setText(this.#posterior, pose ? `μ ${signed(mean, 2)}, σ ${std.toFixed(2)}` : "");
     setText(this.#error, sketch?.test ? `test error ${spell(sketch.test.errors[measure])}` : "");
