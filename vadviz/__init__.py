@@ -3,9 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Bundle",
+    "Damage",
     "compare",
     "evaluate",
     "explore",
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from vadviz.experiments.reproduction import reproduce
     from vadviz.formats.landmarks import read_landmarks
     from vadviz.impute.imputer import VADImputer as VADImputer  # not in __all__, since it needs an extra
+    from vadviz.kinds.damage import Damage
     from vadviz.kinds.masks import random_mask
     from vadviz.lessons import playground, tour, training_lab
     from vadviz.scoring.comparison import compare
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
 # torch takes seconds to import, so each name loads its module on first use.
 _HOMES = {
     "Bundle": "bundle",
+    "Damage": "kinds.damage",
     "VADImputer": "impute.imputer",
     "compare": "scoring.comparison",
     "evaluate": "scoring.evaluation",

@@ -307,6 +307,7 @@ def _parser() -> argparse.ArgumentParser:
     train("-o", "--out", required=True, help="the folder to write the bundle to")
     train("--overwrite", action="store_true", help="replace a bundle that is already there")
     train("--preset", help="full (default), quick (about two minutes) or tiny (seconds)")
+    train("--methods", nargs="+", metavar="NAME", help="train only these, such as vad vae; default: all")
     train("--size", type=_size, help="crop and resize images to this side, or to HEIGHTxWIDTH")
     train(
         "--kind",

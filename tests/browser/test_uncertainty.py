@@ -43,7 +43,10 @@ def test_heat_draws_and_revealing_by_mouse_and_keyboard(dashboard):
     expect(screen.root.get_by_text(re.compile(r"90% range holds \d+%"))).to_have_count(3)
     expect(screen.root.get_by_text("Standard deviation")).to_be_visible()
     expect(screen.status).to_contain_text("finished")
-    assert len({screen.picture(f"{label} uncertainty") for label in ("VAD+", "Robust VAE", "Gaussian")}) == 3
+    assert (
+        len({screen.picture(f"{label} uncertainty") for label in ("VAD+", "Inpainting network", "Gaussian")})
+        == 3
+    )
     assert len({screen.picture(f"Alternative fill {number}") for number in range(1, 7)}) == 6
 
     marker.dblclick()  # the second click must not paint

@@ -4,7 +4,7 @@ import { stdin } from "node:process";
 import { createInterface } from "node:readline";
 import { fact, written } from "../../vadviz/web/lessons/facts.ts";
 import { host } from "../../vadviz/web/page/parts.ts";
-import { Method } from "../../vadviz/web/methods/methods.ts";
+import { methodsOf } from "../../vadviz/web/methods/methods.ts";
 import { place } from "../../vadviz/web/kinds/pose.ts";
 import { Run, normals } from "../../vadviz/web/host/run.ts";
 import { Scenes } from "../../vadviz/web/scene/restore.ts";
@@ -13,10 +13,7 @@ import { fromBase64, revive } from "../../vadviz/web/kit/arrays.ts";
 /** What no request reaches. */
 function inside(contents) {
   const scenes = new Scenes(contents);
-  const models = Object.entries(contents.models);
-  const methods = Object.fromEntries(
-    models.map(([name, each]) => [name, new Method(each, contents.bounded)]),
-  );
+  const methods = methodsOf(contents);
   return {
     revive: ({ packed }) => revive(packed),
     panels: ({ saved }) => scenes.panels(saved),

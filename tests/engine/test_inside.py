@@ -27,7 +27,7 @@ def test_both_routes_have_the_papers_terms_for_their_draws(name):
         step = engine.ask("run", saved=saved, least=9)["tracks"][0]["steps"][9]
         one_pass = engine.ask("inside", saved=saved)["pass"]
         held = engine.ask("decode", saved=saved, latent=moment["latent"])["decoded"]
-        batch = Run(engine.in_python({"index": 2})).batch
+        batch = Run(engine.in_python({"index": 2})).batches[0]
 
     for method, found in {"vae": one_pass, "vad": moment}.items():
         model, draw = bundle.model(method), row(found["draw"]).requires_grad_()

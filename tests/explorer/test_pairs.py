@@ -24,7 +24,7 @@ def pairs(view):
     ("pair", "names", "labels"),
     [
         ("incomplete", ["vad-incomplete", "vae-incomplete"], ["VAD", "VAE"]),
-        ("plus", ["vad-plus", "vae-robust"], ["VAD+", "Robust VAE"]),
+        ("plus", ["vad-plus", "vae-robust"], ["VAD+", "Inpainting network"]),
         ("amortisation", ["vae-optimised", "vae"], ["Optimised VAE", "VAE"]),
     ],
 )

@@ -56,6 +56,7 @@ def test_own_model(open_notebook):
     student.do("explorer.pair = 'amortisation'")
     losses = student.value("explorer.trajectory.loss")
     assert np.mean(losses[-10:]) < losses[0]
+    assert student.value("table.mean['mine'] / table.mean['mean']") < 0.7
 
 
 def test_own_table(open_notebook):

@@ -1,5 +1,6 @@
 """A bundle: a kind of item, and trained methods that fill its gaps."""
 
+import math
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
@@ -12,14 +13,15 @@ import numpy as np
 from torch import Tensor
 
 from vadviz import cancelling
-from vadviz.bundle import saving, storage
+from vadviz.bundle import guests, saving, storage
 from vadviz.bundle.result import PICTURED, Preview
 from vadviz.bundle.result import Result as Result
 from vadviz.bundle.training_items import neighbours_for
-from vadviz.checks import by_reason, changed, check_choice, check_count
+from vadviz.checks import by_reason, check_choice, check_count
 from vadviz.device import resolve_device, torch_defaults
-from vadviz.kinds.kind import Encoded, Items, as_array
-from vadviz.methods.base import Method, Step, check_taken
+from vadviz.kinds.damage import Damage, checked
+from vadviz.kinds.kind import Encoded, Items, Kind, as_array
+from vadviz.methods.base import Method, Step, check_taken, chosen
 from vadviz.methods.bounds import DRAWS, FULL_SEARCH, Bounds, bounds
 from vadviz.methods.calibration import expected_error, reference_among
 from vadviz.methods.function import Function
@@ -29,6 +31,7 @@ from vadviz.paths import MANIFEST, shipped, shipped_names
 from vadviz.writing import latest
 
 CHUNK = 500  # items filled at once, which bounds the memory of a large batch
+SOLVED_VALUES = 25_000_000  # and this that of a damage's solves, of which each mask has its own
 MAX_DRAWS = 100_000
 
 
@@ -50,23 +53,42 @@ class Bundle(storage.Contents):
     def model(self, name: str) -> Method:
         return self.models[check_choice("method", name, self.models)]
 
-    def calibrates(self, name: str) -> bool:
-        """Whether this method's `std` allows for its real errors."""
+    def kind_of(self, name: str) -> Kind:
+        """The one that encodes this method's items. A guest keeps that of its own bundle."""
         model = self.model(name)
-        return model.calibrated or not (model.user_defined or reference_among(self.models.values()) is None)
+        return model.home if model.guest and model.home else self.kind
 
-    def with_method(self, name: str, function: Callable[..., Any], *, batch: bool = False) -> Self:
-        """A new bundle that also has `function(x, observed)` as a method.
+    def calibrates(self, name: str, damaged: bool = False) -> bool:
+        """Whether this method's `std` allows for its real errors."""
+        model, reference = self.model(name), reference_among(self.models.values(), damaged)
+        return (model.calibrated and not damaged) or (model.has_draws and reference is not None)
 
-        It gets one item with NaN in its gaps, or with `batch=True` many, and returns an answer of the same
-        shape. A generator yields an answer for each step.
+    def with_method(
+        self,
+        name: str,
+        function: Callable[..., Any] | Method,
+        *,
+        batch: bool = False,
+        draws: bool = False,
+        **options: Any,
+    ) -> Self:
+        """A new bundle with one more method: `function(x, observed)`, or another bundle's `model(name)`.
+
+        A function gets one item with NaN in its gaps, or with `batch=True` many, and returns an answer of the
+        same shape. With `draws=True` it also gets a `count`, and returns that many. A generator yields them
+        for each step. Its further parameters are options, here and wherever the method is named.
         """
         if not isinstance(name, str) or not name.strip():
             raise ValueError(f"A method's name must be some text, such as 'mine'; got {name!r:.60}.")
-        if name in self.models and self.models[name].origin != Function.origin:
+        if name in self.models and not (self.models[name].user_defined or self.models[name].guest):
             raise ValueError(f"This bundle has a method {name!r} of its own. Choose another name.")
-        models = self.models | {name: Function(name, function, batch)}
-        return replace(self, models=models, about=deepcopy(self.about))
+        if not isinstance(function, Method):
+            method: Method = Function(name, function, batch, draws, options)
+        elif batch or draws or options:
+            raise ValueError("`batch`, `draws` and options are for a function. Add a model without them.")
+        else:
+            method = guests.guest(name, function, self)
+        return replace(self, models=self.models | {name: method}, about=deepcopy(self.about))
 
     @torch_defaults()
     def with_neighbours(self, data: Any = None) -> Self:
@@ -95,6 +117,7 @@ class Bundle(storage.Contents):
         std: bool = True,
         warn: bool = True,
         condition: Any = None,
+        damage: Damage | None = None,
         **options: Any,
     ) -> Result:
         """Fill the gaps of one item or a batch.
@@ -102,19 +125,22 @@ class Bundle(storage.Contents):
         `observed` is true where a value is known; without it, NaN marks the gaps. `std=False` saves the
         work of the spread, and `warn=False` keeps quiet about items that cannot be filled.
         `condition` is each item's class label or other condition, for a wrapped model that takes one.
+        `damage` is what `x` has suffered beside its gaps. Then all of it is restored.
         The VAD's `options` are `learning_rate`, `max_steps`, `start`, `kl_weight`,
         `sampling_noise`, `tolerance`, `prior` and `searches`.
         """
         model, settings = self._method(method, seed, options)
-        items = self.kind.read(x, observed)
-        reference = None if model.calibrated else reference_among(self.models.values())
+        items, damage = self._read(x, observed, damage)
+        trusted = model.calibrated and not damage
+        reference = None if trusted else reference_among(self.models.values(), bool(damage))
         decoded, spread, posterior = (np.zeros_like(items.values) for _ in range(3))
-        for rows, batch in self._batches(items, warn, condition):
+        for rows, batch in self._batches(method, items, damage, warn, condition):
             decoded[rows], own = model.answer(batch, settings, std)
             if std := own is not None:
-                error = expected_error(reference, batch, decoded[rows]) if reference else own
+                ours = damage.encode(self.kind, batch.items) if model.guest else batch
+                error = expected_error(reference, ours, decoded[rows]) if reference else own
                 spread[rows], posterior[rows] = batch.widen(decoded[rows], error), own
-        hidden = np.isnan(items.values)
+        hidden = np.isnan(items.values) | bool(damage)
 
         def in_gaps(values: np.ndarray) -> np.ndarray | None:
             return items.answer(np.where(hidden, values, 0), values.dtype) if std else None
@@ -125,9 +151,9 @@ class Bundle(storage.Contents):
             items.answer(np.where(hidden, decoded, items.values)),
             items.answer(decoded),
             in_gaps(spread),
-            Preview(self.kind, model.label, model.colour, *first, len(decoded), int(gaps)),
+            Preview(self.kind, model.label, model.colour, *first, len(decoded), int(gaps), bool(damage)),
             in_gaps(posterior),
-            std and self.calibrates(method),
+            std and self.calibrates(method, bool(damage)),
         )
 
     @torch_defaults()
@@ -141,6 +167,7 @@ class Bundle(storage.Contents):
         draws: int = DRAWS,
         warn: bool = True,
         condition: Any = None,
+        damage: Damage | None = None,
         **options: Any,
     ) -> Bounds:
         """Each item's `elbo` and importance-weighted bound, `iwae`, on log p(x_observed), in nats.
@@ -152,9 +179,9 @@ class Bundle(storage.Contents):
         if not isinstance(model, VAD):
             raise ValueError(f"{method!r} has no latent, and so no bound. Use a VAD or a VAE.")
         check_count("draws", draws, 1, MAX_DRAWS)
-        items = self.kind.read(x, observed)
+        items, damage = self._read(x, observed, damage)
         found = np.empty((2, len(items.values)))
-        for rows, batch in self._batches(items, warn, condition):
+        for rows, batch in self._batches(method, items, damage, warn, condition):
             found[:, rows] = bounds(model, batch, settings, draws)
         return Bounds(*(found[:, 0] if items.single else found))
 
@@ -167,14 +194,15 @@ class Bundle(storage.Contents):
         seed: int = 0,
         *,
         condition: Any = None,
+        damage: Damage | None = None,
         **options: Any,
     ) -> Iterator[Step]:
         """The optimisation behind `inpaint` for one item, a step at a time, with the same options."""
         model, settings = self._method(method, seed, options)
-        items = self.kind.read(x, observed)
+        items, damage = self._read(x, observed, damage)
         if len(items.values) != 1:
             raise ValueError(f"`steps` takes one item; got a batch of {len(items.values)}. Pass x[i].")
-        ((_, batch),) = self._batches(items, True, condition)
+        ((_, batch),) = self._batches(method, items, damage, True, condition)
 
         if (steps := model.steps(batch, settings)) is None:
             raise ValueError(
@@ -204,6 +232,7 @@ class Bundle(storage.Contents):
         observed: Any = None,
         warn: bool = True,
         condition: Any = None,
+        damage: Damage | None = None,
         **options: Any,
     ) -> np.ndarray:
         """Decode `count` draws from the prior or, given `x`, plausible fills of it: `[count, *x.shape]`.
@@ -215,17 +244,19 @@ class Bundle(storage.Contents):
         model, settings = self._method(method, seed, options)
         check_count("count", count, 0, MAX_DRAWS)
         if x is None:
-            if observed is not None:
-                raise ValueError("`observed` arrived without `x`. Pass the item too.")
-            return self.kind.generated(self._generate(method, prior, count, seed, condition))
-        items = self.kind.read(x, observed)
+            if observed is not None or damage:
+                raise ValueError(
+                    f"`{'damage' if damage else 'observed'}` arrived without `x`. Pass the item too."
+                )
+            return self.kind_of(method).generated(self._generate(method, prior, count, seed, condition))
+        items, damage = self._read(x, observed, damage)
         fills = np.empty((count, *items.values.shape), items.values.dtype)
-        for rows, batch in self._batches(items, warn, condition):
+        for rows, batch in self._batches(method, items, damage, warn, condition):
             own = replace(settings, seed=settings.seed ^ rows.start)  # so that no two batches share noise
             if (draws := model.fills(batch, count, own)) is None:
                 raise ValueError(f"{method!r} has one answer, and no draws. Use `inpaint`.")
             fills[:, rows] = draws
-        fills = np.where(np.isnan(items.values), fills, items.values)
+        fills = np.where(np.isnan(items.values) | bool(damage), fills, items.values)
         answers = items.batch(fills.reshape(-1, *self.kind.item_shape))
         return answers if items.single else answers.reshape(*fills.shape[:2], *answers.shape[1:])
 
@@ -238,9 +269,13 @@ class Bundle(storage.Contents):
 
     def _method(self, name: str, seed: int, options: Mapping[str, Any]) -> tuple[Method, Options]:
         """A method with no steps may be given a search's options, so that one loop can serve all methods."""
-        model, settings = self.model(name), changed(Options(seed), options)
+        settings = chosen(Options(seed), options, model := self.model(name))
         check_taken(name, model, settings, RACE_OPTIONS)
         return model, settings
+
+    def _read(self, x: Any, observed: Any, damage: Any) -> tuple[Items, Damage]:
+        damage = checked(damage, self.kind)
+        return self.kind.read(x, observed, bool(damage)), damage
 
     def _generate(self, method: str, prior: str | None, count: int, seed: int, condition: Any) -> Tensor:
         model = self.model(method)
@@ -251,15 +286,20 @@ class Bundle(storage.Contents):
         model.prior_named(check_choice("prior", prior, PRIORS), called=repr(method))  # or it refuses
         return model.generator(count, condition)(model.prior_latents(count, seed, prior))
 
-    def _batches(self, items: Items, warn: bool, condition: Any) -> Iterator[tuple[slice, Encoded]]:
+    def _batches(
+        self, method: str, items: Items, damage: Damage, warn: bool, condition: Any
+    ) -> Iterator[tuple[slice, Encoded]]:
         """The items a chunk at a time. One warning at the end names those that cannot be filled."""
         refused: dict[int, str] = {}
         doubts: dict[int, str] = {}
         conditions = _conditions(condition, items)
-        for first in range(0, len(items.values), CHUNK):
+        chunk = CHUNK
+        if damage.mixes and (np.isnan(items.values) != np.isnan(items.values[:1])).any():
+            chunk = min(CHUNK, SOLVED_VALUES // math.prod(self.kind.mask_shape) ** 2 + 1)
+        for first in range(0, len(items.values), chunk):
             cancelling.check()
-            rows = slice(first, first + CHUNK)
-            batch = self.kind.encode(items.values[rows])
+            rows = slice(first, first + chunk)
+            batch = damage.encode(self.kind_of(method), items.values[rows])
             refused |= {first + row: why for row, why in batch.refused.items()}
             doubts |= {first + row: why for row, why in batch.doubts.items()}
             yield rows, batch if conditions is None else replace(batch, condition=conditions[rows])

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vadviz.bundle import Bundle
-from vadviz.checks import changed
-from vadviz.methods.base import check_taken, unused
+from vadviz.methods.base import check_taken, chosen, unused
 from vadviz.methods.inference import RACE_OPTIONS, Options
 from vadviz.shared import COLOURS, SHARED
 
@@ -38,14 +37,19 @@ def read_choices(bundle: Bundle, methods: str | Iterable[Choice], shared: Option
             case str(name):
                 entries.append(entry_of(bundle, name, shared))
             case (str(name), Mapping() as options):
-                check_taken(name, bundle.model(name), changed(shared, options), options)
-                entries.append(entry_of(bundle, name, changed(shared, options)))
+                own = chosen(shared, options, bundle.model(name))
+                check_taken(name, bundle.model(name), own, options)
+                entries.append(entry_of(bundle, name, own))
             case _:
                 raise ValueError(
                     "Each method is a name, or a name with options, as in "
                     f"['vae', ('vad', {{'learning_rate': 1}})]; got {choice!r:.60}."
                 )
     return told_apart(bundle, entries)
+
+
+def shared_options(bundle: Bundle, seed: int, options: Mapping[str, Any]) -> Options:
+    return chosen(Options(seed), options, *bundle.models.values())
 
 
 def check_shared(bundle: Bundle, entries: Sequence[Entry], shared: Options) -> None:
@@ -57,6 +61,7 @@ def check_shared(bundle: Bundle, entries: Sequence[Entry], shared: Options) -> N
 def entry_of(bundle: Bundle, name: str, options: Options) -> Entry:
     """It keeps only the options that the method takes."""
     method = bundle.model(name)
+    options = options.with_own({key: own for key, own in options.own.items() if key in method.own_options})
     options = method.resolve(replace(options, **unused(method, options)))
     if options.from_encoder and not method.resolve(Options()).from_encoder:
         return Entry(f"{name}-optimised", f"Optimised {method.label}", OPTIMISED_COLOUR, name, options)
@@ -66,7 +71,8 @@ def entry_of(bundle: Bundle, name: str, options: Options) -> Entry:
 def own_options(bundle: Bundle, entry: Entry) -> dict[str, Any]:
     """Those that differ from the method's usual ones."""
     usual = vars(bundle.model(entry.method).resolve(Options()))
-    return {key: value for key, value in vars(entry.options).items() if not np.array_equal(value, usual[key])}
+    given = vars(entry.options).items()
+    return {key: value for key, value in given if key not in usual or not np.array_equal(value, usual[key])}
 
 
 def told_apart(bundle: Bundle, entries: Sequence[Entry]) -> list[Entry]:
@@ -93,8 +99,11 @@ def _differences(bundle: Bundle, entry: Entry, alike: Sequence[Entry]) -> list[s
     words = [f"{rate:.0%} missing"] * any(bundle.model(other.method).missing_rate != rate for other in alike)
     twins = [_written(other.options) for other in alike if other.method == entry.method]
     own = _written(entry.options)
+    named = WORDS | {key: key for key in entry.options.own}
     return words + [
-        f"{WORDS[key]} {own[key]}" for key in WORDS if any(twin[key] != own[key] for twin in twins)
+        f"{word} {own[key]}"
+        for key, word in named.items()
+        if any(twin.get(key) != own[key] for twin in twins)
     ]
 
 

@@ -23,6 +23,7 @@ class Preview(NamedTuple):
     decoded: np.ndarray
     items: int  # in the whole batch
     hidden: int  # pixels, points or values, in the whole batch
+    damaged: bool = False
 
 
 class _Previewed:
@@ -31,7 +32,7 @@ class _Previewed:
 
 @dataclass(frozen=True, repr=False)
 class Result(_Previewed):
-    filled: np.ndarray  # x where observed, the method's answer elsewhere
+    filled: np.ndarray  # x where observed and undamaged, the method's answer elsewhere
     decoded: np.ndarray  # the method's answer everywhere
     std: np.ndarray | None  # how far each value in `filled` is likely to be off, so 0 where observed
     preview: InitVar[Preview | None] = None
@@ -65,6 +66,7 @@ class Result(_Previewed):
             Column("Filled", seen.colour, np.where(np.isnan(seen.shown), seen.decoded, seen.shown)),
             Column("Decoded", seen.colour, seen.decoded),
         ]
+        columns = [Column("Restored", seen.colour, seen.decoded)] if seen.damaged else columns
         note = _summary(seen) + f" These are the first {PICTURED}." * (seen.items > PICTURED)
         note += f" {UNCALIBRATED}" * self._uncalibrated
         numbers = range(len(seen.shown) if seen.items > 1 else 0)
@@ -82,4 +84,5 @@ class Result(_Previewed):
 
 def _summary(preview: Preview) -> str:
     hidden = counted(preview.hidden, f"hidden {preview.kind.unit}")
-    return f"{preview.label}, for {hidden} in {counted(preview.items, 'item')}."
+    items = counted(preview.items, "damaged item" if preview.damaged else "item")
+    return f"{preview.label}, for {hidden} in {items}."

@@ -17,7 +17,7 @@ from vadviz.checks import check_choice
 from vadviz.files import read_limited
 from vadviz.kinds import kind_named
 from vadviz.kinds.kind import Data, Kind
-from vadviz.methods import EXTRAS, TYPES, VAD, Method
+from vadviz.methods import EXTRAS, TYPES, VAD, MaskedVAE, Method
 from vadviz.paths import MANIFEST
 from vadviz.writing import check_writable, latest, occupied, replace_files
 
@@ -40,10 +40,15 @@ class Contents:
     samples: Data | None = None
     sample_latents: dict[str, Tensor] = field(default_factory=dict)  # for each VAD's latent map
 
+    def __post_init__(self) -> None:
+        for method in self.models.values():
+            method.home = method.home if method.guest else self.kind
+
     @property
     def wrapped(self) -> bool:
-        """Whether its VAD or VAE runs the user's own module."""
-        return any(isinstance(method, VAD) and method.unstorable for method in self.models.values())
+        """Whether its own VAD or VAE runs the user's module."""
+        own = (method for method in self.models.values() if not method.guest)
+        return any(isinstance(method, VAD) and method.unstorable for method in own)
 
 
 def check_target(folder: Path, overwrite: bool) -> dict[str, Any]:
@@ -74,6 +79,10 @@ def write(contents: Contents, card: dict[str, bytes], folder: Path, overwrite: b
 def to_files(contents: Contents) -> dict[str, bytes]:
     """All that `read` needs, by the files' names."""
     for name, method in contents.models.items():
+        if method.guest:
+            raise ValueError(
+                f"The method {name!r} is another bundle's. Save each, and join them after loading."
+            )
         if method.unstorable:
             raise ValueError(f"The method {name!r} lives in memory only. {method.unstorable}")
     parts = _parts(contents)
@@ -109,6 +118,7 @@ def _manifest(contents: Contents, parts: dict[str, bytes]) -> bytes:
                 "type": names[type(method)],
                 "missing_rate": method.missing_rate,
                 "config": method.config(),
+                **({"decoder": owner} if (owner := _decoder_owner(contents, method)) else {}),
                 "extras": {
                     key: {"part": extras[extra], "version": extra.version}
                     for key in EXTRAS
@@ -140,8 +150,21 @@ def _extras(contents: Contents) -> dict[Any, str]:
     }
 
 
+def _decoder_owner(contents: Contents, method: Method) -> str | None:
+    """The earlier method whose file holds this one's decoder too."""
+    for name, other in contents.models.items():
+        if other is method or not isinstance(method, MaskedVAE):
+            break
+        if type(other) is VAD and other.same_decoder(method):
+            return name
+    return None
+
+
 def _parts(contents: Contents) -> dict[str, bytes]:
     parts = {name: method.state_dict() for name, method in contents.models.items()}
+    for name, method in contents.models.items():
+        if owner := _decoder_owner(contents, method):
+            parts[name] = {key: value for key, value in parts[name].items() if key not in parts[owner]}
     parts |= {name: asdict(extra) for extra, name in _extras(contents).items()}
     if contents.kind.tensors():
         parts["kind"] = contents.kind.tensors()
@@ -229,6 +252,8 @@ def _read_parts(manifest: dict[str, Any], folder: Path) -> Contents:
     extras: dict[str, Any] = {}
     for name, entry in manifest["methods"].items():
         weights = _read_weights(manifest, folder, name)
+        if "decoder" in entry:
+            weights |= contents.models[entry["decoder"]].state_dict()
         method = TYPES[check_choice("type of method", entry["type"], TYPES)].from_config(
             entry["config"], kind
         )

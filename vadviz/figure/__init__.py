@@ -71,9 +71,9 @@ def can_draw(kind: Kind) -> bool:
     return kind.name in DRAWINGS
 
 
-def error_note(kind: Kind, methods: int) -> str:
+def error_note(kind: Kind, methods: int, damaged: bool = False) -> str:
     frame = " A frame marks each item's lowest." if methods > 1 else ""
-    return f"Mean squared error of the hidden values{kind.error_note}.{frame}"
+    return f"Mean squared error of {'all' if damaged else 'the hidden'} values{kind.error_note}.{frame}"
 
 
 def written(error: float) -> str:

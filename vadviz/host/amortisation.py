@@ -19,7 +19,7 @@ class NegativeBounds(NamedTuple):
     encoder: float  # of the encoder's posterior, from the item with zeros in its gap
     optimised: float  # after STEPS steps from there
     # Of the encoder's posterior, from the item with that search's answer in its gap. What this gains on
-    # `encoder` is the shock of the zeros. The truth would do too, but it is hidden.
+    # `encoder` is the shock of the zeros, or of a damage. The truth would do too, but it is hidden.
     unshocked: float
 
 
@@ -31,7 +31,7 @@ def bounds(run: Run) -> NegativeBounds:
     """
     model, options = run.given(0), run.options
     assert options.kl_weight is not None
-    x, observed = run.batch.on(model.device)
+    x, observed = run.batches[0].on(model.device)
     noise = options.sampling_noise * model.noise(DRAWS, options.seed)
     objective = replace(model.objective, kl_weight=options.kl_weight)
 
@@ -40,7 +40,7 @@ def bounds(run: Run) -> NegativeBounds:
 
     search = replace(options, learning_rate=None, max_steps=STEPS, tolerance=0, prior="standard", searches=1)
     best, one_pass = model.infer(x, observed, search), run.entries[1].options
-    filled = x.where(observed, model.decoder(best.mean))
+    filled = x.where(observed & (not run.damage), model.decoder(best.mean))
     return NegativeBounds(
         encoder=loss(model.infer(x, observed, one_pass)),
         optimised=loss(best),

@@ -76,6 +76,11 @@ class Catalog:
                 raise ValueError(f"The bundle {name!r} cannot be opened. Tell whoever serves it.") from error
         return self._scenes[name]
 
+    def trained_on(self, name: str) -> str | None:
+        """The named data set that an offered bundle learned from, if it is open or in memory."""
+        bundle = self._scenes[name].bundle if name in self._scenes else self.sources[name]
+        return bundle.about.get("data") if isinstance(bundle, Bundle) else None
+
     @torch_defaults()
     def _bundle(self, name: str) -> Bundle:
         source, device = self.sources[name], self._device

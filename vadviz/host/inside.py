@@ -12,7 +12,9 @@ from vadviz.checks import check_count
 from vadviz.host.listing import listing
 from vadviz.host.run import CATCH_UP, Run
 from vadviz.host.wire import Reply, number, pack, pack_items
+from vadviz.kinds.kind import Encoded
 from vadviz.methods.base import Step
+from vadviz.methods.damaged import measurement_of
 from vadviz.methods.gradients import one_at_a_time
 from vadviz.methods.inference import ENCODER, Options
 from vadviz.methods.likelihoods import Likelihood
@@ -46,7 +48,7 @@ def moments(run: Run, panel: int, first: int, pictures: bool) -> Reply:
     decode, found = _decoder(run, panel), []
     deadline = time.perf_counter() + SLICE
     for answer in run.tracks[panel].answers[first:]:
-        found.append(_moment(answer.step) | ({"decoded": decode(answer.step.draw)} if pictures else {}))
+        found.append(_moment(answer.step) | (decode(answer.step.draw) if pictures else {}))
         if time.perf_counter() > deadline:
             break
     return {"moments": found}
@@ -58,21 +60,21 @@ def decoded(run: Run, latent: Any) -> Reply:
     size, values = run.model.architecture.latent_size, np.asarray(latent, np.float32)
     if values.shape != (size,) or not (np.abs(values) <= MAX_LATENT).all():
         raise ValueError(f"latent must be {size} numbers within ±{MAX_LATENT:g}; got {latent!r:.40}.")
-    return {"decoded": _decoder(run, run.lead)(values)}
+    return _decoder(run, run.lead)(values)
 
 
 @torch.no_grad()
 def _one_pass(run: Run, panel: int) -> Reply:
-    model = run.given(panel)
-    x, observed = run.batch.on(model.device)
+    model, batch = run.given(panel), run.batches[panel]
+    x, observed = batch.on(model.device)
     posterior = model.infer(x, observed, Options())
     draw = posterior.sample(model.noise(1, run.entries[panel].options.seed))
     output = model.decoder(draw)
     vectors = {"latent": posterior.mean, "std": posterior.log_std.exp(), "draw": draw}
     return {name: pack(vector.cpu().numpy()) for name, vector in vectors.items()} | {
         "panel": panel,
-        "input": pack(run.batch.restore(x)),
-        "decoded": _picture(run, output),
+        "input": pack(batch.restore(x)),
+        **_pictures(batch, output),
         "reconstruction": number(model.objective.misfit(output, x, observed).item()),
         "kl": number(posterior.kl().item()),
     }
@@ -87,12 +89,16 @@ def _moment(step: Step) -> Reply:
 def _decoder(run: Run, panel: int) -> Callable[[np.ndarray], Reply]:
     model = run.given(panel)
     decode = one_at_a_time(model.decoder, model.device)
-    return lambda latent: _picture(run, decode(latent))
+    return lambda latent: _pictures(run.batches[panel], decode(latent))
 
 
-def _picture(run: Run, output: Tensor) -> Reply:
-    item = run.batch.restore(output.nan_to_num())  # a draw may diverge a step before its mean does
-    return pack_items(item, run.bundle.kind.bounded)
+@torch.no_grad()
+def _pictures(batch: Encoded, output: Tensor) -> Reply:
+    """f(z), and under damage also A f(z), which is what the likelihood compares with the item."""
+    outputs = {"decoded": output.nan_to_num()}  # a draw may diverge a step before its mean does
+    if batch.damage:
+        outputs["measured"] = measurement_of(batch).pictured(outputs["decoded"])
+    return {name: pack_items(batch.restore(each), batch.kind.bounded) for name, each in outputs.items()}
 
 
 def _starts(run: Run, panel: int, options: Options) -> list[str]:

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from vadviz.host.wire import Reply
+from vadviz.methods.damaged import Damaged
 from vadviz.paper.infer import search
 from vadviz.paper.model import Encoder, Objective, Posterior
 
@@ -19,7 +20,7 @@ def listing(misfit: Callable[..., Any]) -> Reply:
     """With the `misfit` of the likelihood in use."""
     return {
         "loss": _excerpt(Objective.loss, "return "),
-        "reconstruction": _excerpt(misfit, "return "),
+        "reconstruction": _excerpt(misfit, "residual = " if misfit is Damaged.misfit else "return "),
         "kl": _excerpt(Posterior.kl, "return "),
         "draw": _excerpt(Posterior.sample, "return "),
         "decoder": _excerpt(Objective.loss, "decoded = "),

@@ -27,7 +27,7 @@ def latent_map_of(bundle: Bundle, method: str) -> LatentMap:
     if model not in _maps:
         latents = bundle.sample_latents.get(method)
         if latents is None and bundle.samples:
-            batch = bundle.encode(bundle.samples.items)
+            batch = bundle.kind_of(method).encode(bundle.kind.read(bundle.samples.items).values)
             latents = model.infer(*batch.on(model.device), Options(max_steps=GALLERY_STEPS)).mean.cpu()
         if latents is None:
             _maps[model] = LatentMap(np.eye(model.architecture.latent_size, 2), np.empty((0, 2)))

@@ -17,7 +17,7 @@ INDENT = 10  # about that of a step's lines in a notebook's file
 
 def of(scene: Scene, run: Reply, presenter: bool) -> Reply:
     """`run` is the reply that has all of its steps."""
-    tracks, lead = run["tracks"], scene.panels.lead
+    tracks, lead = run["tracks"], _mapped(scene)
     last = max(1, *(len(track["steps"]) for track in tracks)) - 1
     share = STEPS_BYTES // max(1, sum(len(track["steps"]) > 1 for track in tracks))
     state = replies.scene(scene, last, playing=False) | {"presenter": presenter}
@@ -42,8 +42,13 @@ def of(scene: Scene, run: Reply, presenter: bool) -> Reply:
     return recording | {"items": [item | {"name": name} for item in shown]}
 
 
+def _mapped(scene: Scene) -> int:
+    """The panel whose latent space is the map."""
+    return scene.panels.lead if scene.panels.racer is None else scene.panels.racer
+
+
 def _map(scene: Scene) -> Reply:
-    found = replies.latent_map(scene.bundle, scene.panels.entries[scene.panels.lead].method)
+    found = replies.latent_map(scene.bundle, scene.panels.entries[_mapped(scene)].method)
     if own_samples(scene.bundle):  # each point is one of them
         return found | {"points": pack(scene.item[:0]), "labels": [], "classes": []}
     return found

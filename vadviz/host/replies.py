@@ -20,7 +20,7 @@ from vadviz.kinds.kind import Display
 from vadviz.methods.inference import Options
 from vadviz.plotting import Figure
 from vadviz.scene.gallery import Gallery
-from vadviz.scene.panels import Panels
+from vadviz.scene.panels import FIXED, Panels
 from vadviz.scene.saved import capture
 from vadviz.scene.scene import Scene, checksums, display_of
 from vadviz.scoring.evaluation import SQUARED
@@ -58,10 +58,10 @@ def items_info(bundle: Bundle, gallery: Gallery) -> Reply:
 
 
 def panel_choices(panels: Panels) -> Reply:
-    pairs = []
-    for name in panels.pairs:
-        (fresh := Panels(panels.bundle)).set_pair(name)
-        pairs.append({"name": name, "methods": [entry.name for entry in fresh.entries[:2]]})
+    pairs = [
+        {"name": name, "methods": [entry.name for entry in panels.preset(name, "")], "fixed": FIXED.get(name)}
+        for name in panels.pairs
+    ]
     methods = [offer(panels, entry) for entry in panels.available]
     return {"methods": methods, "pairs": pairs, "baselines": panels.baselines}
 
@@ -78,6 +78,8 @@ def offer(panels: Panels, entry: Entry) -> Reply:
         "cost": method.cost,
         "calibrated": panels.bundle.calibrates(entry.method),
         "user_defined": method.user_defined,
+        "has_draws": method.has_draws,
+        "knows_damage": method.knows_damage(entry.options),
     }
 
 
@@ -105,7 +107,8 @@ def tracks(run: Run, have: Sequence[int], limit: float = MAX_BYTES) -> Reply:
         _track(track, first, run.bundle.kind.bounded, limit)
         for track, first in zip(run.tracks, have, strict=True)
     ]
-    return {"tracks": found, "message": run.doubt}
+    damaged = {"damaged": pack(run.damaged)} if run.damage and not any(have) else {}
+    return {"tracks": found, "message": run.doubt, **damaged}
 
 
 def bounds(run: Run) -> Reply:

@@ -106,10 +106,20 @@ class Run:
         self.from_encoder = scene.panels.pair == AMORTISATION and lead.options.plain
         if scene.warm_start is not None and "zero" in scene.panels.starts(lead):
             self.entries[self.lead] = lead._replace(options=replace(lead.options, start=scene.warm_start))
-        self.truth, self.observed, self.label = scene.truth, scene.observed, scene.label
-        self.shown = scene.kind.hide(self.truth, self.observed)
+        self.truth, self.label, self.damage = scene.truth, scene.label, scene.damage
+        self.racer = scene.panels.racer
+        # Each item has its own noise, and under damage none of its true values is observed.
+        self.damaged = self.damage.apply(scene.item[None], scene.index or 0)[0] if self.damage else scene.item
+        self.shown = scene.kind.hide(self.damaged, scene.observed)
+        self.observed = scene.observed & (not self.damage)
         condition = None if self.label is None else np.array([self.label])
-        self.batch = batch = replace(scene.kind.encode(self.shown[None]), condition=condition)
+        kinds = [self.bundle.kind_of(entry.method) for entry in self.entries]
+        encoded = {
+            kind: replace(self.damage.encode(kind, self.shown[None]), condition=condition)
+            for kind in {*kinds}
+        }
+        self.batches = [encoded[kind] for kind in kinds]
+        batch = self.batches[0]
         if batch.refused:
             raise Unfillable(f"{scene.name} {batch.refused[0]}. Reveal some, or undo.")
         self.doubt = f"{scene.name} {batch.doubts[0]}." if batch.doubts and scene.moved is None else ""
@@ -147,7 +157,7 @@ class Run:
     def given(self, panel: int) -> VAD:
         """A panel's VAD or VAE with the item's condition, which may take a search to find."""
         if panel not in self._given:
-            self._given[panel] = cast(VAD, self._method(panel)).given(self.batch)
+            self._given[panel] = cast(VAD, self._method(panel)).given(self.batches[panel])
         return self._given[panel]
 
     def restart(self, due: Callable[[Track | UserTrack], bool]) -> None:
@@ -204,13 +214,22 @@ class Run:
         """The library's own final answer, with its spread. That of a user's method is its panel's."""
         bundle = self.bundle
         if bundle.model(entry.method).user_defined and entry.name in self._panels:
-            self.wait(math.inf)
-            answer = self.answers(self._panels[entry.name])[-1].step.decoded
-            bundle = bundle.with_method(entry.method, lambda x, observed: answer)
+            drawn = self.drawn(self._panels[entry.name])
+            bundle = bundle.with_method(entry.method, lambda x, observed: drawn[0])
+            if self.bundle.model(entry.method).has_draws:
+                count = len(drawn)
+                bundle = bundle.with_method(entry.method, lambda x, observed, count=count: drawn, draws=True)
+            entry = entry._replace(options=Options())
         return bundle.inpaint(self.shown, None, entry.method, **self.arguments(entry))
 
+    def drawn(self, panel: int) -> np.ndarray:
+        """What a user's method gave last: its draws, or else its one answer."""
+        self.wait(math.inf)
+        self.answers(panel)  # or it raises
+        return self.batches[panel].cache[self._method(panel), self.entries[panel].options]
+
     def arguments(self, entry: Entry) -> dict[str, Any]:
-        return vars(entry.options) | {"warn": False, "condition": self.label}
+        return vars(entry.options) | {"warn": False, "condition": self.label, "damage": self.damage}
 
     def trajectory(self, panel: int) -> Trajectory:
         answers = self.answers(panel)
@@ -235,7 +254,7 @@ class Run:
         return self.bundle.model(self.entries[panel].method)
 
     def _begin(self, panel: int, seconds: float = 0) -> Track | UserTrack:
-        method, source = self._method(panel), self._source(panel, seconds, raced=panel == self.lead)
+        method, source = self._method(panel), self._source(panel, seconds, raced=panel == self.racer)
         answers = Answers(self.entries[panel].options.max_steps or function.MAX_STEPS, self._opening)
         if method.user_defined:
             return UserTrack(method, source, answers)
@@ -248,7 +267,7 @@ class Run:
 
     def _source(self, panel: int, seconds: float, raced: bool) -> Generator[Answer, None, None]:
         """It holds no reference to the run, which would make a cycle."""
-        method, batch, options = self._method(panel), self.batch, self.entries[panel].options
+        method, batch, options = self._method(panel), self.batches[panel], self.entries[panel].options
         kind, truth, observed = self.bundle.kind, self.truth[None], self.observed[None]
 
         def answers(seconds: float) -> Generator[Answer, None, None]:

@@ -44,11 +44,12 @@ def walk(bundle: Bundle, seed: int, method: str, ends: Any) -> Reply:
     # A conditional model's draws differ in class, and a class cannot be blended: it changes half way.
     decoder = model.generator(DRAWS, places=torch.where(shares < 0.5, places[0], places[1]))
     line = torch.lerp(latents[0], latents[1], shares[:, None].to(model.device))
-    return {"pictures": _pictures(bundle, bundle.kind.generated(decoder(line)))}
+    return {"pictures": _pictures(bundle, bundle.kind_of(method).generated(decoder(line)))}
 
 
 def _models(bundle: Bundle) -> dict[str, VAD]:
     names = [*PAIRS["complete"], *PAIRS["incomplete"]]
+    names += [name for name, model in bundle.models.items() if model.guest]
     return {name: model for name in names if isinstance(model := bundle.models.get(name), VAD)}
 
 

@@ -16,13 +16,20 @@ def python(catalog: Catalog, draft: Restored) -> str:
     shown, scene = draft.scene, capture(draft.scene, draft.step or 0)
     fillable = not shown.kind.encode(shown.kind.hide(shown.item, shown.observed)[None]).refused
     source = catalog.sources[shown.dataset]
-    own = any(shown.bundle.model(entry.method).user_defined for entry in shown.panels.entries)
+    models = [shown.bundle.model(entry.method) for entry in shown.panels.entries]
+    own = any(model.user_defined or model.guest for model in models)
     if not own and (name := _shipped_name(shown.bundle)):
         scene["dataset"], opening = name, f"bundle = {name!r}"
     elif catalog.served or isinstance(source, Bundle):
         opening = f"bundle = {shown.dataset!r}  # put the bundle, or its folder, here"
     else:
         opening = f"bundle = {os.fspath(source)!r}"
+    damage = []
+    if shown.damage.operator is not None:
+        amounts = "".join(
+            f", {key}={value}" for key, value in scene.pop("damage").items() if key != "operator"
+        )
+        damage = [f"explorer.damage = vadviz.Damage(operator=operator{amounts})  # put your function here"]
     # The explorer needs a gallery, even when the scene brings its own item.
     data = ""
     if not shown.bundle.samples and scene["item"]:
@@ -36,6 +43,7 @@ def python(catalog: Catalog, draft: Restored) -> str:
             *(f"    {key!r}: {_literal(value)}," for key, value in scene.items()),
             "}",
             f"explorer = vadviz.explore(bundle{data}, scene=scene)",
+            *damage,
             *(_PRINTS if fillable else []),
             "explorer\n",
         ]

@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from vadviz.checks import check_choice, check_count, check_number, check_seed
 from vadviz.host.job import Job
 from vadviz.host.user_job import UserJob
 from vadviz.host.wire import Reply, explain, number
+from vadviz.kinds.damage import RANGES, Damage
 from vadviz.scene.scene import Scene
 from vadviz.scoring.evaluation import gap_errors
 from vadviz.shared import LIMITS
@@ -36,24 +38,29 @@ Score = tuple[float | None, int]  # a case's error, and the number of values tha
 
 class Cases:
     def __init__(self, scene: Scene, plan: Any) -> None:
-        """`plan` has a `count` of items. With a mask's `kind`, `rates` and `seed`, each gets its own."""
+        """`plan` has a `count` of items. With a mask's `kind`, `rates` and `seed`, each gets its own.
+
+        With the name of a `damage` in the place of `kind`, the rates are its amounts.
+        """
         if not isinstance(plan, Mapping):
             raise ValueError(f"plan must be a dict with a count; got {plan!r:.40}.")
-        most = min(MAX_ITEMS, len(scene.gallery.items))
-        self.scene, self.items = (
-            scene,
-            scene.gallery.items[: check_count("count", plan.get("count"), 1, most)],
-        )
-        self.kind, self.rates, self.seed = plan.get("kind"), [0.0], 0
+        count = check_count("count", plan.get("count"), 1, min(MAX_ITEMS, len(scene.gallery.items)))
+        self.scene, self.items = scene, scene.gallery.items[:count]
+        self.kind, swept, self.rates, self.seed = plan.get("kind"), plan.get("damage"), [0.0], 0
+        rates: Any = self.rates if self.kind is swept is None else plan.get("rates")
+        if not isinstance(rates, list) or not 1 <= len(rates) <= MAX_RATES:
+            raise ValueError(f"rates must be a list of 1 to {MAX_RATES} numbers; got {rates!r:.40}.")
+        self.damages = [scene.damage] * len(rates)
         if self.kind is not None:
             check_choice("mask", self.kind, scene.kind.mask_kinds)
-            if not isinstance(rates := plan.get("rates"), list) or not 1 <= len(rates) <= MAX_RATES:
-                raise ValueError(f"rates must be a list of 1 to {MAX_RATES} numbers; got {rates!r:.40}.")
             self.rates = [check_number("rate", rate, 0, 1) for rate in rates]
             self.seed = check_seed(plan.get("seed"))
+        elif swept is not None:
+            name, self.rates = check_choice("damage", swept, RANGES), rates
+            self.damages = [replace(scene.damage, **{name: amount}) for amount in rates]
         self.total = len(self.items) * len(self.rates)
         masks = scene.mask.tobytes() if self.kind is None else (self.kind, self.seed, *self.rates)
-        self.key = scene.dataset, self.total, masks
+        self.key = scene.dataset, self.total, masks, *self.damages
         self._drawn: dict[float, np.ndarray] = {}
 
     def mask(self, case: int) -> np.ndarray:
@@ -73,19 +80,26 @@ class Cases:
         return range(first, min(end, self.total, first + max(1, BATCH_VALUES // self.scene.kind.size)))
 
     def score(self, entry: Entry, cases: range) -> dict[int, Score]:
+        by_damage: dict[Damage, list[int]] = {}
+        for case in cases:
+            by_damage.setdefault(self.damages[case % len(self.rates)], []).append(case)
+        return dict(pair for group in by_damage.items() for pair in self._scores(entry, *group))
+
+    def _scores(self, entry: Entry, damage: Damage, cases: list[int]) -> Iterator[tuple[int, Score]]:
         kind, labels, rows = self.scene.kind, self.scene.gallery.labels, np.array(cases) // len(self.rates)
         truth, observed = self.items[rows], np.stack([self.mask(case) for case in cases])
-        condition = None if labels is None else labels[rows]
+        given = np.concatenate([damage.apply(self.items[[row]], row) for row in rows]) if damage else truth
         answer = self.scene.bundle.inpaint(
-            kind.hide(truth, observed),
+            kind.hide(given, observed),
             method=entry.method,
             std=False,
             warn=False,
-            condition=condition,
+            condition=None if labels is None else labels[rows],
+            damage=damage,
             **vars(entry.options),
         )
-        errors, counts = gap_errors(kind, answer.decoded, truth, observed)
-        return dict(zip(cases, zip(map(number, errors), counts.tolist(), strict=True), strict=True))
+        errors, counts = gap_errors(kind, answer.decoded, truth, observed & (not damage))
+        return zip(cases, zip(map(number, errors), counts.tolist(), strict=True), strict=True)
 
 
 class PanelScores:

@@ -31,7 +31,7 @@ def reach(run: Run) -> float:
 
 def check(run: Run, panel: int) -> None:
     entry = run.entries[check_count("panel", panel, 0, len(run.entries) - 1)]
-    if run.bundle.model(entry.method).user_defined:
+    if not run.bundle.model(entry.method).has_draws:
         raise ValueError(f"{entry.label!r} gives one answer, and no spread. Choose another panel.")
 
 
@@ -53,13 +53,15 @@ def held(run: Run, filled: np.ndarray, std: np.ndarray) -> float:
 def draws(run: Run, panel: int) -> np.ndarray:
     """[DRAWS, *item_shape]: whole fills."""
     entry = run.entries[panel]
+    if run.bundle.model(entry.method).user_defined:
+        return np.where(np.isnan(run.shown) | bool(run.damage), run.drawn(panel)[:DRAWS], run.shown)
     return run.bundle.sample(DRAWS, method=entry.method, x=run.shown, **run.arguments(entry))
 
 
 def least_certain(run: Run, spread: Spread) -> int | None:
     """The pixel or point with the most variance, among the hidden ones that have a truth to reveal."""
     candidates = _revealable(run)
-    if not candidates.any():
+    if run.damage or not candidates.any():
         return None
     variance = np.square(spread.std).reshape(run.observed.size, -1).sum(axis=1)
     return int(np.where(candidates, variance, -1).argmax())

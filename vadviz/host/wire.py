@@ -31,12 +31,20 @@ def unpack(packed: Reply) -> np.ndarray:
 
 
 def layers(network: nn.Module) -> list[Reply]:
-    """A perceptron's weights, [inputs, outputs], as float16."""
+    """A perceptron's weights, [inputs, outputs], as float16 or less."""
     values = [part.detach().cpu().numpy() for part in network.parameters()]
     return [
-        {"weight": pack(weight.T, "float16"), "bias": pack(bias, "float16")}
+        {"weight": _weights(weight.T), "bias": pack(bias, "float16")}
         for weight, bias in zip(values[::2], values[1::2], strict=True)
     ]
+
+
+def _weights(values: np.ndarray) -> Reply:
+    """One byte each, if they are few multiples of one step."""
+    step = float(np.abs(values[values != 0]).min(initial=1))
+    if np.abs(values).max() <= 127 * step and not (values % step).any():
+        return pack(values / step, "int8") | {"step": step}
+    return pack(values, "float16")
 
 
 def number(value: float) -> float | None:

@@ -10,7 +10,7 @@ from vadviz.checks import check_count
 from vadviz.kinds.channels import MAX_SIDE, MIN_SIDE, channel_axis, channels_as, channels_last
 from vadviz.kinds.kind import Defaults, Display, Items, Kind, MaskMaker, as_array
 from vadviz.kinds.masks import IMAGE_MASKS, image_mask, mixed_masks
-from vadviz.kinds.pixels import check_not_dim, value_range, white_of
+from vadviz.kinds.pixels import FAR, OVERSHOOT, check_not_dim, value_range, white_of
 from vadviz.kinds.value_masks import PIXEL_SCORES
 
 
@@ -41,17 +41,18 @@ class Images(Kind):
         self.mask_shape, self.grid = (height, width), (height, width, 3 if shape[2:] else 1)
         self.item_shape = self.grid if shape[2:] else self.mask_shape
 
-    def read(self, x: Any, observed: Any = None) -> Items:
+    def read(self, x: Any, observed: Any = None, damaged: bool = False) -> Items:
         """Also takes channels first, as torch has them, or a grey image's one channel as an axis."""
         x = as_array("x", x)
         axis = channel_axis(x.shape)
         if axis and self.item_shape not in (x.shape, x.shape[1:]):
             moved = channels_last(x)
             if moved.shape[x.ndim == 4 :] == self.item_shape:
-                return replace(self.read(moved, observed), rearrange=lambda batch: channels_as(batch, axis))
+                items = self.read(moved, observed, damaged)
+                return replace(items, rearrange=lambda batch: channels_as(batch, axis))
         items = super().read(x, observed)
         low, high = value_range(items.values)  # of what is observed alone
-        white = white_of(x.dtype, low, high, "x")
+        white = white_of(x.dtype, low, high, "x", FAR if damaged else OVERSHOOT)
         if x.dtype != np.uint8:  # which is known to be 8 bits, however dark
             check_not_dim("x", low, high, white)
         np.divide(items.values, white, out=items.values)

@@ -8,11 +8,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import torch
 from torch import Tensor
+
+if TYPE_CHECKING:
+    from vadviz.kinds.damage import Damage
 
 MaskMaker = Callable[[np.ndarray], np.ndarray]  # items -> observed
 Rearrange = Callable[[np.ndarray], np.ndarray]  # a batch -> the same, with its axes in another order
@@ -53,6 +56,7 @@ class Encoded:
     condition: np.ndarray | None = None  # [N, ...], such as class labels, for a model that takes one
     # A fill and its spread, in the items' units -> a spread that also covers any other way to read the item.
     widen: Callable[[np.ndarray, np.ndarray], np.ndarray] = lambda _, std: std
+    damage: "Damage | None" = None  # that the items have, beside their gaps
 
     def on(self, device: torch.device) -> tuple[Tensor, Tensor]:
         return self.x.to(device), self.observed.to(device)
@@ -145,8 +149,8 @@ class Kind(ABC):
     def display(self) -> Display | None:
         return None
 
-    def read(self, x: Any, observed: Any = None) -> Items:
-        """Check a caller's item or batch, and drop its hidden values."""
+    def read(self, x: Any, observed: Any = None, damaged: bool = False) -> Items:
+        """Check a caller's item or batch, and drop its hidden values. A `damaged` one has a wider range."""
         x = as_array("x", x)
         single = x.shape == self.item_shape
         if not single and x.shape[1:] != self.item_shape:
@@ -200,6 +204,15 @@ class Kind(ABC):
     def fitted(self, items: np.ndarray) -> Self:
         """This kind with whatever it must learn from training items in order to encode."""
         return self
+
+    def noisy(self, noise: float) -> Self:
+        """This kind, as it encodes items with that much noise."""
+        return self
+
+    @property
+    def full_scale(self) -> float:
+        """In the models' units, the length that a damage's noise is a share of."""
+        return 1.0
 
     def tensors(self) -> dict[str, Tensor]:
         """What `fitted` learned. The constructor takes it back, with `config()`."""

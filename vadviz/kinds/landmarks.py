@@ -1,5 +1,6 @@
 """Face landmarks: points whose pose is taken out before a model sees them, and put back afterwards."""
 
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -67,6 +68,16 @@ class Landmarks(Points):
     def fitted(self, items: np.ndarray) -> Self:
         model = pose.fit(to_complex(items), self.layout.swapped)
         return type(self)(self.item_shape[0], **_tensors(model), blend=False)
+
+    def noisy(self, noise: float) -> Self:
+        """Or else a shaky face would be placed by its noise, and be said to fit badly."""
+        kind, (mean, covariance) = copy(self), self.model
+        kind.model = ShapeModel(mean, covariance + noise**2 * np.eye(self.size))
+        return kind
+
+    @property
+    def full_scale(self) -> float:
+        return 1 / self.spread
 
     def encode(self, items: np.ndarray) -> Encoded:
         counts = pose.distinct_points(to_complex(items))

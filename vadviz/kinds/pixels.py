@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 OVERSHOOT = 0.3  # how far beyond [0, 1] a bicubic or Lanczos resize can take an edge
+FAR = 10  # beyond [0, 1], a pixel is neither overshoot nor noise, but in other units
 WHITES = (1, 16, 255, 1023, 4095, 65535)  # the usual ones
 DIM = 16  # whole numbers that use only this part of their type's range have some other white
 
@@ -16,11 +17,11 @@ def value_range(pixels: np.ndarray) -> tuple[float, float]:
     return float(np.fmin.reduce(pixels, axis=None)), float(np.fmax.reduce(pixels, axis=None))
 
 
-def white_of(dtype: np.dtype, low: float, high: float, name: str) -> int:
+def white_of(dtype: np.dtype, low: float, high: float, name: str, slack: float = OVERSHOOT) -> int:
     """For pixels of this type and range, which are refused if they do not fit it."""
     binary = dtype != np.uint8 and high == 1
     white = 1 if dtype.kind in "fb" or binary else 65535 if dtype == np.uint16 else 255
-    slack = OVERSHOOT if dtype.kind == "f" else 0
+    slack = slack if dtype.kind == "f" else 0
     if low < -slack or high > white + slack:
         raise ValueError(_off_scale(name, low, high, white))
     return white

@@ -46,6 +46,10 @@ class Points(Kind):
         opening = point_mask("face mask" if self.parts else "random", np.zeros((1, *self.item_shape)), 0.3, 0)
         return Display(drawing | {"files": True}, "Drag", opening[0], self._window)
 
+    @property
+    def full_scale(self) -> float:
+        return float(pose.longer_side(to_complex(self.typical[None]))[0])
+
     def error_unit(self, truth: np.ndarray) -> np.ndarray:
         return _positive(pose.longer_side(to_complex(truth)))[:, None, None]
 

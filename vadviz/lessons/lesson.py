@@ -3,7 +3,6 @@
 import math
 from typing import Any, NamedTuple
 
-from vadviz.host.catalog import OWN
 from vadviz.host.host import Host
 from vadviz.host.run import Run
 from vadviz.host.wire import Reply
@@ -31,11 +30,10 @@ class Lesson:
     def __init__(self, step: Step, host: Host) -> None:
         self.step = step
         # What a step leaves out is as in a new explorer, whatever the step before it or the user did.
-        scene = (
-            {"index": 0, "mask": "none", "view": "filled"} | step.scene | {"dataset": _dataset(step, host)}
-        )
+        usual = {"index": 0, "mask": "none", "damage": None, "view": "filled"}
+        scene = usual | step.scene | {"dataset": _dataset(step, host)}
         panels = host.restore({"dataset": scene["dataset"]}).scene.panels
-        scene = {"pair": panels.pairs[0], "baseline": panels.baselines[0]} | scene
+        scene = {"pair": panels.pairs[0], "baseline": next(iter(panels.baselines), "")} | scene
         if step.until == PLAYED:
             scene = {"step": 0} | scene  # paused, so that it is the user who plays it
         if isinstance(options := scene.get("options", {}), dict):
@@ -139,7 +137,10 @@ def _check_search(asker: str, panels: Panels, panel: int) -> None:
 def _dataset(step: Step, host: Host) -> Any:
     """A bundle that was passed in also goes by the name of the data set that it was trained on."""
     name = step.scene.get("dataset", host.scene.dataset)
-    return OWN if host.scene.dataset == OWN and name == host.scene.bundle.about.get("data") else name
+    if not isinstance(name, str) or name in host.catalog.titles:
+        return name
+    offered = (own for own in host.catalog.titles if host.catalog.trained_on(own) == name)
+    return next(offered, name)
 
 
 def _methods(scene: Scene) -> list[str]:

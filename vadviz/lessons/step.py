@@ -13,6 +13,7 @@ SCREENS = ("playground", "lab")  # the views that take the explorer's place
 SHOWS = ("run", "inside", "many", "samples", "paper", *SCREENS)
 CHANGES = {  # what `until` can wait for, and the keys of the scene of which one must change
     "mask": ("mask",),
+    "damage": ("damage",),
     "item": ("index", "item"),
     "drag": ("dragged",),
     "options": ("options", "methods"),

@@ -1,7 +1,7 @@
 """What every method is: a way to fill gaps, with a name and a colour to be shown by."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from vadviz.checks import changed
 from vadviz.kinds.kind import Encoded, Kind
 from vadviz.methods.inference import ENCODER, RACE_OPTIONS, SEARCH_OPTIONS, Options
 from vadviz.paper.model import Posterior, normal
@@ -55,6 +56,10 @@ class Method(nn.Module, ABC):
     origin = ""  # of a method that vadviz did not train on data, in a few words
     borrows = False  # whether it uses the work that another method has left in the batch
     user_defined = False  # whether it is a user's function, which may never return
+    has_draws = True  # and a spread
+    own_options: tuple[str, ...] = ()  # that it takes beside those of `Options`
+    home: Kind | None = None  # the kind of its bundle, which encodes its items
+    guest = False  # whether that is another bundle than the one that it is in
 
     @property
     def unstorable(self) -> str:
@@ -81,6 +86,10 @@ class Method(nn.Module, ABC):
     def priors(self, options: Options) -> list[str]:
         """Those under which it can run several searches. With none, it takes no `prior` or `searches`."""
         return []
+
+    def knows_damage(self, options: Options) -> bool:
+        """Whether it allows for a batch's damage. Any other takes the damaged item for a clean one."""
+        return False
 
     def takes(self, options: Options) -> set[str]:
         """The names of the options that bear on its answer."""
@@ -119,10 +128,16 @@ class Method(nn.Module, ABC):
         return cls(**config)
 
 
+def chosen(options: Options, changes: Mapping[str, Any], *methods: Method) -> Options:
+    """`options` with a caller's changes, among which may be these methods' own."""
+    own = {name: None for method in methods for name in method.own_options if name in changes}
+    return changed(options.with_own(own | options.own), changes)
+
+
 def unused(method: Method, options: Options) -> dict[str, Any]:
     """The options that were changed and that it would ignore, each with its usual value."""
     taken = method.takes(options)
-    if not (ignored := [name for name in vars(options) if name not in taken]):
+    if not (ignored := [name for name in vars(options) if name not in (*taken, *options.own)]):
         return {}
     usual, given = vars(method.resolve(Options())), vars(method.resolve(options))
     return {name: usual[name] for name in ignored if not np.array_equal(given[name], usual[name])}
@@ -155,19 +170,24 @@ class Model(Method):
     def draws(self, x: Tensor, observed: Tensor, count: int, options: Options) -> Tensor:
         """Plausible fills, [count N, D], one whole batch after another. Only their hidden values count."""
 
+    def given(self, batch: Encoded) -> "Model":
+        """This model with the batch's damage and conditions in it, for calls that take `x` or latents."""
+        return self
+
     def answer(self, batch: Encoded, options: Options, std: bool) -> tuple[np.ndarray, np.ndarray | None]:
-        fill = self.fill_batch(batch, options)
+        model = self.given(batch)
+        fill = model.fill_batch(batch, options)
         decoded = batch.restore(finite(fill.decoded))
         if not std:
             return decoded, None
-        spread = self.std(*batch.on(self.device), fill, options) if fill.std is None else fill.std
+        spread = model.std(*batch.on(self.device), fill, options) if fill.std is None else fill.std
         return decoded, batch.restore_std(spread)
 
     def fill_batch(self, batch: Encoded, options: Options) -> Fill:
         return self.fill(*batch.on(self.device), options)
 
     def fills(self, batch: Encoded, count: int, options: Options) -> np.ndarray:
-        draws = finite(self.draws(*batch.on(self.device), count, options))
+        draws = finite(self.given(batch).draws(*batch.on(self.device), count, options))
         draws = draws.clamp(0, 1) if batch.kind.bounded else draws
         if len(batch.x) == 1:  # its way back serves all the draws at once
             return batch.restore(draws)[:, None]

@@ -1,7 +1,7 @@
 """The classical answers that the networks must beat: the mean, and a Gaussian."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -11,9 +11,11 @@ from torch import Tensor
 from vadviz.gaussians import full
 from vadviz.gaussians.factors import low_rank_fit
 from vadviz.gaussians.mixture import Mixture, MixtureShape
-from vadviz.kinds.kind import Kind
+from vadviz.kinds.kind import Encoded, Kind
 from vadviz.methods.base import Fill, Method, Model, as_float16
+from vadviz.methods.damaged import measurement_of
 from vadviz.methods.inference import Options
+from vadviz.methods.restoration import LowRankRestoration, Restoration
 from vadviz.methods.trainer import View
 from vadviz.shared import COLOURS
 
@@ -25,6 +27,7 @@ CHUNK = 50  # large items that are solved at once
 
 Test = tuple[Tensor, Tensor, Tensor]  # x, the values to show, and the values to predict
 M = TypeVar("M", bound=Model)
+_restoration = lru_cache(2)(Restoration)  # it outlasts many strokes
 
 
 def fit_baselines(kind: Kind, view: View) -> dict[str, Method]:
@@ -128,6 +131,14 @@ class Gaussian(Model):
     def precision(self) -> Tensor:
         return full.Moments(self.mean.double(), self.covariance.double()).precision(self.ridge)
 
+    def knows_damage(self, options: Options) -> bool:
+        return True
+
+    def given(self, batch: Encoded) -> Model:
+        if not batch.damage:
+            return self
+        return _restoration(self.mean, self.precision, measurement_of(batch), self.bounded)
+
     def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill:
         filled = full.conditional_mean(self.mean.double(), self.precision.to(x.device), x, observed)
         return Fill(filled.clamp(0, 1) if self.bounded else filled)
@@ -166,6 +177,12 @@ class LowRankGaussian(Model):
     def config(self) -> dict[str, Any]:
         _, rank, size = self.model.factors.shape
         return {"size": size, "bounded": self.model.bounded, "rank": rank}
+
+    def knows_damage(self, options: Options) -> bool:
+        return True
+
+    def given(self, batch: Encoded) -> Model:
+        return LowRankRestoration(self.model, measurement_of(batch)) if batch.damage else self
 
     def fill(self, x: Tensor, observed: Tensor, options: Options) -> Fill:
         parts = map(self.model.posterior, x.split(CHUNK), observed.split(CHUNK))

@@ -17,9 +17,10 @@ from vadviz.methods.inference import Options
 PICTURE_WIDENING = 1.15
 
 
-def reference_among(methods: Iterable[Method]) -> Method | None:
-    """One that was trained to know its errors, or else a Gaussian."""
-    references = (method for method in methods if method.reference)
+def reference_among(methods: Iterable[Method], damaged: bool = False) -> Method | None:
+    """One that was trained to know its errors, or else a Gaussian. Only that knows them under damage."""
+    references = [method for method in methods if method.reference and not method.guest]
+    references = [method for method in references if not damaged or method.knows_damage(Options())]
     return max(references, key=lambda method: method.calibrated, default=None)
 
 

@@ -169,7 +169,8 @@ class BoundByHand:
 
 
 def bound_for(decode: Decode, objective: Objective, x: Tensor, observed: Tensor) -> Bound:
-    if isinstance(decode, Decoder) and x.is_cpu and len(x) == 1:
+    papers = type(objective).misfit is Objective.misfit  # the only likelihood that is written out
+    if papers and isinstance(decode, Decoder) and x.is_cpu and len(x) == 1:
         return BoundByHand(decode, objective, x, observed)
     return Autograd(decode, objective, x, observed)
 

@@ -1,7 +1,8 @@
 """`paper.infer.search`, tuned: it yields every step, cancels noise, and stops each item on its plateau."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, make_dataclass, replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,6 +61,16 @@ class Options:
         return replace(self, **{name: own for name, own in defaults.items() if getattr(self, name) is None})
 
     @property
+    def own(self) -> dict[str, Any]:
+        """Those that only a user's function knows."""
+        return {name: value for name, value in vars(self).items() if name not in Options.__dataclass_fields__}
+
+    def with_own(self, own: Mapping[str, Any]) -> "Options":
+        """They become fields like the others, and so go wherever options go, as into a scene."""
+        common = {field.name: getattr(self, field.name) for field in fields(Options)}
+        return _extended(tuple(sorted(own)))(**common, **own)
+
+    @property
     def from_encoder(self) -> bool:
         return isinstance(self.start, str) and self.start == ENCODER
 
@@ -67,6 +78,12 @@ class Options:
     def plain(self) -> bool:
         """Whether they ask for the paper's search: one, under the standard prior."""
         return self.prior == "standard" and self.searches == 1
+
+
+@cache
+def _extended(names: tuple[str, ...]) -> type[Options]:
+    own = [(name, Any, None) for name in names]
+    return make_dataclass("Options", own, bases=(Options,), frozen=True) if names else Options
 
 
 class State(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import asdict, replace
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ from torch import Tensor, nn
 
 from vadviz.kinds.kind import Encoded, Kind
 from vadviz.methods.base import Fill, Model, Step, finite
+from vadviz.methods.damaged import Damaged, measurement_of
 from vadviz.methods.gradients import ByHand, Decode, for_rows, one_at_a_time
 from vadviz.methods.inference import ENCODER, PRIORS, STARTS, Options, State, optimise
 from vadviz.methods.likelihoods import Likelihood
@@ -22,7 +24,7 @@ from vadviz.paper import model as paper
 from vadviz.paper.infer import encode
 from vadviz.paper.model import Architecture, Objective, Posterior
 from vadviz.paper.train import Training, VADTraining, VAETraining
-from vadviz.shared import COLOURS
+from vadviz.shared import COLOURS, SHARED
 
 GALLERY_STEPS = 100
 RACE_VALUES = 8_000_000  # in the largest array of the items that race together, which bounds the memory
@@ -37,6 +39,7 @@ class VAD(Model, paper.VAD):
     prior: Prior | None = None  # a learned one
     gaps: TrainingGaps | None = None  # kept with it, if the training items had any
     residuals: Noise | None = None  # under the learned prior, this takes the place of `density`
+    tolerance_share = 1.0  # under damage most of the loss is noise, so a smaller share of it is progress
 
     @property
     def unstorable(self) -> str:
@@ -46,11 +49,23 @@ class VAD(Model, paper.VAD):
 
     @property
     def density(self) -> Likelihood:
-        return Likelihood(**asdict(self.objective))
+        objective = self.objective
+        return objective if isinstance(objective, Likelihood) else Likelihood(**asdict(objective))
 
     def given(self, batch: Encoded) -> Self:
-        """This method with the batch's conditions in its networks, for calls that take `x` or latents."""
-        return self
+        """Damage changes the likelihood, and nothing else. A learned prior's noise is for clean items."""
+        if not batch.damage:
+            return self
+        model = copy(self)
+        model.objective, model.residuals = Damaged.of(self.density, measurement_of(batch)), None
+        model.tolerance_share = SHARED["damage"]["tolerance_share"]
+        return model
+
+    def knows_damage(self, options: Options) -> bool:
+        return bool(self.starts(options))
+
+    def same_decoder(self, other: "VAD") -> bool:
+        return all(map(torch.equal, self.decoder.parameters(), other.decoder.parameters()))
 
     def config(self) -> dict[str, Any]:
         return {"architecture": asdict(self.architecture), "objective": asdict(self.objective)}
@@ -90,7 +105,7 @@ class VAD(Model, paper.VAD):
 
     def begun(self, x: Tensor, observed: Tensor, options: Options) -> Options:
         """The options as the optimiser takes them."""
-        return self.resolve(options)
+        return self.resolve(replace(options, tolerance=self.tolerance_share * options.tolerance))
 
     def search(self, x: Tensor, observed: Tensor, options: Options) -> Iterator[State]:
         size = self.architecture.latent_size
@@ -102,7 +117,7 @@ class VAD(Model, paper.VAD):
         prior = self.prior_named(options.prior)
         x, observed = x.cpu(), observed.cpu()
         decoder: Decode = self.decoder
-        if isinstance(decoder, paper.Decoder):
+        if isinstance(decoder, paper.Decoder) and not isinstance(self.objective, Damaged):
             decoder = ByHand(decoder, several=True, seen=np.flatnonzero(observed.any(dim=0)))
         residuals, rows = prior and self.residuals, max(options.searches, STD_DRAWS)
         values = x.shape[1] * (x.shape[1] + rows if residuals else rows)
@@ -157,9 +172,10 @@ class VAD(Model, paper.VAD):
         return self.decoder(self.infer(x, observed, options).sample(noise).flatten(0, 1))
 
     def steps(self, batch: Encoded, options: Options) -> Iterator[Step] | None:
-        if self.racing(options):
-            return next(self.races(*batch.on(self.device), options)).steps(batch)
-        return self.unroll(batch, self.search(*batch.on(self.device), options), lambda decoded: decoded)
+        model, items = self.given(batch), batch.on(self.device)
+        if model.racing(options):
+            return next(model.races(*items, options)).steps(batch)
+        return model.unroll(batch, model.search(*items, options), lambda decoded: decoded)
 
     def unroll(
         self, batch: Encoded, states: Iterator[State], answer: Callable[[Tensor], Tensor]
@@ -210,14 +226,14 @@ class VAD(Model, paper.VAD):
         """The posterior, and the exact log p(x_observed | z) in nats, [N, L] -> [N], in the model's units."""
         if self.racing(options) and options.prior == "learned":
             raise ValueError("The bounds are those of the standard prior. Leave prior='learned' out.")
-        density, (x, observed) = self.density, batch.on(self.device)
+        model, (x, observed) = self.given(batch), batch.on(self.device)
 
         @torch.no_grad()
         def log_likelihood(latent: Tensor) -> Tensor:
-            return density.log_likelihood(self.decoder(latent), x, observed)
+            return model.density.log_likelihood(model.decoder(latent), x, observed)
 
         with torch.no_grad():
-            return self.infer(x, observed, options), log_likelihood
+            return model.infer(x, observed, options), log_likelihood
 
     def noise(self, count: int, seed: int) -> Tensor:
         return self.normal((count, self.architecture.latent_size), seed)
@@ -233,7 +249,7 @@ class VAE(VAD, paper.VAE):
         return [ENCODER] if options.from_encoder else []
 
     def begun(self, x: Tensor, observed: Tensor, options: Options) -> Options:
-        return self.resolve(replace(options, start=self.infer(x, observed, Options())))
+        return super().begun(x, observed, replace(options, start=self.infer(x, observed, Options())))
 
     def infer(self, x: Tensor, observed: Tensor, options: Options) -> Posterior:
         if options.from_encoder:

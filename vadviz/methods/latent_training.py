@@ -92,6 +92,8 @@ def _trainers(context: TrainingContext) -> dict[str, Trainer]:
         if kind.defaults.validates_by_fill:
             asked = torch.from_numpy(~kind.draw_mask("random", items, ASKED, settings.seed))
         for name, make in (("vad", VAD), ("vae", VAE)):
+            if not context.wants(name + suffix):
+                continue
             method = make(settings.architecture(kind.size, kind.bounded), settings.objective())
             method.missing_rate = view.missing_rate
             trainers[name + suffix] = LatentTrainer(method, *splits, settings, asked)

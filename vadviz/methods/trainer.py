@@ -1,7 +1,7 @@
 """How a method is trained: what it is given, and what it offers to whoever runs its epochs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -81,6 +81,10 @@ class TrainingContext:
     settings: Settings
     device: torch.device
     trainers: dict[str, Trainer] = field(default_factory=dict)  # of the stages that have begun
+    methods: Collection[str] | None = None  # to train; None is all
+
+    def wants(self, method: str) -> bool:
+        return self.methods is None or method in self.methods
 
 
 class Stage(NamedTuple):
@@ -88,7 +92,7 @@ class Stage(NamedTuple):
 
     title: str  # of one of its epochs
     trainers: Callable[[TrainingContext], dict[str, Trainer]]
-    names: Callable[[Settings], Sequence[str]] = lambda _: ()  # that a stop in an earlier stage leaves out
+    names: Callable[[TrainingContext], Sequence[str]] = lambda _: ()  # that an earlier stop leaves out
 
 
 def generator_for(seed: int, epoch: int) -> torch.Generator:

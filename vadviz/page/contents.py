@@ -12,13 +12,14 @@ from vadviz.host.listing import listing
 from vadviz.host.wire import Reply, layers, pack_items
 from vadviz.kinds.landmarks import Landmarks
 from vadviz.lessons.playground_host import PlaygroundHost
-from vadviz.methods import VAE
+from vadviz.methods import VAE, masked
+from vadviz.methods.damaged import Damaged
 from vadviz.methods.inference import Options
 from vadviz.methods.likelihoods import Likelihood
 from vadviz.page import models
 from vadviz.paths import shipped_names
 from vadviz.scene.gallery import Gallery
-from vadviz.scene.panels import Panels
+from vadviz.scene.panels import BEST, Panels
 from vadviz.scene.saved import mask_rows
 from vadviz.scene.scene import display_of
 
@@ -47,7 +48,7 @@ def contents(bundle: Bundle, carried: Sequence[str]) -> Reply:
         "shape": models.shape_model(kind) if isinstance(kind, Landmarks) else None,
         "maps": {name: replies.latent_map(bundle, name) for name in sorted(leads)},
         "paper": replies.paper(),
-        "code": listing(Likelihood.misfit),
+        "code": {likelihood.name: listing(likelihood.misfit) for likelihood in (Likelihood, Damaged)},
         "playground": _playground(),
     }
 
@@ -60,7 +61,9 @@ def _panels(bundle: Bundle, carried: Sequence[str]) -> Reply:
     def kept(names: list[str]) -> list[str]:
         return [name for name in names if name in {offer["name"] for offer in methods}]
 
-    pairs = [pair for pair in offered["pairs"] if kept(pair["methods"][:1])]
+    # Without its masked VAE, that pair would be the first one again.
+    runs = {BEST: False, "masked": masked.NAME in carried}
+    pairs = [pair for pair in offered["pairs"] if kept(pair["methods"][:1]) and runs.get(pair["name"], True)]
     return {
         "methods": methods,
         "pairs": [pair | {"methods": kept(pair["methods"])} for pair in pairs],

@@ -10,7 +10,7 @@ from vadviz.checks import check_choice
 from vadviz.host.wire import Reply, layers, pack
 from vadviz.kinds import pose
 from vadviz.kinds.landmarks import Landmarks
-from vadviz.methods import BASELINES, PAIRS, VAD, VAE
+from vadviz.methods import BASELINES, PAIRS, VAD, VAE, MaskedVAE
 from vadviz.methods.base import Method
 from vadviz.methods.baselines import Gaussian, Mean
 from vadviz.methods.prior import Prior, TrainingGaps
@@ -61,6 +61,11 @@ def _mean(method: Mean | Gaussian) -> Reply:
 WRITERS: dict[type, Any] = {
     VAD: _vad,
     VAE: lambda vae: _vad(vae) | {"encoder": layers(vae.encoder)},
+    MaskedVAE: lambda vae: {
+        "decoder_of": "vad",
+        "objective": vars(vae.objective),
+        "encoder": layers(vae.encoder),
+    },
     Gaussian: _gaussian,
     Mean: _mean,
 }
@@ -72,22 +77,24 @@ def choose(bundle: Bundle, wanted: Sequence[str] | None) -> list[str]:
         raise ValueError(
             "A wrapped module lives in memory only, so a page cannot hold it. Use vadviz.explore."
         )
-    types = {name: type(method) for name, method in bundle.models.items()}
+    types = {name: type(method) for name, method in bundle.models.items() if not method.guest}
     pairs = [pair for pair in PAPER_PAIRS if tuple(map(types.get, pair)) == (VAD, VAE)]
     if not pairs:
         raise ValueError(
             "A page runs a plain VAD and its VAE (vad and vae, or vad-incomplete and vae-incomplete), but "
             f"this bundle has {', '.join(bundle.methods) or 'no methods'}. Make one with `vadviz train`."
         )
+    if tuple(map(types.get, PAIRS["masked"])) == (VAD, MaskedVAE):
+        pairs.append(PAIRS["masked"])
     baselines = [name for name in BASELINES if types.get(name) in WRITERS]
-    able = [*(name for pair in pairs for name in pair), *baselines]
+    able = [*dict.fromkeys(name for pair in pairs for name in pair), *baselines]
     if wanted is None:
         lean = [*pairs[0], *baselines]
         chosen = next((names for names in (able, lean) if _size(bundle, names) <= MAX_WEIGHTS), [*pairs[0]])
     else:
         asked = {check_choice("method", name, bundle.methods) for name in wanted}
         chosen = [name for name in able if name in asked]
-    if set(chosen).isdisjoint(leads := [vad for vad, _ in pairs]):
+    if set(chosen).isdisjoint(leads := [*dict.fromkeys(vad for vad, _ in pairs)]):
         raise ValueError(f"A page needs a VAD to play. Add {' or '.join(leads)} to the methods.")
     for vad, vae in pairs:
         if vae in chosen and vad not in chosen:

@@ -31,7 +31,7 @@ def verdict(bundle: Bundle, carried: Collection[str]) -> str:
     if not masks:
         return (
             "<p>This bundle has not been scored. On the data sets that come with vadviz, its VAD+ and "
-            "Robust VAE fill better than any method here.</p>"
+            "inpainting network fill better than any method here.</p>"
         )
     wins = {
         name: sum(

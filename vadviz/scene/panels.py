@@ -7,15 +7,25 @@ from typing import Any
 
 from vadviz import methods
 from vadviz.bundle import Bundle
-from vadviz.bundle.choices import Choice, Entry, entry_of, own_options, read_choices
+from vadviz.bundle.choices import Choice, Entry, entry_of, own_options, read_choices, told_apart
 from vadviz.checks import changed, check_choice, check_count
 from vadviz.methods import BASELINES
-from vadviz.methods.base import unused
+from vadviz.methods.base import chosen, unused
 from vadviz.methods.inference import ENCODER, Options
 from vadviz.shared import LIMITS
 
-AMORTISATION, WRAPPED = "amortisation", "wrapped"
-PAIRS = {**methods.PAIRS, WRAPPED: ("vad", "vae"), AMORTISATION: ("vae", "vae")}
+AMORTISATION, WRAPPED, BEST = "amortisation", "wrapped", "best"
+PAIRS: dict[str, tuple[str, ...]] = {
+    **methods.PAIRS,
+    WRAPPED: ("vad", "vae"),
+    AMORTISATION: ("vae", "vae"),
+    BEST: ("vad", "vad"),
+}
+# The options that make a preset's first method what it is.
+FIXED: dict[str, dict[str, Any]] = {
+    AMORTISATION: {"start": ENCODER},
+    BEST: {"prior": "learned", "searches": 8},
+}
 MAX_PANELS = LIMITS["panels"]
 
 
@@ -31,6 +41,10 @@ class Panels:
             self._pairs[WRAPPED] = ("vad", BASELINES[0])
         self.offered = [name for name, method in bundle.models.items() if not method.user_defined]
         self.pairs = [pair for pair, names in self._pairs.items() if set(names) <= set(self.offered)]
+        if BEST in self.pairs and "learned" not in bundle.model("vad").priors(Options()):
+            self.pairs.remove(BEST)
+        if "vad" in self.offered and set(self.pairs) <= {BEST}:  # it was trained with no rival
+            self._pairs[WRAPPED], self.pairs = ("vad",), [WRAPPED, *self.pairs]
         paired = {name for pair in self.pairs for name in self._pairs[pair]}
         self.baselines = [name for name in BASELINES if name in self.offered and name not in paired]
         self._pair, self._baseline = next(iter(self.pairs), ""), next(iter(self.baselines), "")
@@ -47,12 +61,17 @@ class Panels:
 
     @property
     def entries(self) -> list[Entry]:
-        return [*self._own] or self._preset(self._pair, self._baseline)
+        return [*self._own] or told_apart(self.bundle, self.preset(self._pair, self._baseline))
 
     @property
     def lead(self) -> int:
         """The first panel that searches a latent space, or else the first."""
         return next((panel for panel, entry in enumerate(self.entries) if self.starts(entry)), 0)
+
+    @property
+    def racer(self) -> int | None:
+        """The first panel that runs several searches."""
+        return next((panel for panel, entry in enumerate(self.entries) if entry.options.searches > 1), None)
 
     @property
     def options(self) -> Options:
@@ -87,11 +106,12 @@ class Panels:
             check_choice("start", options["start"], self.starts(entries[lead]) or [self.options.start])
         ignored = unused(self.bundle.model(entries[lead].method), changed(self.options, options))
         options |= ignored
-        if self._own:
+        fixed = FIXED.get(self._pair, {})
+        if self._own or any(options.get(name) not in (None, value) for name, value in fixed.items()):
             entries[lead] = entries[lead]._replace(options=changed(self.options, options))
             self.set_methods((entry.method, vars(entry.options)) for entry in entries)
         else:
-            self._tune(entries[0].method, options)
+            self._tune(options)
         return _left_out(entries[lead].method, ignored)
 
     def set_methods(self, choices: str | Iterable[Choice]) -> None:
@@ -102,9 +122,16 @@ class Panels:
             if not isinstance(start := entry.options.start, str | None) or start not in allowed:
                 named = ", ".join(map(repr, self.starts(entry))) or "none"
                 raise ValueError(f"{entry.method!r} cannot start at {start!r:.40}. Its starts are: {named}.")
-        self._own, tuned = entries, {self._family(entries[0].method): entries[0].options}
-        for pair, baseline in product(self.pairs, self.baselines):
-            if self._preset(pair, baseline, tuned) == entries:
+            for name, value in entry.options.own.items():
+                if not isinstance(value, bool | int | float | str | None):
+                    raise ValueError(
+                        f"In a panel, the option {name} must be a number or some text; got {value!r:.40}. "
+                        "Give it to `with_method` instead."
+                    )
+        self._own = entries
+        for pair, baseline in product(self.pairs, self.baselines or [""]):
+            tuned = {self._family(pair): entries[0].options}
+            if told_apart(self.bundle, self.preset(pair, baseline, tuned)) == entries:
                 self._pair, self._baseline, self._own, self._tuned = pair, baseline, [], self._tuned | tuned
 
     def restore_methods(self, choices: Sequence[Choice]) -> str:
@@ -113,27 +140,24 @@ class Panels:
         for panel, choice in enumerate(choices):
             match choice:
                 case (str(name), Mapping() as options):
-                    ignored = unused(self.bundle.model(name), changed(Options(), options))
+                    ignored = unused(method := self.bundle.model(name), chosen(Options(), options, method))
                     kept[panel] = name, {**options, **ignored}
                     notices.append(_left_out(name, ignored))
         self.set_methods(kept)
         return " ".join(filter(None, notices))
 
-    def _preset(self, pair: str, baseline: str, tuned: Mapping[str, Options] | None = None) -> list[Entry]:
+    def preset(self, pair: str, baseline: str, tuned: Mapping[str, Options] | None = None) -> list[Entry]:
         """Its first method has the options of its family, and the others only that one's seed."""
-        first, second = self._pairs[pair]
-        options = (tuned or self._tuned).get(self._family(first), Options())
-        lead = entry_of(
-            self.bundle, first, replace(options, start=ENCODER) if pair == AMORTISATION else options
-        )
-        rest = filter(None, (second, baseline))  # a page's bundle may have no baseline
+        first, *rest = filter(None, (*self._pairs[pair], baseline))
+        options = (tuned or self._tuned).get(self._family(pair), Options())
+        lead = entry_of(self.bundle, first, replace(options, **FIXED.get(pair, {})))
         return [lead, *(entry_of(self.bundle, name, Options(options.seed)) for name in rest)]
 
-    def _family(self, method: str) -> str:
-        return self.bundle.model(method).label
+    def _family(self, pair: str) -> str:
+        return pair if pair in FIXED else self.bundle.model(self._pairs[pair][0]).label
 
-    def _tune(self, method: str, options: dict[str, Any]) -> None:
-        family = self._family(method)
+    def _tune(self, options: dict[str, Any]) -> None:
+        family = self._family(self._pair)
         self._tuned = self._tuned | {family: changed(self._tuned.get(family, Options()), options)}
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from vadviz.checks import check_choice, check_count, check_number
 from vadviz.formats.pictures import to_8_bits
+from vadviz.kinds.damage import RANGES, Damage
 from vadviz.kinds.kind import Kind
 from vadviz.methods import VAD
 from vadviz.methods.inference import Options
@@ -18,7 +19,7 @@ from vadviz.shared import LIMITS, SHARED
 
 FORMAT, VERSION = SHARED["scene"]["format"], SHARED["scene"]["version"]
 # What the lead's run depends on.
-QUESTION = ("index", "item", "dragged", "mask", "pair", "options", "methods")
+QUESTION = ("index", "item", "dragged", "mask", "damage", "pair", "options", "methods")
 KEYS = ("format", "version", "dataset", *QUESTION, "baseline", "view", "warm_start", "step", "checksums")
 OBSERVED, HIDDEN = ".", "#"
 MAX_LATENT = LIMITS["latent"]
@@ -36,19 +37,31 @@ def capture(scene: Scene, step: int) -> dict[str, Any]:
     preset = {"pair": panels.pair, "baseline": panels.baseline, "options": saved(panels.options)}
     return {
         "format": FORMAT,
-        "version": (1 if panels.pair else 2) if plain else 3,  # the lowest that can hold it
+        "version": 4
+        if scene.damage
+        else 3
+        if not plain
+        else 1
+        if panels.pair
+        else 2,  # the lowest that holds it
         "dataset": scene.dataset,
         "index": scene.index,
         # Whoever opens the scene has the samples, but not the user's own items.
         "item": _stored(scene.original) if scene.index is None or scene.gallery.own else None,
         "dragged": _drags(scene),
         "mask": mask_rows(scene.mask),
+        **({"damage": _amounts(scene.damage)} if scene.damage else {}),
         **(preset if panels.pair else methods),
         "view": scene.view,
         "warm_start": None if scene.warm_start is None else _numbers(scene.warm_start),
         "step": step,
         "checksums": dict(scene.checksums),
     }
+
+
+def _amounts(damage: Damage) -> dict[str, Any]:
+    operator = {} if damage.operator is None else {"operator": True}
+    return {name: getattr(damage, name) for name in RANGES} | operator
 
 
 def mask_rows(observed: np.ndarray) -> list[str] | str:
@@ -115,6 +128,22 @@ def _apply(scene: Scene, saved: Mapping[str, Any]) -> None:
         scene.set_mask(read_mask(scene.kind, scene.item, saved["mask"]))
     if "dragged" in saved:
         scene.set_moved(_dragged(scene, saved["dragged"]))
+    if "damage" in saved or "version" in saved:  # a whole scene that names no damage has none
+        scene.set_damage(_damage(scene, saved.get("damage")))
+
+
+def _damage(scene: Scene, given: Any) -> Any:
+    if not isinstance(given, Mapping):
+        return given
+    amounts = {check_choice("damage", name, (*RANGES, "operator")): value for name, value in given.items()}
+    if amounts.pop("operator", False):
+        if scene.operator is None:
+            raise ValueError(
+                "This scene's damage has an operator, which is code, and so is in no file or link. "
+                "Assign it to `explorer.damage` first."
+            )
+        amounts["operator"] = scene.operator
+    return Damage(**amounts)
 
 
 def _apply_methods(panels: Panels, saved: Mapping[str, Any]) -> str:
@@ -124,7 +153,7 @@ def _apply_methods(panels: Panels, saved: Mapping[str, Any]) -> str:
         return panels.restore_methods(list(map(_choice, methods)) if several else [methods])
     if "pair" in saved:
         panels.set_pair(saved["pair"])
-    if "baseline" in saved:
+    if saved.get("baseline", "") != "":  # which a bundle with none has
         panels.set_baseline(saved["baseline"])
     implied = PLAIN if "options" in saved and saved.get("version", VERSION) < 3 else {}
     return panels.set_options(**implied | _options(saved.get("options", {})))

@@ -10,7 +10,9 @@ import numpy as np
 
 from vadviz.bundle import Bundle
 from vadviz.checks import check_count
+from vadviz.kinds.damage import Damage, checked
 from vadviz.kinds.kind import Data, Display
+from vadviz.methods import masked
 from vadviz.scene.gallery import Gallery
 from vadviz.scene.panels import Panels
 
@@ -34,6 +36,8 @@ class Scene:
         self.original = self.gallery.items[0]
         self.moved: np.ndarray | None = None  # the item, once a point of it has been dragged
         self.warm_start: np.ndarray | None = None  # a latent to begin from, in place of the options' start
+        self.damage = Damage()
+        self.operator = self.damage.operator  # the latest, which a saved scene can only refer to
         self.view = VIEWS[0]
         self.edition = 0  # how often the bundle has been replaced
         # The mask and the drags that each of the user's faces was left with. Other items share one mask.
@@ -74,7 +78,7 @@ class Scene:
         """All that a run depends on."""
         arrays = (self.truth, self.observed, self.warm_start)
         contents = (array if array is None else array.tobytes() for array in arrays)
-        return self.dataset, self.edition, self.name, self.label, *self.panels.entries, *contents
+        return self.dataset, self.edition, self.name, self.label, self.damage, *self.panels.entries, *contents
 
     def select(self, index: int) -> None:
         """As a click in the gallery does: see `select` in web/scene/scene.ts."""
@@ -112,6 +116,10 @@ class Scene:
     def set_mask(self, observed: Any) -> None:
         self.mask = self.kind.read_mask(observed, 1)[0].copy()
 
+    def set_damage(self, damage: Any) -> None:
+        self.damage = checked(damage, self.kind)
+        self.operator = self.operator if self.damage.operator is None else self.damage.operator
+
     def set_moved(self, moved: np.ndarray | None) -> None:
         """None puts every point back."""
         known = self.kind.observed(self.original[None])
@@ -138,10 +146,8 @@ def _with_neighbours(bundle: Bundle) -> Bundle:
 
 def _panels(bundle: Bundle) -> Panels:
     panels = Panels(bundle)
-    if not panels.pairs or not panels.baselines:
-        raise ValueError(
-            f"The explorer needs a VAD, its VAE and a baseline; got {', '.join(bundle.methods)}."
-        )
+    if not panels.pairs:
+        raise ValueError(f"The explorer needs a VAD; got {', '.join(bundle.methods)}. Train `vad` too.")
     return panels
 
 
@@ -159,7 +165,9 @@ def checksums(bundle: Bundle, gallery: Gallery) -> dict[str, str]:
 
 
 def checksum(bundle: Bundle) -> str:
-    weights = (value for model in bundle.models.values() for value in model.state_dict().values())
+    """A bundle is the same one with a guest, or with the encoder that the shipped ones have gained."""
+    own = (model for name, model in bundle.models.items() if not model.guest and name != masked.NAME)
+    weights = (value for model in own for value in model.state_dict().values())
     return _checksum(b"".join(value.flatten()[:256].cpu().numpy().tobytes() for value in weights))
 
 

@@ -11,65 +11,86 @@ from typing import Any
 import numpy as np
 
 from vadviz.bundle import Bundle
-from vadviz.bundle.choices import Choice, Entry, check_shared, own_options, read_choices
-from vadviz.checks import changed, check_choice, check_count, counted
+from vadviz.bundle.choices import Choice, Entry, check_shared, own_options, read_choices, shared_options
+from vadviz.checks import check_choice, check_count, counted
 from vadviz.figure import MAX_ITEMS, Column, Figure, can_draw, error_note, written
 from vadviz.formats.text import spreadsheet_text
-from vadviz.kinds.kind import as_array
+from vadviz.kinds.damage import Damage, checked
+from vadviz.kinds.kind import as_array, mean_of_known
 from vadviz.methods import VAD
 from vadviz.methods.bounds import DRAWS, Bounds
-from vadviz.methods.inference import Options
+from vadviz.scoring.draws import draw_scores
 from vadviz.scoring.evaluation import gap_errors, read_truth
 from vadviz.writing import replace_file
 
 PICTURED = 6  # items, unless others are chosen
 Z_95 = 1.96
+MAX_DRAWS = 1000
 
 
 def compare(
     bundle: Bundle,
     x: Any,
-    observed: Any,
+    observed: Any = None,
     methods: str | Iterable[Choice] | None = None,
     seed: int = 0,
     *,
     condition: Any = None,
     warn: bool = True,
+    damage: Damage | None = None,
+    draws: int | None = None,
     **options: Any,
 ) -> "Comparison":
     """Each method's error on each item. A method sees `x` only where `observed`.
 
     A method is a name, or a name with options of its own, as in `("vad", {"learning_rate": 1})`.
-    Those are laid over `options`, which are as for `inpaint`.
+    Those are laid over `options`, which are as for `inpaint`. `x` is clean, and gets the `damage` here: the
+    errors are then over the whole item. That many `draws` of each method give its `energy` and `coverage`.
     """
-    shared = changed(Options(seed), options)
+    shared, damage = shared_options(bundle, seed, options), checked(damage, bundle.kind)
     entries = read_choices(bundle, bundle.methods if methods is None else methods, shared)
     check_shared(bundle, entries, shared)
     if not entries:
         raise ValueError(f"methods is empty. Name at least one of: {', '.join(bundle.methods)}.")
-    return Comparison(bundle, entries, x, observed, condition, warn)
+    count = 0 if draws is None else check_count("draws", draws, 2, MAX_DRAWS)
+    items = read_truth(bundle.kind, x, observed, damage, seed)
+    return Comparison(bundle, entries, *items, {"condition": condition, "damage": damage}, count, warn)
 
 
 class Comparison:
     """Get one from `vadviz.compare`. Each dictionary is by method, and each array has a row for each item."""
 
     def __init__(
-        self, bundle: Bundle, entries: Sequence[Entry], x: Any, observed: Any, condition: Any, warn: bool
+        self,
+        bundle: Bundle,
+        entries: Sequence[Entry],
+        truth: np.ndarray,
+        observed: np.ndarray,
+        given: np.ndarray,
+        told: dict[str, Any],
+        draws: int,
+        warn: bool,
     ) -> None:
+        """`given` and `told` are all that a method gets: the items, and their condition and damage."""
         self._bundle, self._entries = bundle, {entry.name: entry for entry in entries}
-        self._truth, observed, self._given = read_truth(bundle.kind, x, observed)
-        self._shown, self._condition = self._given.reshape(self._truth.shape), condition
+        self._truth, self._given, self._shown, self._told = truth, given, given.reshape(truth.shape), told
         self._bounds: dict[int, dict[str, Bounds]] = {}
         self.filled: dict[str, np.ndarray] = {}  # images as floats in [0, 1], with any colours last
         self.errors: dict[str, np.ndarray] = {}  # the mean squared error in the gap; NaN if there is none
         self.counts: dict[str, np.ndarray] = {}  # of the values that each error is the mean of
-        for entry in entries:
-            asked = {"std": False, "warn": warn and not self.filled, "condition": condition}
-            result = bundle.inpaint(self._given, None, entry.method, **asked, **vars(entry.options))
-            filled = self.filled[entry.name] = result.filled.reshape(self._truth.shape)
-            self.errors[entry.name], self.counts[entry.name] = gap_errors(
-                bundle.kind, filled, self._truth, observed
-            )
+        self.energy: dict[str, np.ndarray] = {}  # the energy score of the draws in the gap; lower is better
+        self.coverage: dict[str, np.ndarray] = {}  # the share of the gap that their 90% range holds
+        for name, _, _, method, options in entries:
+            asked = told | vars(options)
+            result = bundle.inpaint(given, None, method, std=False, warn=warn and not self.filled, **asked)
+            filled = self.filled[name] = result.filled.reshape(truth.shape)
+            self.errors[name], self.counts[name] = gap_errors(bundle.kind, filled, truth, observed)
+            if draws:
+                drawn = filled[None]
+                if bundle.model(method).has_draws:
+                    drawn = bundle.sample(draws, method=method, x=given, warn=False, **asked)
+                drawn = drawn.reshape(len(drawn), *truth.shape)
+                self.energy[name], self.coverage[name] = draw_scores(bundle.kind, drawn, truth, observed)
 
     @property
     def methods(self) -> tuple[str, ...]:
@@ -129,15 +150,15 @@ class Comparison:
         columns = []
         for name, entry in self._entries.items():
             mean, reach = self._estimate(name)
-            summary = written(mean), _reach(reach), _share(wins[name])
+            summary = written(mean), _reach(reach), _share(wins[name]), *self._of_draws(name)
             columns.append(
                 Column(entry.label, entry.colour, self.filled[name][rows], self.errors[name][rows], summary)
             )
-        note = error_note(kind, len(columns))
+        note = error_note(kind, len(columns), bool(self._told["damage"]))
         if len(self._truth) == 1:
             columns = [column._replace(summary=()) for column in columns]
             return Figure(kind, self._shown, columns, self._truth, note=note)
-        measures = f"mean of {len(self._truth):,}", "95% interval", "wins"
+        measures = f"mean of {len(self._truth):,}", "95% interval", "wins", *self._measures
         return Figure(kind, self._shown[rows], columns, self._truth[rows], rows, measures, note)
 
     def save(
@@ -150,6 +171,8 @@ class Comparison:
                 raise ValueError("A picture has no place for the bounds. Save them as a .csv.")
             return self.figure(items).save(path)
         columns = list(self.errors.items())
+        for name in self.energy:
+            columns += [(f"{name} energy", self.energy[name]), (f"{name} coverage", self.coverage[name])]
         for name, own in self.bounds().items() if bounds else ():
             columns += [(f"{name} elbo", own.elbo), (f"{name} iwae", own.iwae)]
         writer = csv.writer(text := io.StringIO())
@@ -160,10 +183,12 @@ class Comparison:
 
     def __repr__(self) -> str:
         width, wins = max(map(len, self.methods)), self.wins
-        lines = [f"<Comparison of {counted(len(self._truth), 'item')}: mean gap error, 95% interval, wins"]
+        heads = f"mean {'error' if self._told['damage'] else 'gap error'}, 95% interval, wins"
+        lines = [f"<Comparison of {counted(len(self._truth), 'item')}: {', '.join([heads, *self._measures])}"]
         for name in self.methods:
             mean, reach = self._estimate(name)
             lines.append(f"  {name:{width}}  {written(mean):>9}  {_reach(reach):10}  {_share(wins[name]):>4}")
+            lines[-1] += "".join(f"  {text:>6}" for text in self._of_draws(name))
         return "\n".join(lines) + ">"
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -171,8 +196,17 @@ class Comparison:
         data, metadata = self.figure()._repr_mimebundle_() if drawn else ({}, {})
         return data | {"text/plain": repr(self)}, metadata
 
+    @property
+    def _measures(self) -> tuple[str, ...]:
+        return ("energy score", "90% range holds") if self.energy else ()
+
+    def _of_draws(self, name: str) -> tuple[str, ...]:
+        if not self.energy:
+            return ()
+        return written(mean_of_known(self.energy[name])), _share(mean_of_known(self.coverage[name]))
+
     def _bounds_of(self, entry: Entry, draws: int) -> Bounds:
-        asked = {"draws": draws, "warn": False, "condition": self._condition}
+        asked: dict[str, Any] = self._told | {"draws": draws, "warn": False}
         asked |= own_options(self._bundle, entry)  # where the search ends is otherwise for `bounds` to say
         return Bounds(*map(np.atleast_1d, self._bundle.bounds(self._given, None, entry.method, **asked)))
 

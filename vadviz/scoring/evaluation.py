@@ -7,10 +7,9 @@ import numpy as np
 from tqdm import tqdm
 
 from vadviz.bundle import Bundle
-from vadviz.bundle.choices import check_shared, entry_of
-from vadviz.checks import changed
+from vadviz.bundle.choices import check_shared, entry_of, shared_options
+from vadviz.kinds.damage import Damage, checked
 from vadviz.kinds.kind import Kind, mean_of_known
-from vadviz.methods.inference import Options
 
 Errors = dict[str, float]
 SQUARED = ("incomplete", "missing", "full")  # any other error is one of the kind's `field_errors`
@@ -44,34 +43,44 @@ def gap_errors(
     return np.where(counts, np.nansum(squares, axis=1, dtype=float) / np.maximum(counts, 1), np.nan), counts
 
 
-def read_truth(kind: Kind, x: Any, observed: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The truth and `observed` as batches, and what a method may see: one item if `x` is one."""
+def read_truth(
+    kind: Kind, x: Any, observed: Any, damage: Damage, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The truth and where it is observed, as batches, and what a method may see: one item if `x` is one.
+
+    Under damage no true value is observed, so that the `missing` error is over the whole item.
+    """
     items = kind.read(x)
-    observed = kind.read_mask(observed, len(items.values))
-    shown = kind.hide(items.values, observed)
-    return items.values, observed, shown[0] if items.single else shown
+    whole = damage and observed is None
+    observed = kind.read_mask(np.ones(kind.mask_shape, bool) if whole else observed, len(items.values))
+    shown = kind.hide(damage.apply(items.values, seed) if damage else items.values, observed)
+    return items.values, observed & (not damage), shown[0] if items.single else shown
 
 
 def evaluate(
     bundle: Bundle,
     x: Any,
-    observed: Any,
+    observed: Any = None,
     methods: Iterable[str] | None = None,
     seed: int = 0,
     *,
     condition: Any = None,
     warn: bool = True,
+    damage: Damage | None = None,
     **options: Any,
 ) -> dict[str, Errors]:
-    """The `incomplete`, `missing` and `full` error of each method, which sees `x` only where `observed`."""
+    """The `incomplete`, `missing` and `full` error of each method, which sees `x` only where `observed`.
+
+    `x` is clean, and gets the `damage` here. All of it then counts as missing.
+    """
     names = [methods] if isinstance(methods, str) else list(bundle.methods if methods is None else methods)
-    shared = changed(Options(seed), options)
+    shared, damage = shared_options(bundle, seed, options), checked(damage, bundle.kind)
     entries = [entry_of(bundle, name, shared) for name in names]
     check_shared(bundle, entries, shared)
-    truth, observed, shown = read_truth(bundle.kind, x, observed)
+    truth, observed, shown = read_truth(bundle.kind, x, observed, damage, seed)
     scores = {}
     for entry in entries:
-        asked = {"std": False, "warn": warn, "condition": condition, **vars(entry.options)}
+        asked = {"std": False, "warn": warn, "condition": condition, "damage": damage, **vars(entry.options)}
         decoded = bundle.inpaint(shown, None, entry.method, **asked).decoded
         scores[entry.method] = errors(bundle.kind, decoded.reshape(truth.shape), truth, observed)
     return scores

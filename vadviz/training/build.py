@@ -1,6 +1,7 @@
 """`vadviz.train`: from data to a bundle."""
 
 import shlex
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from vadviz.device import resolve_device, torch_defaults
 from vadviz.kinds import kind_of
 from vadviz.kinds.images import Images
 from vadviz.kinds.kind import Kind
-from vadviz.methods import FITS, STAGES
+from vadviz.methods import BASELINES, FITS, ON_A_VAD, STAGES
 from vadviz.methods.base import Method, as_float16
 from vadviz.methods.settings import Settings
 from vadviz.methods.trainer import TrainingContext
@@ -39,6 +40,7 @@ def train(
     size: Size = None,
     kind: str | None = None,
     preset: str = "full",
+    methods: Iterable[str] | None = None,
     missing_rate: float | None = None,
     mask: str = "random",
     out: str | Path | None = None,
@@ -58,6 +60,8 @@ def train(
     """Train every method on a named data set or on your own: an array with NaN in its gaps, a file or folder
     of images or landmarks, or a torch Dataset. `kind` is `images`, `landmarks` or `table`, for data that
     could be read in two ways.
+
+    `methods` names the only ones that the bundle is to have.
 
     `size`, a side or `(height, width)`, crops and resizes your images. Without it they must all have one
     size, of at most 64 pixels a side.
@@ -96,10 +100,17 @@ def train(
     reduced = {key: value for key, value in defaults.presets.get(preset, {}).items() if key != "items"}
     chosen = changed(Settings(), {**defaults.settings, **reduced, **settings, "seed": seed})
     context = TrainingContext(encoded, chosen, target)
+    named = None if methods is None else _named(methods, context)
+    if named:
+        vads = [
+            "vad" if name == "vae-masked" else f"vad{encoded.fullest}" for name in named if name in ON_A_VAD
+        ]
+        context = replace(context, methods={*named, *vads})
     flags = {
         "size": size,
         "kind": kind,
         "preset": None if preset == "full" else preset,
+        "methods": named,
         "missing_rate": missing_rate,
         "mask": None if mask == "random" else mask,
         "items": items,
@@ -107,7 +118,7 @@ def train(
     command = _command(name, {**flags, **settings, "seed": seed or None})
 
     def assemble(context: TrainingContext) -> Bundle:
-        bundle = _assemble(context, name, folder)
+        bundle = _assemble(context, name, folder, named)
         bundle.about["training"] = _record(context, command)
         return bundle
 
@@ -126,9 +137,18 @@ def train(
     return bundle
 
 
+def _named(methods: Any, context: TrainingContext) -> list[str]:
+    paired = [f"{name}{suffix}" for suffix in context.data.views for name in ("vad", "vae")]
+    possible = [*paired, *_later_methods(context), *BASELINES]
+    names = [*methods] if isinstance(methods, Iterable) and not isinstance(methods, str) else [methods]
+    if not names:
+        raise ValueError(f"methods is empty. Name at least one of: {', '.join(possible)}.")
+    return [check_choice("method for this data", name, possible) for name in names]
+
+
 def _later_methods(context: TrainingContext) -> list[str]:
     """Those that are trained after the VADs and VAEs."""
-    return [method for stage in STAGES for method in stage.names(context.settings)]
+    return [method for stage in STAGES for method in stage.names(context)]
 
 
 def _before_divergence(context: TrainingContext) -> TrainingContext | None:
@@ -151,11 +171,15 @@ def _record(context: TrainingContext, command: str) -> dict[str, Any]:
     }
 
 
-def _assemble(context: TrainingContext, name: str | None, folder: str | Path | None) -> Bundle:
+def _assemble(
+    context: TrainingContext, name: str | None, folder: str | Path | None, named: list[str] | None
+) -> Bundle:
     kind, view = context.data.kind, context.data.views[context.data.fullest]
     models: dict[str, Method] = {method: trainer.finish() for method, trainer in context.trainers.items()}
-    for fit in FITS:
+    for fit in FITS if any(map(context.wants, BASELINES)) else ():
         models |= {method: fitted.to(context.device) for method, fitted in fit(kind, view).items()}
+    # Those that the others begin from go again, unless training was stopped before any other.
+    models = {method: model for method, model in models.items() if not named or method in named} or models
     bundle = Bundle(kind, models)
     if not (display := kind.display):  # so it needs no gallery
         return bundle
@@ -178,5 +202,7 @@ def _command(data: str | None, arguments: dict[str, Any]) -> str:
         return (
             f"vadviz.train({', '.join(['items', *(f'{name}={value!r}' for name, value in given.items())])})"
         )
-    flags = [part for name, value in given.items() for part in (f"--{name.replace('_', '-')}", str(value))]
+    flags = []
+    for name, value in given.items():
+        flags += [f"--{name.replace('_', '-')}", *(value if isinstance(value, list) else [str(value)])]
     return shlex.join(["vadviz", "train", data, *flags, "-o", "FOLDER"])

@@ -43,7 +43,7 @@ def fit_priors(bundle: Bundle, data: TrainingData, trainers: Mapping[str, Traine
     fitted = [model for model in bundle.models.values() if isinstance(model, VAD) and model.prior]
     for model in bundle.models.values():
         if isinstance(model, VAD):  # a method that has copied another's decoder gets its prior too
-            model.prior = next((other.prior for other in fitted if _same_decoder(model, other)), None)
+            model.prior = next((other.prior for other in fitted if model.same_decoder(other)), None)
 
 
 def training_posteriors(model: VAD, split: Split, table: PosteriorTable | None) -> Posterior:
@@ -70,10 +70,6 @@ def _gaps(kind: Kind, training: Split) -> TrainingGaps | None:
     commonest = torch.tensor([list(row) for row, _ in counts.most_common(EXAMPLES)], dtype=torch.bool)
     items = kind.generated(training.x.new_zeros(commonest.shape).where(commonest, torch.nan))
     return TrainingGaps(torch.tensor(kind.observed(items)), whole.float().mean())
-
-
-def _same_decoder(first: VAD, second: VAD) -> bool:
-    return all(map(torch.equal, first.decoder.parameters(), second.decoder.parameters()))
 
 
 @torch_defaults()

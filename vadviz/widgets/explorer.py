@@ -16,6 +16,7 @@ from vadviz.host.catalog import BundleOrName, Catalog
 from vadviz.host.host import RECORDING, Host
 from vadviz.host.run import Trajectory
 from vadviz.host.wire import explain
+from vadviz.kinds.damage import Damage
 from vadviz.methods.function import Function
 from vadviz.scene import links
 from vadviz.scene.saved import Restored, capture
@@ -81,6 +82,7 @@ class Explorer(View):
     item = _Live(_edit(Scene.set_item))
     index = _Live(_edit(Scene.select))  # None for an item of the user's own
     observed = _Live(_edit(Scene.set_mask))
+    damage = _Live(_edit(Scene.set_damage))  # a `Damage`, or None
     bundle = _Live(_edit(Scene.set_bundle))  # another must be for the same sort of item
     # One to four, each a name or (name, options).
     methods = _Live(_edit(lambda scene, methods: scene.panels.set_methods(methods)))
@@ -192,6 +194,7 @@ class Explorer(View):
             **changes,
             "dataset": scene.dataset,
             "index": scene.index,
+            "damage": scene.damage or None,
             "bundle": scene.given,
             "methods": scene.panels.methods,
             "pair": scene.panels.pair,
@@ -224,6 +227,7 @@ def explore(
     data: Any = None,
     *,
     methods: Sequence[Choice] | None = None,
+    damage: Damage | None = None,
     scene: Mapping[str, Any] | str | PathLike[str] | None = None,
     presenter: bool = False,
     device: str = "cpu",
@@ -244,6 +248,8 @@ def explore(
             explorer.scene = scene
         if methods is not None:
             explorer.methods = methods
+        if damage is not None:
+            explorer.damage = damage
     except Exception:
         explorer.close()
         raise

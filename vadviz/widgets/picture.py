@@ -13,8 +13,8 @@ def comparison(scene: Scene, run: Run) -> bytes:
         filled, error = run.shown, np.nan  # for a method that has failed, or not yet answered
         if track.answers:
             answer = track.answers[-1]
-            filled = np.where(np.isnan(run.shown), answer.step.decoded, run.shown)
+            filled = np.where(np.isnan(run.shown) | bool(run.damage), answer.step.decoded, run.shown)
             error = answer.errors["missing"]
         columns.append(Column(entry.label, entry.colour, filled[None], np.array([error])))
-    note = error_note(scene.kind, len(columns))
+    note = error_note(scene.kind, len(columns), bool(run.damage))
     return Figure(scene.kind, run.shown[None], columns, run.truth[None], note=note).png(zoom=1)

@@ -19,7 +19,8 @@ def renewed(bundle: Bundle, followed: dict[str, Function]) -> Bundle:
     for name, method in followed.items():
         latest = _latest(method.function)
         if latest is not None and latest is not method.function:
-            bundle = bundle.with_method(name, latest, batch=method.takes_batch)
+            ways = {"batch": method.takes_batch, "draws": method.has_draws}
+            bundle = bundle.with_method(name, latest, **ways, **method.options)
     return bundle
 
 

@@ -49,9 +49,10 @@ class TrainingView:
         ]
         return {"kind": display.description, "examples": examples, "rows": rows}
 
-    def _map(self, progress: Progress) -> dict[str, Any]:
-        table = progress.trainers["vad"].table
-        assert table is not None
+    def _map(self, progress: Progress) -> dict[str, Any] | None:
+        table = progress.trainers["vad"].table if "vad" in progress.trainers else None
+        if table is None:
+            return None
         latents: torch.Tensor = table.values[:MAPPED].chunk(2, dim=1)[0].cpu()
         points = latents.numpy() @ plane(latents, self.components)
         return replies.scatter(points, self.labels, self.classes)

@@ -1,9 +1,7 @@
 """The VAD and the VAE around a user's networks, with their likelihood and any condition."""
 
-from collections.abc import Callable, Iterator
 from typing import Any, Self
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -11,11 +9,10 @@ from vadviz.bundle import CHUNK
 from vadviz.bundle.wrapping.adapters import WrappedDecoder, WrappedEncoder
 from vadviz.bundle.wrapping.conditions import Conditions
 from vadviz.kinds.kind import Encoded
-from vadviz.methods.base import Step
 from vadviz.methods.inference import Options
 from vadviz.methods.latent import VAD, VAE
 from vadviz.methods.likelihoods import Likelihood
-from vadviz.paper.model import Architecture, Posterior
+from vadviz.paper.model import Architecture
 
 GLANCE = Options(0, 0.3, 20)  # a search that is just long enough to place an item, or to choose its label
 
@@ -37,30 +34,15 @@ class WrappedVAD(VAD):
         self.register_module("decoder", decode)
         self.register_module("encoder", encode)
 
-    @property
-    def density(self) -> Likelihood:
-        return self.objective
-
     def given(self, batch: Encoded) -> Self:
+        model = super().given(batch)
         if (conditions := self._conditions) is None:
-            return self
+            return model
         if batch.condition is not None:
-            return self._holding(conditions.read(batch.condition, len(batch.x)))
+            return model._holding(conditions.read(batch.condition, len(batch.x)))
         if conditions.default is not None:
-            return self._holding(conditions.default)
-        return self._holding(self._likeliest_labels(batch, len(conditions.classes)))
-
-    def answer(self, batch: Encoded, options: Options, std: bool) -> tuple[np.ndarray, np.ndarray | None]:
-        return super(WrappedVAD, self.given(batch)).answer(batch, options, std)
-
-    def steps(self, batch: Encoded, options: Options) -> Iterator[Step] | None:
-        return super(WrappedVAD, self.given(batch)).steps(batch, options)
-
-    def fills(self, batch: Encoded, count: int, options: Options) -> np.ndarray:
-        return super(WrappedVAD, self.given(batch)).fills(batch, count, options)
-
-    def likelihood(self, batch: Encoded, options: Options) -> tuple[Posterior, Callable[[Tensor], Tensor]]:
-        return super(WrappedVAD, self.given(batch)).likelihood(batch, options)
+            return model._holding(conditions.default)
+        return model._holding(model._likeliest_labels(batch, len(conditions.classes)))
 
     def generator(self, count: int, condition: Any = None, places: Tensor | None = None) -> nn.Module:
         if (conditions := self._conditions) is None:
@@ -71,7 +53,9 @@ class WrappedVAD(VAD):
     def _holding(self, condition: Tensor) -> Self:
         """A method that takes no condition, because its networks hold each item's."""
         decode, encode = self._networks
-        return type(self)(self.objective, decode.holding(condition), encode and encode.holding(condition))
+        model = type(self)(self.objective, decode.holding(condition), encode and encode.holding(condition))
+        model.tolerance_share = self.tolerance_share
+        return model
 
     @torch.no_grad()
     def _likeliest_labels(self, batch: Encoded, classes: int) -> Tensor:

@@ -22,8 +22,9 @@ MASKS = "random masks"
 class RobustVAE(Model):
     """Despite its name it has no encoder and no latent: it stands for the best that one pass can do."""
 
-    label, colour, cost = "Robust VAE", "#d9a400", "1 pass"
+    label, colour, cost = "Inpainting network", "#d9a400", "1 pass"
     calibrated, training_masks = True, MASKS
+    origin = "trained on masks; has no latent"
     reference = True
 
     def __init__(self, kind: Kind, mixture: dict[str, Any], width: int) -> None:
@@ -64,6 +65,7 @@ class VADPlus(VAD):
 
     label, colour, cost = "VAD+", "#22b8e6", "a few steps"
     calibrated, training_masks = True, MASKS
+    origin = "its lead is a network trained on masks"
     borrows = True
     encoding: Tensor  # [D + 1, L]: an affine map from a filled item to the first latent
 
@@ -92,6 +94,13 @@ class VADPlus(VAD):
     def resolve(self, options: Options) -> Options:
         """The network learned to correct runs of this length, so a longer one gains nothing."""
         return super().resolve(options.completed(learning_rate=0.15, max_steps=24, start=ENCODER))
+
+    def given(self, batch: Encoded) -> Self:
+        """Its networks learned to correct the search of a clean item, so that stays as it is."""
+        return self
+
+    def knows_damage(self, options: Options) -> bool:
+        return False
 
     def priors(self, options: Options) -> list[str]:
         """None, since the network learned to correct the paper's one search."""

@@ -4,6 +4,7 @@ They get the same items, in the same order, under masks that are drawn afresh ea
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property, lru_cache
 from typing import cast
@@ -18,10 +19,10 @@ from vadviz.gaussians.mixture import Guess
 from vadviz.methods.base import as_float16, round_weights
 from vadviz.methods.inference import Options
 from vadviz.methods.latent import VAD
+from vadviz.methods.muon import Muon, schedule
 from vadviz.methods.plus.batches import COVERED, HALF_WIDTH, MaskedBatch, calibrate, mask_items
 from vadviz.methods.plus.corrected import take
 from vadviz.methods.plus.methods import RobustVAE, VADPlus
-from vadviz.methods.plus.muon import Muon
 from vadviz.methods.plus.recipe import recipe_for, repeats
 from vadviz.methods.trainer import Epoch, Split, Stage, Trainer, TrainingContext, View, generator_for
 from vadviz.paper.model import initialise
@@ -119,9 +120,7 @@ class CorrectorTrainer(Trainer):
         batches, total = order.split(recipe.batch_size), 0.0
         for position, rows in enumerate(batches):
             progress = (number + (position + 0.5) / len(batches)) / self.shared.rounds
-            self.optimiser.param_groups[0]["lr"] = recipe.learning_rate * min(
-                progress / 0.02, 1, (1 - progress) / 0.8
-            )
+            self.optimiser.param_groups[0]["lr"] = recipe.learning_rate * schedule(progress)
             guess, own = take(masked.guess, rows), None if decoded is None else decoded[rows]
             with self._quickly():
                 answer = self.method.corrected(x[rows], masked.observed[rows], guess, own, jitter[rows])
@@ -207,10 +206,18 @@ def _encoding(vad: VAD, training: Split) -> Tensor:
     return as_float16(torch.cat([slopes, (wanted - items @ slopes).mean(dim=0, keepdim=True)]))
 
 
+def _names(context: TrainingContext) -> Sequence[str]:
+    """`vad-plus` begins with the network of `vae-robust`."""
+    wanted = NAMES if context.wants(NAMES[1]) else NAMES[:1] if context.wants(NAMES[0]) else ()
+    return wanted if context.settings.puzzles else ()
+
+
 STAGE = Stage(
-    "VAD+ and the robust VAE: round",
+    "VAD+ and the inpainting network: round",
     lambda context: (
-        dict(zip(NAMES, CorrectorTraining(context).trainers, strict=True)) if context.settings.puzzles else {}
+        dict(zip(_names(context), CorrectorTraining(context).trainers, strict=False))
+        if _names(context)
+        else {}
     ),
-    lambda settings: NAMES if settings.puzzles else (),
+    _names,
 )

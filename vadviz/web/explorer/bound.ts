@@ -24,6 +24,7 @@ const MATHS = {
   loss: "<mi>L</mi>",
   gaussian: `${SUM}<mfrac>${SQUARE}<mrow><mn>2</mn><msup><mi>s</mi><mn>2</mn></msup></mrow></mfrac>`,
   bernoulli: `<mo>−</mo>${SUM}<mi>log</mi><mspace width="0.2em"/><mi>Ber</mi><mrow>${call(`${X}<mo>∣</mo>${F}`)}</mrow>`,
+  damaged: `<mfrac><mrow><msup><mi>r</mi><mi mathvariant="normal">T</mi></msup><msup><mi>C</mi><mrow><mo>−</mo><mn>1</mn></mrow></msup><mi>r</mi></mrow><mn>2</mn></mfrac>`,
   kl: `<mi>β</mi><mspace width="0.2em"/><mi>KL</mi><mrow>${call('<mi>q</mi><mo stretchy="false" lspace="0.2em" rspace="0.2em">‖</mo><mi>p</mi>')}</mrow>`,
   draw: "<mi>z</mi><mo>=</mo><mi>μ</mi><mo>+</mo><mi>σ</mi><mi>ε</mi>",
   gradient:
@@ -32,6 +33,9 @@ const MATHS = {
 
 const LEARNED =
   "p is the learned prior. The misfit is then weighed by any noise that was learned with it. The grey band, the formula and the code stay the paper’s.";
+
+const DAMAGED =
+  "Only this first term has changed. r = A f(z) − y sets the decoder’s item, damaged by A, against the given y. C = s² A Aᵀ + noise² I.";
 
 const ONE_DECIMAL = new Intl.NumberFormat("en", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 
@@ -71,8 +75,10 @@ export class Bound {
 
   explain({ likelihood, noise }: Overview, { kl_weight: weight, prior, searches }: Options) {
     if (this.#differs.likelihood(likelihood)) typeset(this.#reconstruction.maths, likelihood);
+    this.#reconstruction.root.classList.toggle("vv-changed", likelihood === "damaged");
     const constants = [...(noise ? [`s = ${Number(noise.toPrecision(2))}`] : []), `β = ${weight}`];
     const sentences = [
+      likelihood === "damaged" ? DAMAGED : "",
       `In nats, with ${constants.join(" and ")}. q is the posterior N(μ, σ²), and`,
       prior === "learned" ? LEARNED : "p is the prior N(0, I).",
       searches > 1 ? "The numbers are those of the search that leads." : "",

@@ -33,9 +33,10 @@ export async function downloadFaces(session: Session) {
   const { scene } = state;
   const { about: gallery } = scene.gallery;
   // Points that are hidden to get a score are no gaps, and must not cost the real gaps their evidence.
-  const shown = scene.hidesTruth
-    ? null
-    : filled(subject.item, subject.observed, tracks[0].steps.at(-1)?.decoded);
+  const shown =
+    scene.hidesTruth || saved.damage
+      ? null
+      : filled(subject.item, subject.observed, tracks[0].steps.at(-1)?.decoded);
   const listed = gallery.own && entry.index !== undefined;
   const entries = entry.upload?.entries ?? (listed ? await scene.gallery.all() : [entry]);
   const faces = entries.map((each) => (each === entry && shown) || scene.leftOf(each).item);

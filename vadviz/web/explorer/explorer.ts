@@ -161,8 +161,15 @@ export class Explorer {
     const [{ tabs, surface, playBar }, { scene }, { position }] = [this.#parts, state, player];
     const guesses = scene.kind.files && shown?.entry === scene.entry;
     const step = guesses ? shown.answers(position)[0] : undefined;
+    // While a stroke's run is on its way, the one before it has the same damaged item.
+    const damaged =
+      state.damage && shown?.damage && shown.entry === scene.entry ? shown.given.item : undefined;
     if (step || stirred)
-      surface.show(scene, step && shown && { decoded: step.decoded, colour: shown.panels[0].colour });
+      surface.show(
+        scene,
+        step && shown && { decoded: step.decoded, colour: shown.panels[0].colour },
+        damaged,
+      );
     if (!shown) return;
     // A spread under another mask would mislead.
     this.#panels.show(
@@ -201,7 +208,7 @@ const spotOf = ({ spreads, drawn, draws }: ReceivedRun) =>
   spreads[drawn] ? spreads[drawn].spot : draws && null;
 
 function stateOf(run: ReceivedRun, { atEnd, playing, position }: Session["player"]): string {
-  const { ending, subject, going, lead, state } = run;
+  const { ending, given, going, lead, state } = run;
   const { stepped, options, listed } = run.panels[lead];
   if (!atEnd && !playing) return "paused";
   if (!atEnd)
@@ -209,7 +216,7 @@ function stateOf(run: ReceivedRun, { atEnd, playing, position }: Session["player
       ? "waiting"
       : "converging";
   if (!stepped) return run.have.some(Boolean) ? "finished" : "stopped";
-  if (run.have[lead] && !subject.observed.includes(1)) return "nothing observed: the prior's answer";
+  if (run.have[lead] && !given.observed.includes(1)) return "nothing observed: the prior's answer";
   if (run.have.some((count, panel) => count > 1 && panel !== lead)) return "finished"; // each in its own way
   if (ending !== "limit") return ending;
   // Some methods always take all their steps.

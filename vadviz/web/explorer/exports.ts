@@ -62,7 +62,7 @@ export class Exports {
   }
 
   mask = async () => {
-    const { observed, kind } = this.#session.run.subject;
+    const { observed, kind } = this.#session.run.given;
     const gap = observed.map((known) => 1 - known);
     this.#save("mask.png", await png(gap, kind));
   };

@@ -94,11 +94,17 @@ function errorChart(run: ReceivedRun): Figure {
       return [path(label, hidden, { color, width: 2.5 }), ...(playing.length === 1 || !gap ? [fit] : [])];
     })
     .filter(({ y }) => y.some(Boolean));
-  const title = `Mean squared error against step, ${gap ? "in the gap" : "where observed"}`;
+  const title = `Mean squared error against step, ${run.damage ? "over the whole item" : gap ? "in the gap" : "where observed"}`;
   return { data, layout: layout(title, { range: [0, end * 1.02] }, logAxis(data.flatMap(({ y }) => y))) };
 }
 
-function boundChart({ tracks: [{ steps }], gap, panels: [lead, encoder], last }: ReceivedRun): Figure {
+function boundChart({
+  tracks: [{ steps }],
+  gap,
+  panels: [lead, encoder],
+  last,
+  damage,
+}: ReceivedRun): Figure {
   const [losses, end, [before, after, unshocked]] = [
     steps.map(({ loss }) => loss),
     Math.max(last, 1),
@@ -120,8 +126,9 @@ function boundChart({ tracks: [{ steps }], gap, panels: [lead, encoder], last }:
     );
     const shocked = unshocked !== null && before - unshocked >= 1;
     if (shocked) {
-      data.push(level("Encoder, with the gap filled", unshocked, end, { ...line, dash: "dot" }));
-      annotations.push(...distance("shock of the zeros", before, unshocked, end));
+      const [mended, cause] = damage ? ["item restored", "damage"] : ["gap filled", "zeros"];
+      data.push(level(`Encoder, with the ${mended}`, unshocked, end, { ...line, dash: "dot" }));
+      annotations.push(...distance(`shock of the ${cause}`, before, unshocked, end));
     }
     const [arrow, words] = distance("amortisation gap", shocked ? unshocked : before, after, end);
     // Beside a shock the gap is thin, and the curve runs through it, so its words go underneath.
@@ -162,7 +169,7 @@ function raceChart(steps: Step[], map: LatentMap): Figure {
 /** Only the lead's method: another model's latents would not share the axes. */
 function pathChart(run: ReceivedRun, map: LatentMap): Figure {
   const [{ gap, panels }, lead] = [run, run.panels[run.lead]];
-  if (run.racing) return raceChart(held(run, run.lead), map);
+  if (run.racer >= 0) return raceChart(held(run, run.racer), map);
   const above = panels.flatMap(({ method, stepped, colour }, panel) => {
     if (!stepped || method !== lead.method) return [];
     return [

@@ -10,9 +10,8 @@ import { TERMS, nats } from "./bound.ts";
 
 const GAIN = 3; // on the misfit, which is otherwise too faint to see
 
-/** Its item has NaN in the gap. */
 export interface Setting {
-  subject: Subject;
+  subject: Subject; // as the methods are given it, with NaN in the gap
   panel: Panel;
   reach: number;
 }
@@ -72,11 +71,12 @@ class Route {
 
   drawPass(
     { subject, panel: { colour }, reach }: Setting,
-    { latent, std, draw, decoded: levels }: Pass,
+    { latent, std, draw, decoded: levels, measured = levels }: Pass,
     chosen?: number,
   ) {
     const [drawing, decoded] = [drawings[subject.kind.name], fromLevels(levels)];
-    const magnified = subject.item.map((value, index) => value + GAIN * (decoded[index] - value));
+    const compared = fromLevels(measured);
+    const magnified = subject.item.map((value, index) => value + GAIN * (compared[index] - value));
     drawPosterior(this.posterior.canvas, latent, std, reach, colour, chosen);
     drawBars(this.draw.canvas, draw, reach, colour);
     drawing.answer(this.picture.canvas, subject, decoded, "decoded", colour);

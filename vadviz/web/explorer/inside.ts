@@ -24,7 +24,8 @@ export class Inside {
   #loop = new Loop();
   #onePass = new OnePass();
   #bound = new Bound();
-  #term = "loss";
+  /** The one that the user has pointed at. */
+  #term: string | undefined;
   #epoch = 0;
   #scale = { reach: LEAST_REACH, strongest: 0, seen: 0 };
   #differs = { arrived: watcher(), loop: watcher(), onePass: watcher() };
@@ -32,7 +33,7 @@ export class Inside {
   #inside: InsideState | undefined;
   #figures: Figure[] | null = null;
   /** What the decoder makes of the latent that the user holds. */
-  #decoded: Values | undefined;
+  #decoded: Pick<Moment, "decoded" | "measured"> | undefined;
   #session;
   #charts;
   #slider;
@@ -117,7 +118,7 @@ export class Inside {
 
   async #decode() {
     const [{ held }, { ask, run }] = [this.#slider, this.#session];
-    this.#decoded = held && (await ask("decode", { saved: run.saved, latent: [...held] })).decoded;
+    this.#decoded = held && (await ask("decode", { saved: run.saved, latent: [...held] }));
     this.#schedule();
   }
 
@@ -140,14 +141,14 @@ export class Inside {
     );
     this.#bound.formula.hidden = this.#charts.root.hidden = !searches;
     this.#bound.explain(overview, lead.options);
-    this.#bound.list(overview.code[this.#term]);
+    this.#bound.list(overview.code[this.#term ?? (run.damage ? "reconstruction" : "loss")]);
     if (whole && searches) this.#figures ??= [termsChart(moments, lead.options.kl_weight)];
   }
 
   #drawRoutes({ run, overview }: InsideState, moment: Moment | undefined) {
     const [{ reach, strongest }, { held, chosen }, pass] = [this.#scale, this.#slider, overview?.pass];
     const { photo } = run.entry;
-    const subject = () => ({ ...run.subject, photo, item: filled(run.subject.item, run.subject.observed) });
+    const subject = () => ({ ...run.given, photo, item: filled(run.given.item, run.given.observed) });
     const lead = run.panels[run.lead];
     if (pass && this.#differs.onePass(pass, reach, photo, this.#epoch))
       this.#onePass.show({ subject: subject(), panel: run.panels[pass.panel], reach }, pass);
@@ -171,16 +172,17 @@ export class Inside {
   #light = ({ target }: Event) => {
     const part = (target as Element).closest("[data-terms]");
     if (!part) return;
-    [this.#term] = String(part.getAttribute("data-terms")).split(" ");
+    const [term] = String(part.getAttribute("data-terms")).split(" ");
+    this.#term = term;
     for (const node of this.root.querySelectorAll("[data-terms]"))
-      node.classList.toggle("vv-lit", node.matches(`[data-terms~="${this.#term}"]`));
+      node.classList.toggle("vv-lit", node.matches(`[data-terms~="${term}"]`));
     const code = this.#inside?.overview?.code;
-    if (code) this.#bound.list(code[this.#term]);
+    if (code) this.#bound.list(code[term]);
   };
 }
 
 /** A held mean is decoded as it is, with no draw. It has no loss or gradient until the search takes it up. */
-const holding = (moment: Moment, latent: Values, decoded: Values = moment.decoded): Moment => ({
-  ...{ latent, std: moment.std, draw: latent, decoded, gradient: latent.map(() => 0) },
+const holding = (moment: Moment, latent: Values, pictures?: object): Moment => ({
+  ...{ ...moment, ...pictures, latent, draw: latent, gradient: latent.map(() => 0) },
   ...{ loss: null, reconstruction: null, kl: null },
 });

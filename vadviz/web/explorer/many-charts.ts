@@ -8,6 +8,7 @@ import { common, errorOf, estimate, wins } from "../scoring/comparison.ts";
 import { plain } from "../ui/charts.ts";
 import { NEUTRAL, layout, logAxis } from "./figures.ts";
 import { spelled } from "./panels.ts";
+import { amountsOf } from "./state/amounts.ts";
 
 /** Each panel's, in plotly's words and as text, so that colour is not all that tells them apart. */
 export const SYMBOLS = Object.entries({ circle: "●", square: "■", diamond: "◆", "triangle-up": "▲" });
@@ -93,7 +94,8 @@ export function against(survey: Survey, pair: number[], chosen: number | undefin
 export function sweep(survey: Survey): Figure[] {
   const { plan, tracks, panels, cases } = survey;
   const groups = plan.rates.map((_, place) => cases.filter((at) => at % plan.rates.length === place));
-  const places = plan.rates.map((rate) => `${percent(rate)} missing`);
+  const [, swept] = amountsOf(survey.state.info.kind).find(([amount]) => amount === plan.damage) ?? [];
+  const places = plan.rates.map((rate) => swept?.spell(rate) ?? `${percent(rate)} missing`);
   const shares = groups.map((group) => wins(tracks, group));
   const curve = (panel: number, more: object): any =>
     trace(survey, panel, {
@@ -114,12 +116,14 @@ export function sweep(survey: Survey): Figure[] {
     });
   });
   const won = panels.map((_, panel) => curve(panel, { y: shares.map((all) => all[panel]), hoverinfo: "y" }));
-  const rate = { ...titled("missing rate"), range: [0.05, 0.95] };
+  const rate = swept
+    ? { ...titled(swept.name.toLowerCase()), tickvals: plan.rates, ticktext: places }
+    : { ...titled("missing rate"), range: [0.05, 0.95] };
   return [
     {
       data: errors,
       layout: layout(
-        "Mean error in the gap, with its 95% interval",
+        `Mean error${swept || survey.saved.damage ? "" : " in the gap"}, with its 95% interval`,
         rate,
         logAxis(errors.flatMap(({ y }) => y)),
       ),

@@ -12,7 +12,7 @@ import { SYMBOLS, withInterval } from "./many-charts.ts";
 export const STRIP = 6; // items
 const HEADINGS = {
   Method: "",
-  "Mean error": "Mean squared error of all the hidden values, with its 95% interval",
+  "Mean error": "Mean squared error of all the hidden values, or under damage of all, with its 95% interval",
   Wins: "The share of items on which it has the lowest error",
 };
 

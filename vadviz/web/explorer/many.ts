@@ -4,6 +4,7 @@ import type { Offer } from "../kit/controls.ts";
 import type { Context } from "../ui/context.d.ts";
 import type { Act, Session } from "./state/session.ts";
 import type { Masks } from "./state/survey.ts";
+import { UNDAMAGED } from "../kinds/damage.ts";
 import { button, choice, select } from "../kit/controls.ts";
 import { box, counted, editing, element, painter, percent, setText, soft, watcher } from "../kit/dom.ts";
 import { coalesced, sleep } from "../kit/requests.ts";
@@ -13,6 +14,7 @@ import { against, byClass, sweep } from "./many-charts.ts";
 import { STRIP, Standings, Strip } from "./many-parts.ts";
 import { titled } from "./masks.ts";
 import { spelled } from "./panels.ts";
+import { amountsOf, described } from "./state/amounts.ts";
 import { MAX_ITEMS, Survey } from "./state/survey.ts";
 
 const COUNTS = [50, 200, MAX_ITEMS];
@@ -127,8 +129,11 @@ export class Many {
   /** It runs only while it is on show, and begins again for another data set. */
   show(shown: boolean) {
     const opens = shown && (this.root.hidden || this.#survey?.state !== this.#session.state);
+    const suits = [...MASKS, ...amountsOf(this.#session.state.info.kind)].some(
+      ([name]) => name === this.#masks,
+    );
     this.root.hidden = !shown;
-    if (opens) this.#choose(this.#masks, this.#count);
+    if (opens) this.#choose(suits ? this.#masks : "same", this.#count);
     else if (!shown) this.#survey?.stop();
   }
 
@@ -155,7 +160,14 @@ export class Many {
     const { masks, count, pair } = this.#controls;
     const [current, { gallery }] = [survey.current(this.#count), survey.state.info];
     const counts = [...new Set(COUNTS.map((each) => Math.min(each, gallery.count)))];
-    masks.show(MASKS, this.#masks);
+    // A damage that is on show can be swept.
+    const { damage, info } = this.#session.state;
+    const swept = amountsOf(info.kind).flatMap(([amount, { name, min }]): Offer[] =>
+      amount === this.#masks || (damage && damage[amount] !== min)
+        ? [[amount, `Sweep ${name.toLowerCase()}`, "This gap and damage, with more and more of this part"]]
+        : [],
+    );
+    masks.show([...MASKS, ...swept], this.#masks);
     count.show(
       counts.map((each) => [`${each}`, each === gallery.count ? `All ${each}` : `First ${each}`]),
       `${plan.count}`,
@@ -164,7 +176,7 @@ export class Many {
     this.#go.classList.toggle("vv-primary", !current && !running);
     setText(this.#state, stateOf(survey, current));
     Object.assign(this.#progress, { max: cases.length, value: Math.min(...firsts) });
-    Object.assign(this.root.dataset, { masks: survey.masks, current, finished });
+    Object.assign(this.root.dataset, { masks: plan.damage ? "sweep" : survey.masks, current, finished });
     this.root.ariaBusy = String(running);
 
     const sides = this.#pair;
@@ -177,7 +189,7 @@ export class Many {
       const offers = panels.map(({ label }, panel) => [`${panel}`, label] as Offer);
       pair.forEach((list, side) => list.show(offers, `${sides[side]}`));
       this.#strips[1].root.hidden = sides.length < 2;
-      if (survey.masks !== "sweep") this.#showScores(survey, sides, epoch);
+      if (plan.rates.length === 1) this.#showScores(survey, sides, epoch);
     }
     for (const strip of this.#strips) strip.mark(this.#chosen);
     if (this.#differs.charts(tracks, `${sides}`, this.#chosen)) this.#plot();
@@ -203,14 +215,22 @@ export class Many {
     const [survey, session] = [this.#survey, this.#session];
     if (!survey) return;
     const scatter = survey.panels.length > 1 ? [against(survey, this.#pair, this.#chosen)] : [];
-    this.#charts.show(survey.masks === "sweep" ? sweep(survey) : [byClass(survey) ?? [], scatter].flat());
+    this.#charts.show(survey.plan.rates.length > 1 ? sweep(survey) : [byClass(survey) ?? [], scatter].flat());
     for (let run; run !== session.run; await sleep(CALM)) run = session.run;
   }
 }
 
 /** Which items and masks the results are of. */
 function stateOf(
-  { plan: { count, kind, rates, seed }, saved, tracks, firsts, finished, cases }: Survey,
+  {
+    plan: { count, kind, rates, seed, damage: swept },
+    saved,
+    state,
+    tracks,
+    firsts,
+    finished,
+    cases,
+  }: Survey,
   current: boolean,
 ): string {
   const hidden = `${saved.mask}`.split("#").length - 1;
@@ -220,5 +240,7 @@ function stateOf(
   const items = finished ? counted(count, "item") : `${done} of ${counted(count, "item")}`;
   const rate = rates.length > 1 ? "" : ` ${percent(rates[0])}`;
   const masks = kind ? `${titled(kind).toLowerCase()}${rate}, seed ${seed}` : `${hidden} hidden in each`;
-  return `${items}, ${masks}${current ? "" : ". From before your last change"}`;
+  const rest = { ...UNDAMAGED, ...saved.damage, ...(swept && { [swept]: UNDAMAGED[swept] }) };
+  const parts = [items, masks, described(rest, state.info.kind)].filter(Boolean);
+  return `${parts.join(", ")}${current ? "" : ". From before your last change"}`;
 }

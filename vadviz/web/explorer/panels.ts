@@ -1,6 +1,6 @@
 /** The pictures side by side: each method's answer with its error and cost, and the truth. */
 
-import type { Legend, Step, Subject, View } from "../types/common.d.ts";
+import type { Legend, Step, View } from "../types/common.d.ts";
 import type { ReceivedRun } from "./state/run.ts";
 import { fromLevels, range } from "../kit/arrays.ts";
 import { button } from "../kit/controls.ts";
@@ -8,7 +8,8 @@ import { blank, box, counted, element, percent, setText, soft, watcher } from ".
 import { MAX_PANELS } from "../scene/panels.ts";
 import { drawings } from "../ui/draw/kinds.ts";
 
-const ERROR_HELP = "Mean squared error of the hidden values. A star marks the lowest.";
+const ERROR_HELP =
+  "Mean squared error of the hidden values, or under damage of all. A star marks the lowest.";
 const HELD_HELP = "Of this one item’s hidden truth. A calibrated method holds about 90% over many.";
 const POSTERIOR_HELP = "Show each method’s own spread, which knows nothing of how wrong its model is";
 
@@ -85,7 +86,10 @@ export class PanelsView {
     if (anew) drawing.item(truth.canvas, subject);
 
     run.panels.forEach(
-      ({ label, colour, trained, calibrated, cost, stepped, user_defined, options }, index) => {
+      (
+        { label, colour, trained, calibrated, cost, stepped, user_defined, has_draws, knows_damage, options },
+        index,
+      ) => {
         const [card, answer, held] = [this.cards[index], answers[index], spreads.at(index)?.held ?? null];
         const { steps, ending, message } = run.tracks[index];
         const best = answer?.hidden === lowest && held === null;
@@ -93,19 +97,17 @@ export class PanelsView {
         const work =
           stepped || steps.length > 1 ? times + counted(Math.min(position, steps.length - 1), "step") : cost;
         const spent = answer ? `${work} · ${duration(answer.milliseconds)}` : "";
-        const trust = user_defined
+        const trust = !has_draws
           ? "no spread"
           : own
             ? "its own spread"
             : calibrated
               ? "calibrated"
               : "not calibrated";
-        setText(
-          card.error,
-          held === null ? score(subject, answer, best) : `90% range holds ${percent(held)}`,
-        );
+        setText(card.error, held === null ? score(run, answer, best) : `90% range holds ${percent(held)}`);
         setText(card.cost, uncertain ? trust : spent);
-        setText(card.note, user_defined && !ending ? "still working…" : trained);
+        const told = knows_damage ? "knows how it was damaged" : "is given the damaged item as it is";
+        setText(card.note, user_defined && !ending ? "still working…" : run.damage ? told : trained);
         // The steps before a failure can still be scrubbed.
         setText(card.problem, message);
         card.problem.hidden = !message || position < steps.length - 1;
@@ -126,12 +128,16 @@ export class PanelsView {
   }
 }
 
-function score({ observed }: Subject, answer: Step | undefined, best: boolean): string {
+function score(
+  { subject: { observed }, damage }: ReceivedRun,
+  answer: Step | undefined,
+  best: boolean,
+): string {
   if (!observed.includes(0)) return "nothing hidden";
   if (!answer) return "no answer";
   const error = answer.hidden;
   if (error === null) return "no truth to score on";
-  return `gap error ${spelled(error)}${best ? " ★" : ""}`;
+  return `${damage ? "error" : "gap error"} ${spelled(error)}${best ? " ★" : ""}`;
 }
 
 const shares = (answer?: Step) =>

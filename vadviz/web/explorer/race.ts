@@ -27,9 +27,10 @@ export class Race {
   root = element("figure", { class: "vv-race", hidden: "" }, this.#caption, this.#field);
 
   show(run: ReceivedRun, position: number, epoch: number) {
-    const { searches, index, raced = index } = run.answers(position)[run.lead] ?? {};
-    const earlier = raced !== undefined && raced < Math.min(position, run.have[run.lead] - 1);
-    setText(this.#caption, earlier ? `Each search and its weight at step ${raced}` : CAPTION);
+    const { searches, index, raced = index } = run.answers(position)[run.racer] ?? {};
+    const earlier = raced !== undefined && raced < Math.min(position, run.have[run.racer] - 1);
+    const whose = run.racer === run.lead || run.racer < 0 ? "" : `Panel ${run.racer + 1}. `;
+    setText(this.#caption, whose + (earlier ? `Each search and its weight at step ${raced}` : CAPTION));
     if (!searches || !this.#differs(searches, run.entry.photo, epoch)) return;
     const { weights, decoded } = searches;
     if (this.#runners.length !== weights.length) this.#make(weights.length);
@@ -37,7 +38,7 @@ export class Race {
     const size = decoded.length / weights.length;
     this.#runners.forEach(({ root, canvas, weight }, search) => {
       const fill = fromLevels(decoded.subarray(search * size, (search + 1) * size));
-      drawings[subject.kind.name].answer(canvas, subject, fill, "filled", run.panels[run.lead].colour);
+      drawings[subject.kind.name].answer(canvas, subject, fill, "filled", run.panels[run.racer].colour);
       setText(weight, percent(weights[search]));
       root.style.setProperty("--vv-weight", `${100 * weights[search]}%`);
     });

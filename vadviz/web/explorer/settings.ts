@@ -8,6 +8,7 @@ import { box, editing, element, watcher } from "../kit/dom.ts";
 import { missing } from "../scene/panels.ts";
 import { SPEEDS } from "../ui/player.ts";
 import { Choosers } from "./choosers.ts";
+import { damageControls } from "./damage.ts";
 import { FaceButtons } from "./face.ts";
 import { Masks } from "./masks.ts";
 import { optimiser } from "./optimiser.ts";
@@ -15,10 +16,12 @@ import { optimiser } from "./optimiser.ts";
 const VIEWS = { filled: "Filled", decoded: "Decoder output", error: "Error", uncertainty: "Uncertainty" };
 const PAIRS: Record<string, [label: string, title: string]> = {
   complete: ["Complete data", "The paper's VAD and VAE, trained on complete data"],
+  masked: ["Masked VAE", "The VAD beside an encoder for its own decoder, trained on masks"],
   incomplete: ["Incomplete data", "The paper's VAD and VAE, trained on data with values missing"],
-  plus: ["VAD+", "The best fill that optimises, beside the best one-pass method"],
+  plus: ["VAD+", "VAD+ owes its lead to a network trained on masks, which here also stands alone"],
   wrapped: ["Your model", "The VAD's optimisation, on your own decoder"],
   amortisation: ["Amortisation gap", "Optimise on the VAE's own decoder, from its encoder's answer"],
+  best: ["Best VAD", "Eight searches under a learned prior, beside the paper's one"],
 };
 
 function pairOffer({ name, methods: [first] }: Pair, { methods }: DatasetInfo): Offer {
@@ -51,6 +54,7 @@ export class Settings {
     const masks = new Masks(session, act);
     const face = new FaceButtons(session, act);
     const options = optimiser(act);
+    const damage = damageControls(act);
     const view = choice("View", (name) => act(() => (session.view = name as View)));
     const views = Object.entries(VIEWS).filter(([name]) => name !== "uncertainty" || can.includes(name));
     const pair = choice("Pair", (pair) => act(({ panels }) => panels.restore({ pair })));
@@ -61,7 +65,15 @@ export class Settings {
     this.sets = editing(box("sets", sets.root));
     this.browse = editing(box("browse", classes.root, shuffle));
     this.tools = editing(
-      box("tools", tool.root, size.root, masks.edits, face.root, masks.random, options.root),
+      box(
+        "tools",
+        tool.root,
+        size.root,
+        masks.edits,
+        face.root,
+        masks.random,
+        box("folded", damage.root, options.root),
+      ),
     );
     this.compare = box("compare", view.root, editing(pairs), choosers.root);
     this.speed = box("speed", speed.root);
@@ -89,6 +101,7 @@ export class Settings {
       masks.show();
       face.show(scene);
       options.show(panels);
+      damage.show(session.state);
       view.show(views, session.view);
       pair.show(
         info.pairs.map((each) => pairOffer(each, info)),

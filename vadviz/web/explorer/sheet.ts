@@ -31,7 +31,7 @@ export class Sheet {
 
   draw(run: ReceivedRun, position: number, view: View, photo?: ImageBitmap): OffscreenCanvas {
     const drawing = drawings[run.subject.kind.name];
-    drawing.input(this.#input, { ...run.subject, photo });
+    drawing.input(this.#input, { ...run.given, photo });
     this.#panels.show(run, position, view, 0, photo);
     const { cards } = this.#panels;
     const { color: ink, backgroundColor: page, fontFamily } = getComputedStyle(this.#root);
@@ -66,7 +66,7 @@ export class Sheet {
     };
     const below = (line: number) => SIDE + 21 + LINE * line;
 
-    figure(this.#input, "Input", gapOf(run.subject));
+    figure(this.#input, "Input", gapOf(run.given));
     write(`step ${position} of ${run.last}`, below(0));
     for (const [index, card] of cards.entries()) {
       const panel = run.panels.at(index);
@@ -78,7 +78,7 @@ export class Sheet {
         scores.forEach((score, line) =>
           write(score, below(line), { bold: !line && card.root.matches(".vv-best") }),
         );
-        write(panel.trained, below(scores.length), { soft: true });
+        write(card.note.textContent, below(scores.length), { soft: true });
         continue;
       }
       const { text: legend, scale } = drawing.legend(view);

@@ -108,7 +108,7 @@ export class Tabs {
     this.#papers.root.hidden = tab !== "paper";
     this.#charts.root.hidden = draws || !["run", "paper"].includes(tab);
     this.#draws.root.hidden = !draws;
-    this.#race.root.hidden = tab !== "run" || !shown?.racing;
+    this.#race.root.hidden = tab !== "run" || (shown?.racer ?? -1) < 0;
     this.#epoch = epoch;
     this.#inside?.show(tab === "inside");
     this.#many?.show(tab === "many");

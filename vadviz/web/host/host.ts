@@ -31,10 +31,10 @@ export function explorer(
   /** A face that cannot be filled keeps its gaps. */
   function fill(saved: Saved, item: Float64Array): Float64Array {
     if (shape && unplaceable(item)) return item;
-    const { x, restore } = encode(item, shape);
+    const input = encode(item, contents);
     const [first] = scenes.panels(saved);
-    const [last] = [...progress(methods[first.method], first, x)].slice(-1);
-    const decoded = restore(last.decoded);
+    const [last] = [...progress(methods[first.method], first, input)].slice(-1);
+    const decoded = input.restore(last.decoded);
     return item.map((value, index) => (Number.isNaN(value) ? decoded[index] : value));
   }
 

@@ -10,16 +10,20 @@ import { normals } from "./run.ts";
 const SLICE = 4; // ms of decoding for one reply
 
 export function inside(runOf: (saved: Saved) => Run, { code }: Contents): Requests {
-  const decode = ({ restore, methods }: Run, panel: number, latent: ArrayLike<number>): Float32Array =>
-    new Float32Array(restore(methods[panel].decode(latent)));
+  /** f(z), and under damage also A f(z). */
+  function decode({ restore, methods, input: { measure } }: Run, panel: number, latent: ArrayLike<number>) {
+    const output = methods[panel].decode(latent);
+    const picture = (values: Float64Array) => new Float32Array(restore(values));
+    return { decoded: picture(output), measured: measure && picture(measure.pictured(output)) };
+  }
 
   function onePass(run: Run, panel: number): Overview["pass"] {
-    const pass = run.methods[panel].onePass(run.x, normals(run.panels[panel].options.seed));
+    const pass = run.methods[panel].onePass(run.input, normals(run.panels[panel].options.seed));
     return {
       ...pass,
       panel,
       input: new Float32Array(run.restore(pass.input)),
-      decoded: decode(run, panel, pass.draw),
+      ...decode(run, panel, pass.draw),
     };
   }
 
@@ -31,10 +35,11 @@ export function inside(runOf: (saved: Saved) => Run, { code }: Contents): Reques
       const encoder = encoders.find((panel) => !panels[panel].stepped) ?? encoders.at(0);
       const modelled = [...panels.keys()].find((panel) => panels[panel].stepped) ?? encoder;
       const noise = modelled === undefined ? null : methods[modelled].objective.noise;
+      const likelihood = run.input.measure ? "damaged" : "gaussian";
       return {
-        likelihood: "gaussian",
+        likelihood,
         noise,
-        code,
+        code: code[likelihood],
         pass: encoder === undefined ? null : onePass(run, encoder),
       };
     },
@@ -45,7 +50,7 @@ export function inside(runOf: (saved: Saved) => Run, { code }: Contents): Reques
       const known = run.moments(panel, first);
       const deadline = performance.now() + SLICE;
       for (const moment of known) {
-        moments.push({ ...moment, decoded: pictures ? decode(run, panel, moment.draw) : undefined });
+        moments.push({ ...moment, ...(pictures && decode(run, panel, moment.draw)) });
         if (performance.now() > deadline) break;
       }
       return { moments };
@@ -54,7 +59,7 @@ export function inside(runOf: (saved: Saved) => Run, { code }: Contents): Reques
     decode({ saved, latent }) {
       const run = runOf(saved);
       const lead = run.panels.findIndex(({ stepped }) => stepped);
-      return { decoded: decode(run, lead, latent) };
+      return decode(run, lead, latent);
     },
   };
 }

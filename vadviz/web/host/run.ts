@@ -1,10 +1,11 @@
 /** One scene's answers, scored against its truth, as in host/run.py. */
 
-import type { Method } from "../methods/methods.ts";
+import type { Input, Method } from "../methods/methods.ts";
 import type { Scenes } from "../scene/restore.ts";
-import type { Batch, Panel, Saved, Step, Track } from "../types/common.d.ts";
-import type { Moment } from "../types/contents.d.ts";
+import type { Batch, Panel, Saved, Step, Track, Values } from "../types/common.d.ts";
+import type { Contents, Moment } from "../types/contents.d.ts";
 import shared from "../../shared.json";
+import { damaged } from "../kinds/damage.ts";
 import { filled, known } from "../kit/arrays.ts";
 import { Random } from "../kit/random.ts";
 import { encode } from "../methods/methods.ts";
@@ -31,12 +32,12 @@ export function normals(seed: string) {
 export function* progress(
   method: Method,
   { stepped, options }: Panel,
-  x: Float64Array,
+  input: Input,
   warm: number[] | null = null,
   normal: () => number = normals(options.seed),
 ): Generator<State> {
-  if (stepped) yield* method.steps(x, options, warm, normal);
-  else yield { decoded: method.answer(x), latent: [], loss: null, ending: "converged" };
+  if (stepped) yield* method.steps(input, options, warm, normal);
+  else yield { decoded: method.answer(input), latent: [], loss: null, ending: "converged" };
 }
 
 /** Whether this is among the `room` that are kept of `count` steps, as in host/answers.py. */
@@ -45,9 +46,24 @@ function spaced(index: number, count: number, room: number): boolean {
   return count <= room || index < half || index % Math.ceil((count - half) / half) === 0;
 }
 
+/** The item with its damage and its gap. Each has its own noise, and under damage no true value is observed. */
+export function measured(
+  item: Values,
+  { mask, damage, index }: Pick<Saved, "mask" | "damage" | "index">,
+  { info }: Contents,
+) {
+  const observed = known(item, fromRows(mask));
+  const given = damage ? damaged(item, damage, info.kind, index ?? 0) : undefined;
+  return {
+    given,
+    shown: filled(given ?? item, observed),
+    observed: damage ? observed.map(() => 0) : observed,
+  };
+}
+
 export class Run {
   panels;
-  x;
+  input;
   observed;
   truth;
   restore;
@@ -57,6 +73,7 @@ export class Run {
   #tracks: Ongoing[];
   bounds: number[] | undefined;
   #message;
+  #damaged;
   #score;
   #search;
 
@@ -69,13 +86,14 @@ export class Run {
   ) {
     const { item: original, name } = scenes.entry(saved);
     const [item, { shape }] = [moved(original, saved.dragged ?? []), scenes.contents];
-    const observed = known(item, fromRows(saved.mask));
-    const shown = filled(item, observed);
-    const { x, restore, doubt } = encode(shown, shape);
+    const { given, shown, observed } = measured(item, saved, scenes.contents);
+    const input = encode(shown, scenes.contents, saved.damage);
+    this.#damaged = given;
+    const { restore, doubt } = input;
     const panels = (this.panels = scenes.panels(saved));
-    this.x = x;
+    this.input = input;
     this.observed = observed;
-    this.truth = saved.dragged ? shown : item;
+    this.truth = saved.dragged ? filled(item, known(item, fromRows(saved.mask))) : item;
     this.restore = restore;
     this.methods = panels.map(({ method }) => methods[method]);
     const [lead, sources] = [
@@ -91,7 +109,7 @@ export class Run {
       const source = progress(
         this.methods[at],
         panel,
-        x,
+        input,
         panel === lead ? saved.warm_start : null,
         sources[at],
       );
@@ -101,7 +119,7 @@ export class Run {
     const { listed, options } = panels[0];
     const usual = scenes.contents.info.methods.find(({ name }) => name === listed)?.options ?? options;
     const search = { ...options, learning_rate: usual.learning_rate };
-    this.#search = this.methods[0].bounds(x, search, noise(options.seed));
+    this.#search = this.methods[0].bounds(input, search, noise(options.seed));
   }
 
   /** Search on for the amortisation gap's bounds, and say whether that is done. */
@@ -127,7 +145,7 @@ export class Run {
       ending,
       message,
     }));
-    return { tracks, message: this.#message };
+    return { tracks, message: this.#message, ...(!have.some(Boolean) && { damaged: this.#damaged }) };
   }
 
   /** As far as they are computed. */

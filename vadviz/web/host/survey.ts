@@ -2,16 +2,16 @@
 
 import type { Method } from "../methods/methods.ts";
 import type { Scenes } from "../scene/restore.ts";
-import type { Saved, Values } from "../types/common.d.ts";
+import type { Saved } from "../types/common.d.ts";
 import type { Plan, Score, Scores } from "../types/survey.d.ts";
+import { UNDAMAGED, effective } from "../kinds/damage.ts";
 import { unplaceable } from "../kinds/pose.ts";
-import { filled, known } from "../kit/arrays.ts";
+import { filled } from "../kit/arrays.ts";
 import { encode } from "../methods/methods.ts";
 import { readMask } from "../scene/fields.ts";
 import { sample } from "../scene/restore.ts";
-import { fromRows } from "../scene/saved.ts";
 import { errors } from "../scoring/evaluation.ts";
-import { normals } from "./run.ts";
+import { measured, normals } from "./run.ts";
 
 const SLICE = 6; // ms of work for one reply, and so about the longest that a stroke waits
 const APART = 1_000_003; // between two items' seeds, which is more than any that the controls offer
@@ -31,36 +31,34 @@ export function surveys(
   /** The case in hand. */
   let latest: { key: string; work: Generator<void, (Score | string)[]> } | undefined;
 
-  function caseOf(
-    { saved, plan: { kind, rates, seed } }: Question,
-    at: number,
-  ): { item: Values; mask: Saved["mask"] } {
+  function caseOf({ saved, plan: { kind, damage: swept, rates, seed } }: Question, at: number) {
     const index = Math.floor(at / rates.length);
     const { item } = sample(samples, index);
     const recipe = { kind, rate: rates[at % rates.length], seed: seed + APART * index };
-    return { item, mask: kind ? readMask(recipe, item, contents) : saved.mask };
+    const damage = swept ? effective({ ...UNDAMAGED, ...saved.damage, [swept]: recipe.rate }) : saved.damage;
+    return { item, index, damage, mask: kind ? readMask(recipe, item, contents) : saved.mask };
   }
 
   /** Each panel's score, or why it has none. It yields wherever it can be put down. */
   function* score(question: Question, at: number, wanted: boolean[]): Generator<void, (Score | string)[]> {
-    const { item, mask } = caseOf(question, at);
-    const observed = known(item, fromRows(mask));
-    const shown = filled(item, observed);
-    const count = item.filter((value, index) => !Number.isNaN(value) && Number.isNaN(shown[index])).length;
+    const { item, ...scene } = caseOf(question, at);
+    const { shown, observed } = measured(item, scene, contents);
+    const clean = filled(item, observed);
+    const count = item.filter((value, index) => !Number.isNaN(value) && Number.isNaN(clean[index])).length;
     if (!count || (shape && unplaceable(shown))) return wanted.map(() => [null, 0]);
-    const { x, restore } = encode(shown, shape);
+    const input = encode(shown, contents, scene.damage);
     const scores: (Score | string)[] = [];
     for (const [panel, { method, options, stepped }] of scenes.panels(question.saved).entries()) {
       if (!wanted[panel]) continue;
       yield;
-      let output = stepped ? x : methods[method].answer(x);
+      let output = stepped ? input.x : methods[method].answer(input);
       if (stepped)
-        for (const step of methods[method].steps(x, options, null, normals(options.seed))) {
+        for (const step of methods[method].steps(input, options, null, normals(options.seed))) {
           if (step.ending) output = step.decoded;
           yield;
         }
       scores[panel] = output.every(Number.isFinite)
-        ? [errors(new Float32Array(restore(output)), item, observed, shape).hidden, count]
+        ? [errors(new Float32Array(input.restore(output)), item, observed, shape).hidden, count]
         : "The search diverged. Lower the learning rate.";
     }
     return scores;

@@ -79,6 +79,14 @@ export function place(face: Values, model: ShapeModel) {
   };
 }
 
+/** The model of faces that have that much noise, as `Landmarks.noisy` has it. */
+export const noisy = (model: ShapeModel, noise: number): ShapeModel => ({
+  ...model,
+  covariance: model.covariance.map((value, at) =>
+    at % (model.mean.length + 1) ? value : value + noise ** 2,
+  ),
+});
+
 export type Reading = ReturnType<ReturnType<typeof view>>[number];
 
 const likeliest = (ways: Reading[]) =>

@@ -29,6 +29,8 @@ export function revive(value: any): any {
   if (Array.isArray(value)) return value.map(revive);
   if (typeof value.base64 !== "string")
     return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, revive(inner)]));
+  if (value.dtype === "int8")
+    return Float32Array.from(new Int8Array(fromBase64(value.base64).buffer), (level) => level * value.step);
   const stored = new TYPES[value.dtype as keyof typeof TYPES](fromBase64(value.base64).buffer);
   return stored instanceof Uint16Array ? new Float32Array(stored).map(fromHalf) : stored;
 }

@@ -10,7 +10,7 @@ export function cholesky(matrix: ArrayLike<number>[]) {
   /** Solves `factor @ white = vector`, with as much of the factor as there is. */
   function whiten(vector: ArrayLike<number>) {
     const white = new Float64Array(rows.length);
-    rows.forEach((row, index) => (white[index] = (vector[index] - dot(row, white)) / diagonal[index]));
+    for (let at = 0; at < rows.length; at++) white[at] = (vector[at] - dot(rows[at], white)) / diagonal[at];
     return white;
   }
 
@@ -18,8 +18,8 @@ export function cholesky(matrix: ArrayLike<number>[]) {
   function solve(vector: ArrayLike<number>) {
     const x = whiten(vector);
     for (let index = x.length - 1; index >= 0; index--) {
-      x[index] /= diagonal[index];
-      rows[index].forEach((value, column) => (x[column] -= value * x[index]));
+      const [row, own] = [rows[index], (x[index] /= diagonal[index])];
+      for (let column = 0; column < index; column++) x[column] -= row[column] * own;
     }
     return x;
   }

@@ -25,8 +25,8 @@ export function playground({ playground: { info, state, samples, options, encode
       const warm = typeof start === "string" ? null : checkNumbers("start", start, 2, info.reach);
       const named = warm ? options : { ...options, start: checkChoice("start", start, ["zero", "prior"]) };
       const normal = normals(String(checkCount("seed", seed, 0, Number.MAX_SAFE_INTEGER)));
-      const steps = [...vad.steps(x, named, warm, normal)];
-      const [guess] = vae.steps(x, options, null, normal); // a VAE's first step is its encoder's answer
+      const steps = [...vad.steps({ x }, named, warm, normal)];
+      const [guess] = vae.steps({ x }, options, null, normal); // a VAE's first step is its encoder's answer
       return {
         path: steps.map(({ latent }) => [...latent]),
         std: steps.map(({ std }) => [...std]),

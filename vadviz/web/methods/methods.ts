@@ -1,16 +1,25 @@
 /** The methods that a page carries. Each is given an item with NaN in its gap, and so no hidden value. */
 
-import type { Options, Values } from "../types/common.d.ts";
+import type { Damage, Options, Values } from "../types/common.d.ts";
 import type { Contents, Posterior, Weights } from "../types/contents.d.ts";
 import shared from "../../shared.json";
-import { place } from "../kinds/pose.ts";
+import { noisy, place } from "../kinds/pose.ts";
 import { clamp, dot, mean, range } from "../kit/arrays.ts";
 import { cholesky } from "../kit/cholesky.ts";
+import { Measurement } from "./damaged.ts";
 import { START_LOG_STD, bound, optimise } from "./inference.ts";
 import { Network } from "./network.ts";
 
 const DRAWS = shared.counts.bound_draws;
 export const BOUND_STEPS = shared.counts.bound_steps;
+
+const MEASUREMENTS = shared.limits.survey_rates + 1; // that are kept, so that a sweep prepares each once
+
+/** An item as the models see it, with NaN in its gap, and any damage that it has. */
+export interface Input {
+  x: Float64Array;
+  measure?: Measurement;
+}
 
 const zeroed = (x: Float64Array) => x.map((value) => value || 0);
 
@@ -35,19 +44,27 @@ export class Method {
   }
 
   /** In one pass, look-up or solve. */
-  answer(x: Float64Array) {
+  answer({ x, measure }: Input) {
     const [{ mean = new Float32Array() }, { precision }] = [this.#weights, this];
     if (this.decoder) return this.decode(this.#encode(x).mean);
     if (!precision) return Float64Array.from(mean);
-    const filled = conditionalMean(mean, precision, x);
+    const filled = measure ? measure.restored(x, mean, precision) : conditionalMean(mean, precision, x);
     return this.#bounded ? filled.map((value) => clamp(value, 0, 1)) : filled;
   }
 
   /** @param warm A latent to begin from, in place of the options' start. */
-  *steps(x: Float64Array, options: Options, warm: number[] | null, normal: () => number) {
+  *steps(input: Input, options: Options, warm: number[] | null, normal: () => number) {
     const decoder = this.decoder as Network;
-    const start = this.encoder ? this.#encode(x) : (warm ?? options.start);
-    for (const step of optimise(decoder, { ...this.objective, ...options }, x, start, normal))
+    const start = this.encoder ? this.#encode(input.x) : (warm ?? options.start);
+    const evidence = this.#evidence(input);
+    const tolerance = options.tolerance * (input.measure ? shared.damage.tolerance_share : 1);
+    for (const step of optimise(
+      decoder,
+      { ...this.objective, ...options, tolerance },
+      evidence,
+      start,
+      normal,
+    ))
       yield { ...step, decoded: this.decode(step.latent) };
   }
 
@@ -56,12 +73,13 @@ export class Method {
   }
 
   /** The encoder's posterior, one draw from it, and the bound's terms. */
-  onePass(x: Float64Array, normal: () => number) {
+  onePass(input: Input, normal: () => number) {
+    const { x } = input;
     const [decoder, posterior] = [this.decoder as Network, this.#encode(x)];
     const { misfit, kl, std, latent } = bound(
       decoder,
       this.objective,
-      x,
+      this.#evidence(input),
       posterior,
       posterior.mean.map(normal),
     );
@@ -69,18 +87,24 @@ export class Method {
   }
 
   /** The negative bounds of host/amortisation.py. It yields at each step of its search. */
-  *bounds(x: Float64Array, options: Options, normal: () => number): Generator<void, number[]> {
+  *bounds(input: Input, options: Options, normal: () => number): Generator<void, number[]> {
+    const [{ x, measure }, evidence] = [input, this.#evidence(input)];
     const decoder = this.decoder as Network;
     const objective = { ...this.objective, ...options, max_steps: BOUND_STEPS, tolerance: 0 };
     const best = this.#encode(x); // which the search moves in place
-    for (const steps = optimise(decoder, objective, x, best, normal); !steps.next().done;) yield;
+    for (const steps = optimise(decoder, objective, evidence, best, normal); !steps.next().done;) yield;
     const answer = this.decode(best.mean);
-    const filled = x.map((value, index) => (Number.isNaN(value) ? answer[index] : value));
+    const filled = x.map((value, index) => (measure || Number.isNaN(value) ? answer[index] : value));
     const draw = () => Float64Array.from({ length: decoder.inputs }, () => options.sampling_noise * normal());
     const draws = range(DRAWS).map(draw);
     return [this.#encode(x), best, this.#encode(filled)].map((posterior) =>
-      mean(draws.map((noise) => bound(decoder, objective, x, posterior, noise).loss)),
+      mean(draws.map((noise) => bound(decoder, objective, evidence, posterior, noise).loss)),
     );
+  }
+
+  /** Damage changes the likelihood, and nothing else. */
+  #evidence({ x, measure }: Input) {
+    return { x, likelihood: measure?.likelihood(x, this.objective.noise) };
   }
 
   #encode(x: Float64Array): Posterior {
@@ -111,9 +135,29 @@ function conditionalMean(mean: Values, precision: Float64Array[], x: Float64Arra
   return filled;
 }
 
+/** Each method that a page carries. One may share another's decoder. */
+export const methodsOf = ({ models, bounded }: Contents): Record<string, Method> =>
+  Object.fromEntries(
+    Object.entries(models).map(([name, own]) => {
+      const { decoder } = models[own.decoder_of ?? name];
+      return [name, new Method({ ...own, decoder }, bounded)];
+    }),
+  );
+
+const measurements: Map<string, Measurement> = new Map();
+
 /** An item as the models see it, and the way back to its own units. */
-export const encode = (shown: Values, shape: Contents["shape"]) =>
-  shape ? place(shown, shape) : { x: Float64Array.from(shown), doubt: "", restore: (x: Float64Array) => x };
+export function encode(shown: Values, { shape, info: { kind } }: Contents, damage?: Damage | null) {
+  const encoded = shape
+    ? place(shown, damage ? noisy(shape, damage.noise) : shape)
+    : { x: Float64Array.from(shown), doubt: "", restore: (x: Float64Array) => x };
+  if (!damage) return { ...encoded, measure: undefined };
+  const key = JSON.stringify(damage);
+  const measure = measurements.get(key) ?? new Measurement(damage, kind, 1 / (shape?.spread ?? 1));
+  measurements.set(key, measure);
+  if (measurements.size > MEASUREMENTS) measurements.delete([...measurements.keys()][0]);
+  return { ...encoded, measure };
+}
 
 /** A matrix's rows, from its lower triangle. */
 function symmetric(lower: Values, size: number): Float64Array[] {

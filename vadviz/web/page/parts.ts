@@ -7,11 +7,11 @@ import { explorer } from "../host/host.ts";
 import { Run } from "../host/run.ts";
 import { playground } from "../lessons/playground_host.ts";
 import { tour } from "../lessons/tour_host.ts";
-import { Method } from "../methods/methods.ts";
+import { methodsOf } from "../methods/methods.ts";
 import { Scenes } from "../scene/restore.ts";
 
 export function host(contents: Contents): Record<string, Requests> {
-  const { info, models, bounded } = contents;
+  const { info } = contents;
   const parts = {
     explorer: {
       datasets: [[info.dataset, info.dataset]],
@@ -22,9 +22,7 @@ export function host(contents: Contents): Record<string, Requests> {
     playground: {},
   };
   const scenes = new Scenes(contents);
-  const methods = Object.fromEntries(
-    Object.entries(models).map(([name, weights]) => [name, new Method(weights, bounded)]),
-  );
+  const methods = methodsOf(contents);
   let latest: { key: string; run: Run } | undefined;
 
   function runOf(saved: Saved) {

@@ -1,8 +1,9 @@
 /** The fields of a saved scene, checked and put in their usual form, as in scene/saved.py. */
 
-import type { Kind, Method, Options, Saved, Values } from "../types/common.d.ts";
+import type { Damage, Kind, Method, Options, Saved, Values } from "../types/common.d.ts";
 import type { Contents } from "../types/contents.d.ts";
 import shared from "../../shared.json";
+import { UNDAMAGED, effective } from "../kinds/damage.ts";
 import { drawMask } from "../kinds/masks.ts";
 import { MIN_POINTS } from "../kinds/pose.ts";
 import { filled, known, range } from "../kit/arrays.ts";
@@ -83,6 +84,20 @@ export function readDrags(drags: unknown, face: Values, { files, shape }: Kind):
     checkCount("A dragged point", site, 0, shape[0] - 1);
   }
   return drags.filter(([site]) => !Number.isNaN(face[2 * site]));
+}
+
+export function readDamage(given: any, { files }: Kind): Damage | null {
+  if (given == null) return null;
+  if (given.operator) throw new Error("This scene's damage is a Python function, which a page cannot run.");
+  const { blur, shrink, noise } = { ...UNDAMAGED, ...checkKeys("damage", given, Object.keys(UNDAMAGED)) };
+  const ranges = shared.damage.ranges as unknown as Record<string, [number, number]>;
+  const damage = {
+    blur: checkNumber("blur", blur, ...ranges.blur),
+    shrink: checkCount("shrink", shrink, ...ranges.shrink),
+    noise: checkNumber("noise", noise, ...ranges.noise),
+  };
+  if (files && effective({ ...damage, noise: 0 })) refuse("A face's damage", given, "noise alone");
+  return effective(damage);
 }
 
 /** @param given Null stands for the method's own value. */

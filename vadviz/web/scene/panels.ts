@@ -18,6 +18,10 @@ const tuned = (method: Method, options: Partial<Options>): Method => ({
 const key = (methods: Method[]) =>
   String(methods.map(({ name, options }) => [name, WORDS.map(([of]) => options[of])]));
 
+/** Those of a user's function's own options go by their names. */
+const wordsOf = ({ options }: Method) =>
+  WORDS.concat(Object.keys(options).flatMap((of: any) => (of in shared.option_words ? [] : [[of, of]])));
+
 /** A VAE is listed twice. */
 export function listed({ methods }: DatasetInfo, method: string, start?: string): Method | undefined {
   const ways = methods.filter((way) => way.method === method);
@@ -46,6 +50,11 @@ export class Panels {
       0,
       this.entries.findIndex(({ starts }) => starts.length),
     );
+  }
+
+  /** The first panel that runs several searches, or -1. */
+  get racer() {
+    return this.entries.findIndex(({ options }) => options.searches > 1);
   }
 
   tune(options: Partial<Options>, panel: number = this.lead) {
@@ -106,8 +115,9 @@ export class Panels {
     if (pair || baseline || this.pair) {
       const preset = info.pairs.find(({ name }) => name === pair) ?? this.#latest.pair;
       const last = info.baselines.find((name) => name === baseline) ?? this.#latest.baseline;
-      const remembered = this.#tuned[this.#named(preset.methods[0]).family];
-      this.#set(this.#preset(preset, last, { ...remembered, ...options }));
+      const remembered = this.#tuned[this.#family(preset)];
+      const [lead, ...rest] = this.#preset(preset, last, { ...remembered, ...options });
+      this.#set([tuned(lead, options ?? {}), ...rest]);
     } else if (options) this.tune(options);
   }
 
@@ -115,19 +125,23 @@ export class Panels {
     return this.#info.methods.find((method) => method.name === name) as Method;
   }
 
-  #preset({ methods }: Pair, baseline: string | undefined, options: Partial<Options>): Method[] {
+  #family({ name, methods, fixed }: Pair) {
+    return fixed ? name : this.#named(methods[0]).family;
+  }
+
+  #preset({ methods, fixed }: Pair, baseline: string | undefined, options: Partial<Options>): Method[] {
     const [first, ...rest] = [...methods, ...(baseline ? [baseline] : [])].map((name) => this.#named(name));
-    const lead = tuned(first, options);
+    const lead = tuned(first, { ...options, ...fixed });
     return [lead, ...rest.map((method) => tuned(method, { seed: lead.options.seed }))];
   }
 
   #set(chosen: Method[]) {
-    const [{ pairs, baselines }, [{ options, family }]] = [this.#info, chosen];
+    const [{ pairs, baselines }, [{ options }]] = [this.#info, chosen];
     const preset = pairs
       .flatMap((pair) => (baselines.length ? baselines : [undefined]).map((baseline) => ({ pair, baseline })))
       .find(({ pair, baseline }) => key(this.#preset(pair, baseline, options)) === key(chosen));
     [this.#chosen, this.entries, this.pair] = [chosen, toldApart(chosen), preset?.pair];
-    if (preset) [this.#latest, this.#tuned[family]] = [preset, options];
+    if (preset) [this.#latest, this.#tuned[this.#family(preset.pair)]] = [preset, options];
   }
 }
 
@@ -159,7 +173,9 @@ function differences(method: Method, alike: Method[]): string[] {
   const written = (value: string | number): string | number =>
     typeof value === "number" ? Number(value.toPrecision(5)) : value;
   const twins = alike.filter(({ name }) => name === method.name);
-  const differing = WORDS.filter(([of]) => twins.some(({ options }) => options[of] !== method.options[of]));
+  const differing = wordsOf(method).filter(([of]) =>
+    twins.some(({ options }) => options[of] !== method.options[of]),
+  );
   return [
     ...(alike.some(({ rate }) => rate !== method.rate) ? [missing(method)] : []),
     ...differing.map(([of, word]) => `${word} ${written(method.options[of] ?? "default")}`),

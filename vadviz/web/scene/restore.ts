@@ -6,11 +6,11 @@ import shared from "../../shared.json";
 import { windowOf } from "../kinds/pose.ts";
 import { fromLevels } from "../kit/arrays.ts";
 import { checkChoice, checkCount, checkKeys, checkNumbers, refuse } from "../kit/checks.ts";
-import { MAX_STEPS, readDrags, readItem, readMask, readOptions } from "./fields.ts";
+import { MAX_STEPS, readDamage, readDrags, readItem, readMask, readOptions } from "./fields.ts";
 import { MAX_PANELS, Panels, isPlain, listed } from "./panels.ts";
-import { FORMAT, VERSION, fromItem } from "./saved.ts";
+import { FORMAT, VERSION, fromItem, withDamage } from "./saved.ts";
 
-const QUESTION = ["index", "item", "dragged", "mask", "pair", "options", "methods"]; // of the lead's run
+const QUESTION = ["index", "item", "dragged", "mask", "damage", "pair", "options", "methods"]; // of the lead's run
 const ABOUT = ["format", "version", "dataset", "checksums"];
 const KEYS = [...ABOUT, ...QUESTION, "baseline", "view", "warm_start", "step"];
 const VIEWS = ["filled", "decoded", "error"];
@@ -69,9 +69,12 @@ export class Scenes {
     // A latent that was meant for another method would spoil this one.
     const meant = absent.some((what) => !what.startsWith("the baseline")) ? {} : given;
     const kept = Object.entries(base).filter(
-      ([key]) => !["pair", "baseline", "options", "methods"].includes(key),
+      ([key]) => !["pair", "baseline", "options", "methods", "damage"].includes(key),
     );
-    const saved = { ...Object.fromEntries(kept), ...panels.save() } as Saved;
+    // A whole scene that names no damage has none.
+    const damage =
+      "damage" in given || "version" in given ? readDamage(given.damage, info.kind) : base.damage;
+    const saved = { ...Object.fromEntries(kept), ...panels.save(), ...withDamage(damage) } as Saved;
     if (VIEWS.includes(given.view)) saved.view = given.view;
     else if (given.view != null) absent.push(`the view ${quoted(given.view)}`);
 
@@ -143,7 +146,8 @@ export class Scenes {
 
   #latent(given: unknown, { entries: panels, lead }: Panels): number[] {
     if (!panels[lead].stepped) refuse("warm_start", given, "left out, since no method on show searches");
-    const [{ weight, bias }] = this.contents.models[panels[lead].method].decoder ?? [];
+    const [{ models }, { method }] = [this.contents, panels[lead]];
+    const [{ weight, bias }] = models[models[method].decoder_of ?? method].decoder ?? [];
     return checkNumbers("warm_start", given, weight.length / bias.length, MAX_LATENT);
   }
 }

@@ -1,10 +1,13 @@
 /** The pieces of a saved scene, as in scene/saved.py. docs/sharing.md has the format. */
 
-import type { Kind, Saved, Values } from "../types/common.d.ts";
+import type { Damage, Kind, Saved, Values } from "../types/common.d.ts";
 import shared from "../../shared.json";
 import { levelled, range } from "../kit/arrays.ts";
 
 export const { format: FORMAT, version: VERSION } = shared.scene;
+
+/** A scene has the lowest version that holds it, and only the fourth has damage. */
+export const withDamage = (damage?: Damage | null) => damage && { version: 4, damage };
 
 export function toRows(mask: Values, { files, shape: [height, width] }: Kind): Saved["mask"] {
   const marks = Array.from(mask, (observed) => (observed ? "." : "#")).join("");

@@ -58,7 +58,9 @@ export interface Method {
   trained: string;
   cost: string;
   calibrated: boolean; // whether its spread allows for its real errors
-  user_defined: boolean; // whether it is a user's function, which has no spread and may be slow
+  user_defined: boolean; // whether it is a user's function, which may be slow
+  has_draws: boolean; // and a spread
+  knows_damage: boolean; // or else it takes a damaged item for a clean one
   options: Options; // null for those that it has no use for
   starts: string[]; // of its search of a latent space
   priors: string[]; // under which it can run several searches
@@ -85,6 +87,7 @@ export interface Options {
 export interface Pair {
   name: string;
   methods: string[]; // the first optimises
+  fixed?: Partial<Options> | null; // the options that make the first what it is
 }
 
 export interface DatasetInfo extends ItemsInfo {
@@ -125,6 +128,13 @@ export interface Setup {
   destination: number;
 }
 
+export interface Damage {
+  blur: number;
+  shrink: number;
+  noise: number;
+  operator?: true; // the user's own, which only a kernel holds
+}
+
 /** A scene in the format of docs/sharing.md. */
 export interface Saved {
   format: string;
@@ -134,6 +144,7 @@ export interface Saved {
   item: { dtype: string; values: unknown[] } | null;
   dragged: number[][] | null;
   mask: string[] | string;
+  damage?: Damage | null;
   pair?: string;
   baseline?: string;
   options?: Partial<Options>;
@@ -193,6 +204,7 @@ export interface Track {
 export interface Batch {
   tracks: Track[]; // one for each panel
   message: string;
+  damaged?: Values; // the item with its damage, in a run's first batch
 }
 
 export interface Spread {

@@ -31,6 +31,7 @@ export interface Prior {
 
 export interface Weights {
   decoder?: Layer[];
+  decoder_of?: string; // the method whose decoder it shares
   encoder?: Layer[];
   objective: Objective;
   prior?: Prior | null;
@@ -79,7 +80,7 @@ export interface Contents {
   shape: ShapeModel | null; // for items that have a pose
   maps: Record<string, LatentMap>;
   paper: Record<string, Figure[]>;
-  code: Overview["code"];
+  code: Record<string, Overview["code"]>; // by likelihood
   playground: {
     info: PlaygroundInfo;
     state: Setup;

@@ -8,6 +8,7 @@ export interface Pass {
   std: Values;
   draw: Values;
   decoded: Values; // of the draw
+  measured?: Values; // the same with the damage, but none of its noise
   reconstruction: number | null;
   kl: number | null;
 }
@@ -25,7 +26,7 @@ export interface Excerpt {
 }
 
 export interface Overview {
-  likelihood: "gaussian" | "bernoulli";
+  likelihood: "gaussian" | "bernoulli" | "damaged";
   noise: number | null;
   code: Record<string, Excerpt>; // by term
   pass: (Pass & { panel: number; input: Values }) | null; // of the first encoder on show

@@ -3,6 +3,7 @@
 export interface Plan {
   count: number; // of the gallery's first items
   kind: string | null; // of each item's own mask. Null gives them all the scene's
+  damage?: "blur" | "shrink" | "noise"; // whose amounts the rates are, under the scene's mask
   rates: number[]; // each item is a case under each of these in turn
   seed: number;
 }

@@ -1,7 +1,7 @@
 /** The painting surface: it turns the pointer and the keys into changes of the scene. */
 
 import type { Scene } from "../scene/scene.ts";
-import type { Guess, Point } from "../types/common.d.ts";
+import type { Guess, Point, Values } from "../types/common.d.ts";
 import type { Change } from "./context.d.ts";
 import type { Gesture } from "./tools.ts";
 import { clamp } from "../kit/arrays.ts";
@@ -19,7 +19,13 @@ const HELP = "Arrow keys move the brush. Space paints, and so does Shift with an
 
 const ROUND = ["Brush", "Eraser", "Pen"];
 
-export type Stroke = Gesture & { edit: Scene["edit"]; tool: string; pointer: number | null; pen?: Pen };
+export type Stroke = Gesture & {
+  edit: Scene["edit"];
+  tool: string;
+  pointer: number | null;
+  pen?: Pen;
+  from?: Values;
+};
 
 /** Ctrl+Z and Ctrl+Y, wherever the focus is, unless it is in text that has a history of its own. */
 export function undoKeys(root: HTMLElement, act: Change) {
@@ -46,6 +52,7 @@ export class Surface {
   #cursor: Point = [0.5, 0.5];
   #cursorVisible = false;
   #guess: Guess | undefined;
+  #damaged: Values | undefined;
   #act;
   #settings;
 
@@ -67,9 +74,12 @@ export class Surface {
     });
   }
 
-  /** @param guess The first method's answer so far. */
-  show(scene: Scene, guess?: Guess) {
-    [this.#scene, this.#guess] = [scene, guess];
+  /**
+   * @param guess The first method's answer so far.
+   * @param damaged What the methods are given in the item's place.
+   */
+  show(scene: Scene, guess?: Guess, damaged?: Values) {
+    [this.#scene, this.#guess, this.#damaged] = [scene, guess, damaged];
     this.#draw();
   }
 
@@ -131,7 +141,7 @@ export class Surface {
       tool: erase ? "Eraser" : this.#settings().tool,
       pointer,
       path: [this.#cursor],
-      sites: drawing.sites(subject),
+      sites: drawing.sites({ ...subject, item: this.#damaged ?? subject.item }),
       before: subject.observed,
       radius: this.#radius(cell),
       cell,
@@ -170,9 +180,8 @@ export class Surface {
   #drag(gesture: Stroke, scene: Scene) {
     const [site, { window }, [first]] = [nearest(gesture, true), scene.entry, gesture.path];
     if (site < 0 || gesture.path.every((point) => String(point) === String(first))) return;
-    const place = this.#cursor.map(
-      (at, axis) => window[axis] + window[2] * (gesture.sites[site][axis] + at - first[axis]),
-    );
+    const from = (gesture.from ??= scene.subject.item);
+    const place = this.#cursor.map((at, axis) => from[2 * site + axis] + window[2] * (at - first[axis]));
     this.#act(() => scene.drag(site, place as Point, gesture));
   }
 
@@ -195,7 +204,7 @@ export class Surface {
     if (!this.#scene) return;
     const { subject } = this.#scene;
     const drawing = drawings[subject.kind.name];
-    drawing.input(this.canvas, subject, this.#guess);
+    drawing.input(this.canvas, { ...subject, item: this.#damaged ?? subject.item }, this.#guess);
     const context = this.canvas.getContext("2d");
     if (!context || !(this.#cursorVisible || this.#gesture)) return;
     const cell = drawing.cell(subject.kind);

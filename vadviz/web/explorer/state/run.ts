@@ -2,14 +2,14 @@
 
 import type { Batch, LatentMap, Saved, Spread, Step, Track, Values } from "../../types/common.d.ts";
 import type { DatasetState } from "./session.ts";
-import { filled } from "../../kit/arrays.ts";
-import { FORMAT } from "../../scene/saved.ts";
+import { filled, known } from "../../kit/arrays.ts";
+import { FORMAT, withDamage } from "../../scene/saved.ts";
 
 let count = 0;
 
 /** A host leaves out pictures of a long run, and a recording whole steps. The latest before stands in. */
-function joined(known: Step[], arrived: Step[]): Step[] {
-  const steps = [...known];
+function joined(had: Step[], arrived: Step[]): Step[] {
+  const steps = [...had];
   for (const step of arrived) {
     const before = steps.at(-1);
     if (before) {
@@ -26,11 +26,16 @@ function joined(known: Step[], arrived: Step[]): Step[] {
 export class ReceivedRun {
   state;
   truth;
+  /** What the answers are set against. Under damage, none of it is observed. */
   subject;
+  /** What the methods are given. Its damage arrives with the first steps. */
+  given;
+  damage;
   entry;
   name;
   panels;
   lead;
+  racer;
   drawn;
   tracks: Track[];
   saved: Saved;
@@ -40,7 +45,7 @@ export class ReceivedRun {
   gap: { bounds: (number | null)[]; steps: number } | null | undefined;
   /** Null if there is none to be had. */
   map: LatentMap | null | undefined;
-  /** Of the panels that are done so far. A user's function has none. */
+  /** Of the panels that are done so far. A function that gives one answer has none. */
   spreads: (Spread | null)[] = [];
   /** Other plausible fills. They come after the spreads. */
   draws: Values[] | undefined;
@@ -51,23 +56,28 @@ export class ReceivedRun {
 
   /** @param start A latent to begin from. */
   constructor(state: DatasetState, start: number[] | null) {
-    const { info, scene, panels } = (this.state = state);
+    const { info, scene, panels, damage } = (this.state = state);
     const { subject } = scene;
     /** A dragged face is nobody's, so its hidden points have no truth. */
     this.truth = scene.edit.moved ? filled(subject.item, subject.observed) : subject.item;
-    this.subject = subject;
+    this.subject = damage ? { ...subject, observed: subject.observed.map(() => 0) } : subject;
+    this.given = subject;
+    this.damage = damage;
     this.entry = scene.entry;
     this.name = scene.name;
     this.panels = panels.entries;
     this.lead = panels.lead;
-    /** The panel whose other plausible fills are shown, or -1. */
-    this.drawn = this.panels.findIndex(({ user_defined }) => !user_defined);
+    this.racer = panels.racer;
+    const sampler = this.panels.findIndex(({ user_defined, has_draws }) => user_defined && has_draws);
+    /** The panel whose other plausible fills are shown, or -1. The user's own sampler comes first. */
+    this.drawn = sampler < 0 ? this.panels.findIndex(({ has_draws }) => has_draws) : sampler;
     this.tracks = this.panels.map(() => ({ steps: [], ending: "", message: "" }));
     this.saved = {
       format: FORMAT,
       dataset: info.dataset,
       ...scene.save(false),
       ...panels.save(),
+      ...withDamage(damage),
       warm_start: start,
       checksums: info.checksums,
     };
@@ -87,10 +97,9 @@ export class ReceivedRun {
     return this.tracks.every(({ ending }) => ending) ? this.tracks[this.lead].ending : "";
   }
 
-  /** Whether the lead runs several searches. */
-  get racing() {
-    const { priors, options } = this.panels[this.lead];
-    return priors.length > 0 && options.searches > 1;
+  /** The panel whose latent space is the map. */
+  get mapped() {
+    return this.racer < 0 ? this.lead : this.racer;
   }
 
   /** The panels that have more to come. */
@@ -98,9 +107,10 @@ export class ReceivedRun {
     return this.panels.filter((_, panel) => !this.tracks[panel].ending);
   }
 
-  add({ tracks, message }: Batch) {
-    this.tracks = this.tracks.map((known, panel) =>
-      known.ending ? known : { ...tracks[panel], steps: joined(known.steps, tracks[panel].steps) },
+  add({ tracks, message, damaged }: Batch) {
+    if (damaged) this.given = { ...this.given, item: damaged, observed: known(damaged, this.given.observed) };
+    this.tracks = this.tracks.map((had, panel) =>
+      had.ending ? had : { ...tracks[panel], steps: joined(had.steps, tracks[panel].steps) },
     );
     this.message = message;
   }

@@ -1,7 +1,7 @@
 /** The explorer's state: each data set's scene, and the run that the host is asked for after every change. */
 
 import type { Recipe } from "../../scene/scene.ts";
-import type { Ask, DatasetInfo, LatentMap, Resolved, Saved, View } from "../../types/common.d.ts";
+import type { Ask, Damage, DatasetInfo, LatentMap, Resolved, Saved, View } from "../../types/common.d.ts";
 import { watcher } from "../../kit/dom.ts";
 import { Cancelled, TimedOut, attempt, coalesced, sleep } from "../../kit/requests.ts";
 import { Panels } from "../../scene/panels.ts";
@@ -19,6 +19,7 @@ export interface DatasetState {
   info: DatasetInfo;
   scene: Scene;
   panels: Panels;
+  damage: Damage | null;
   maps: Map<string, LatentMap>;
   edition: number;
 }
@@ -105,6 +106,7 @@ export class Session {
     const state = await this.#stateOf(saved.dataset, edition);
     await state.scene.restore(saved, window);
     state.panels.restore(saved);
+    state.damage = saved.damage ?? null;
     Object.assign(this, { state, presenter, view: saved.view });
     this.#updateRun(saved.warm_start, saved.step ?? 0);
     this.run.opening = { step: saved.step ?? 0, playing };
@@ -172,8 +174,8 @@ export class Session {
       const known = this.#states.get(dataset)?.scene;
       const scene = known ?? new Scene(info, (indices) => this.ask("items", { dataset, indices }));
       if (!known) await this.recall(scene, dataset);
-      if (!current())
-        this.#states.set(dataset, { info, scene, panels: new Panels(info), maps: new Map(), edition });
+      const state = { info, scene, panels: new Panels(info), damage: null, maps: new Map(), edition };
+      if (!current()) this.#states.set(dataset, state);
     }
     return this.#states.get(dataset) as DatasetState;
   }
@@ -193,7 +195,8 @@ export class Session {
     const { state, shown } = this;
     const { entry, edit, dragged } = state.scene;
     const methods = JSON.stringify(state.panels.save());
-    const differs = this.#differs(state, entry, edit.mask, edit.moved, edit.drawn, edit.start, methods);
+    const asked = methods + JSON.stringify(state.damage);
+    const differs = this.#differs(state, entry, edit.mask, edit.moved, edit.drawn, edit.start, asked);
     if (!differs && (start === undefined || `${start}` === `${this.run.saved.warm_start}`)) return;
     // A dragged face must follow the hand, not fall back to the mean face at every move.
     const { lead, entries: panels } = state.panels;
@@ -251,15 +254,15 @@ export class Session {
   }
 
   async #map(run: ReceivedRun, wanted: () => boolean) {
-    const [{ maps, info }, { method, stepped }] = [run.state, run.panels[run.lead]];
+    const [{ maps, info }, { method, stepped }] = [run.state, run.panels[run.mapped]];
     const ask = () => this.#optional(this.ask("map", { dataset: info.dataset, method }, { wanted }));
-    run.map = stepped && run.have[run.lead] ? (maps.get(method) ?? (await ask())) : null;
+    run.map = stepped && run.have[run.mapped] ? (maps.get(method) ?? (await ask())) : null;
     if (run.map) maps.set(method, run.map);
   }
 
   async #spread(run: ReceivedRun, wanted: () => boolean) {
     const ask = (type: string, panel: number): Promise<any> | null =>
-      run.have[panel] && !run.panels[panel].user_defined && !run.tracks[panel].message
+      run.have[panel] && run.panels[panel].has_draws && !run.tracks[panel].message
         ? this.#optional(this.ask(type, { saved: run.saved, panel }, { wanted }))
         : null;
     const panel = run.spreads.length;

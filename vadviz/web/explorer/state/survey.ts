@@ -1,29 +1,35 @@
 /** Many items: one question about the gallery, and each panel's errors as they arrive. */
 
 import type { PanelScores, Plan, Scores } from "../../types/survey.d.ts";
+import type { Amount } from "./amounts.ts";
 import type { Session } from "./session.ts";
 import shared from "../../../shared.json";
+import { UNDAMAGED, effective } from "../../kinds/damage.ts";
 import { range } from "../../kit/arrays.ts";
 import { coalesced, sleep } from "../../kit/requests.ts";
 import { fromRows } from "../../scene/saved.ts";
+import { sweepOf } from "./amounts.ts";
 
 export const { survey_items: MAX_ITEMS, survey_rates: MAX_RATES } = shared.limits;
 const SWEEP = range(MAX_RATES).map((tenths) => (tenths + 1) / 10);
 const AFTER_STROKE = 150; // ms after a stroke in which nothing is asked, so that the next one finds the host free
 
-export type Masks = "same" | "fresh" | "sweep";
+/** An amount of damage is swept under the scene's own mask. */
+export type Masks = "same" | "fresh" | "sweep" | Amount;
 
 /** All that the results depend on, as the session has it now. */
 function questionOf({ state, run }: Session, masks: Masks, count: number): { plan: Plan; key: string } {
   const { kind, rate, seed } = state.scene.edit.recipe;
-  const plan = {
-    count: Math.min(count, state.info.gallery.count),
-    ...(masks === "same"
-      ? { kind: null, rates: [0], seed: 0 }
-      : { kind, rates: masks === "sweep" ? SWEEP : [rate], seed }),
-  };
-  const gap = masks === "same" && run.saved.mask;
-  return { plan, key: JSON.stringify([run.saved.dataset, plan, gap, state.panels.save()]) };
+  const items = { count: Math.min(count, state.info.gallery.count), kind: null, rates: [0], seed: 0 };
+  const plan: Plan =
+    masks === "same"
+      ? items
+      : masks === "fresh" || masks === "sweep"
+        ? { ...items, kind, rates: masks === "sweep" ? SWEEP : [rate], seed }
+        : { ...items, damage: masks, rates: sweepOf(state.info.kind, masks) };
+  const gap = !plan.kind && run.saved.mask;
+  const damage = { ...UNDAMAGED, ...state.damage, ...(plan.damage && { [plan.damage]: 0 }) };
+  return { plan, key: JSON.stringify([run.saved.dataset, plan, gap, damage, state.panels.save()]) };
 }
 
 /** It keeps the scene that it began with, whatever the user paints meanwhile. */
@@ -102,6 +108,11 @@ export class Survey {
     if (at !== this.#opening) return;
     await state.scene.restore({ index, mask }, []);
     state.panels.restore(saved);
+    state.damage = effective({
+      ...UNDAMAGED,
+      ...saved.damage,
+      ...(plan.damage && { [plan.damage]: plan.rates[place] }),
+    });
     // A mask of its own is one that the controls do not draw again for this item.
     const { edit, history } = state.scene;
     const recipe = plan.kind ? { kind: plan.kind, rate: plan.rates[place], seed: plan.seed } : edit.recipe;

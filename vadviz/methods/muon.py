@@ -41,6 +41,11 @@ class Muon(torch.optim.Optimizer):
             weight.sub_(direction, alpha=group["lr"])
 
 
+def schedule(progress: float) -> float:
+    """The share of the learning rate: a short warm-up, and a long straight fall to zero."""
+    return min(progress / 0.02, 1, (1 - progress) / 0.8)
+
+
 def _orthogonal(matrix: Tensor) -> Tensor:
     """Newton-Schulz steps, which bring every singular value near 1."""
     if len(matrix) > matrix.shape[1]:
