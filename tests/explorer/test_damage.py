@@ -32,7 +32,7 @@ def test_it_is_assigned_saved_and_taken_away(tiny):
 def test_a_refused_damage_changes_nothing(tiny):
     explorer = vadviz.explore(tiny, damage=Damage(shrink=2))
     for damage in ({"blur": 99}, {"fog": 1}, {"operator": True}, "blur"):
-        with pytest.raises(ValueError, match="damage|blur must be"):
+        with pytest.raises(ValueError, match=r"damage|blur must be"):
             explorer.scene = {"damage": damage}
     assert explorer.damage == Damage(shrink=2)
 

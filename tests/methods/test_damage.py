@@ -50,7 +50,7 @@ def written_out(damage, observed, seen):
 
 
 @pytest.mark.parametrize("observed", [np.ones(SHAPE, bool), GAP], ids=["whole", "gap"])
-@pytest.mark.parametrize("damage", DAMAGES, ids=str)
+@pytest.mark.parametrize("damage", DAMAGES, ids=["noise", "blur", "shrink", "all", "operator"])
 def test_the_search_reaches_the_closed_form(linear, damage, observed):
     seen = damage.apply(linear_decoder(torch.tensor([[1.0, -1.5, 0.5]]))[0], seed=1)
     matrix, offset, y = written_out(damage, observed, seen)
@@ -67,7 +67,7 @@ def test_the_search_reaches_the_closed_form(linear, damage, observed):
     assert bounds.iwae == pytest.approx(exact, abs=0.3)
 
 
-@pytest.mark.parametrize("damage", DAMAGES, ids=str)
+@pytest.mark.parametrize("damage", DAMAGES, ids=["noise", "blur", "shrink", "all", "operator"])
 def test_the_gaussian_is_exact(tiny, blobs, damage):
     seen, gaussian = damage.apply(blobs[0]), tiny.model("gaussian")
     matrix, offset, y = written_out(damage, GAP, seen)

@@ -118,7 +118,7 @@ def test_a_function_has_options_of_its_own(tiny, blobs):
 
 @pytest.mark.parametrize("draws", [2, 8])
 def test_the_energy_score_and_the_coverage_have_their_closed_forms(tiny, draws):
-    """For draws and truths from one N(m, s² I) in d values, the score is E‖X − Y‖ / 2 = s Γ((d+1)/2) / Γ(d/2)."""
+    """For draws and truths from one N(m, s² I) in d values, the score is s Γ((d+1)/2) / Γ(d/2)."""
     truth = np.random.default_rng(1).normal(0.5, 0.1, (1500, 8, 10)).clip(0, 1)
     observed = np.arange(80).reshape(8, 10) >= 5
     bundle = tiny.with_method("right", normal_draws, draws=True)
