@@ -9,7 +9,7 @@ import vadviz
 from vadviz.methods import Gaussian, LowRankGaussian
 from vadviz.methods.inference import Options
 
-METHODS = ("vad", "vae", "vae-robust", "vad-plus", "mean", "gaussian")
+METHODS = ("vad", "vae", "vae-robust", "vad-plus", "vae-masked", "mean", "gaussian")
 
 
 def paint(count, height, width, seed=0):
@@ -104,7 +104,7 @@ def test_a_folder_of_photos_trains_at_the_largest_size(tmp_path, train_tiny):
     trained = train_tiny(str(tmp_path / "photos"), size=64, epochs=2, corrector_width=8, out=tmp_path / "out")
     loaded = vadviz.load(tmp_path / "out")
     assert (loaded.kind.item_shape, loaded.samples.classes) == ((64, 64, 3), ("a", "b"))
-    assert sum(file.stat().st_size for file in (tmp_path / "out").iterdir()) < 10_000_000
+    assert sum(file.stat().st_size for file in (tmp_path / "out").iterdir()) < 12_000_000
     x, observed = loaded.samples.items, vadviz.random_mask("strokes", (64, 64, 3))
     for method in METHODS:
         before, after = (one.inpaint(x, observed, method, max_steps=10) for one in (trained, loaded))

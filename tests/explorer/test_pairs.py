@@ -56,12 +56,13 @@ def test_the_incomplete_pair_has_its_own_training_and_its_own_map(view):
 
 def test_a_bundle_offers_only_the_pairs_that_it_has(fashion, opened):
     explorer = opened(only(fashion, "vad", "vae", "vad-incomplete", "mean"))
-    assert list(pairs(Browser(explorer))) == ["complete", "amortisation"]
+    assert list(pairs(Browser(explorer))) == ["complete", "amortisation", "best"]
     with pytest.raises(ValueError, match=r"Unknown pair 'plus'\. Choose one of: complete, amortisation"):
         explorer.pair = "plus"
     assert list(explorer.results) == ["vad", "vae", "mean"]
-    with pytest.raises(ValueError, match="needs a VAD, its VAE and a baseline; got vad, mean"):
-        vadviz.explore(only(fashion, "vad", "mean"))
+    assert list(opened(only(fashion, "vad", "mean")).results) == ["vad", "mean"]
+    with pytest.raises(ValueError, match="needs a VAD; got gaussian, mean"):
+        vadviz.explore(only(fashion, "gaussian", "mean"))
 
 
 def test_each_sort_of_method_keeps_its_own_options(explorer, view, fashion):

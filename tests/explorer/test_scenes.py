@@ -104,7 +104,7 @@ def test_observers_hear_every_change_but_the_play_position(explorer):
 def test_a_bad_scene_raises_and_changes_nothing(explorer):
     before, good = explorer.scene, {"index": 3, "mask": "none", "options": {"seed": 5}}
     for bad, cause in [
-        ({"version": 4}, "Upgrade"),
+        ({"version": 5}, "Upgrade"),
         ({"format": "other"}, "no scene"),
         ({"masc": "none"}, "Unknown scene key"),
         ({"dataset": "pretrained/menpo"}, "Unknown data set"),

@@ -12,7 +12,7 @@ from vadviz.methods.function import Function
 
 @pytest.fixture
 def method():
-    return Function("mine", lambda x, observed: x, batch=False)
+    return Function("mine", lambda x, observed: x, batch=False, draws=False, options={})
 
 
 def set_clock(monkeypatch, now):

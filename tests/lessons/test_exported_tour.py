@@ -41,7 +41,7 @@ def test_the_command_names_the_steps_that_its_methods_cannot_run(tmp_path, capsy
     assert main(command) == 0
     said, (numbers, _) = capsys.readouterr().err, read(file)
     assert numbers[:3] == [1, 2, 4] and 6 not in numbers
-    assert FIFTH in said and "needs the method vad-incomplete and the method vae-incomplete." in said
+    assert FIFTH in said and "needs the method vae-masked." in said
     assert main([*command, "--no-tour", "--overwrite"]) == 0
     assert (capsys.readouterr().err, read(file)[0]) == ("", None)
 

@@ -38,7 +38,7 @@ def test_a_key_of_many_dotted_parts_is_refused_before_it_is_parsed(tmp_path, lin
         ("Look.", "{hidden}", "Put placeholders in `explain`"),
         ('"mask"', '"paint"', "`until` must be one of played, mask"),
         ('"mask"', '"drag"', "images cannot be dragged"),
-        ('"mask"', '{ pair = "best" }', "Unknown pair 'best'"),
+        ('"mask"', '{ pair = "worst" }', "Unknown pair 'worst'"),
         ('"mask"', '{ view = "filled" }', "holds as soon as the step opens"),
         ("{hidden}", "{hiden}", "no number called 'hiden'"),
         ("{hidden}", "{1 + 1}", "no number called '1 + 1'"),

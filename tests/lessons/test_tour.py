@@ -16,7 +16,7 @@ from vadviz.widgets.widget import View
 ACTIONS = [
     {"step": 1000},
     {"mask": {"kind": "block", "rate": 0.3, "seed": 1}},
-    {"pair": "incomplete"},
+    {"pair": "masked"},
     {"step": 1000},
     {"view": "uncertainty"},
     {"mask": {"kind": "random", "rate": 0.5, "seed": 1}},
@@ -59,7 +59,7 @@ def test_each_step_waits_for_its_action_and_then_makes_its_point(tour, explorer,
     points = [
         "fell too",
         "zero means black",
-        "The encoder has gained",
+        "narrowed the VAD’s lead",
         "is the amortisation gap",
         "yellow ring",
         "The Gaussian wins",
@@ -164,9 +164,9 @@ def test_an_observer_of_the_explorer_may_read_the_tour(tour, explorer):
 
     tour.step, heard = 3, []
     explorer.observe(read, "pair")
-    explorer.pair = "incomplete"
+    explorer.pair = "masked"
     explorer.unobserve(read, "pair")
-    assert "The encoder has gained" in heard[0]
+    assert "the masked VAE" in heard[0]
 
 
 def test_every_number_can_be_quoted(explorer, tour_file):

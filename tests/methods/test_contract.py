@@ -11,7 +11,8 @@ from tests.methods import outside
 from vadviz import bundle as bundles
 from vadviz.paths import shipped_names
 
-METHODS = ("vad", "vae", "vad-incomplete", "vae-incomplete", "vae-robust", "vad-plus", "mean", "gaussian")
+PAPERS = ("vad", "vae", "vad-incomplete", "vae-incomplete")
+METHODS = (*PAPERS, "vae-robust", "vad-plus", "vae-masked", "mean", "gaussian")
 OUTSIDE = ("function", "generator", "batched")
 pytestmark = pytest.mark.parametrize("method", METHODS + OUTSIDE)
 

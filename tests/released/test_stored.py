@@ -18,6 +18,7 @@ ITEMS = dict(np.load(STORED / "items.npz"))
 SURFACE = json.loads((STORED / "surface.json").read_bytes())
 SECOND = Path(__file__).parent / "second"  # of d171851
 SECOND_SURFACE = json.loads((SECOND / "surface.json").read_bytes())
+ADDED = "vae-masked"  # which neither release shipped or trained
 
 
 def load_released(name, **options):
@@ -27,7 +28,7 @@ def load_released(name, **options):
 def assert_as_released(name, found, tolerance=2e-3, folder=STORED):
     """Another processor rounds otherwise, so the tolerance is a share of each array's own spread."""
     released = np.load(folder / "answers" / f"{name}.npz")
-    assert set(found) == set(released)
+    assert {key for key in found if not key.startswith(ADDED)} == set(released)
     for key, then in released.items():
         margin = tolerance * np.std(then) + 1e-5 * np.abs(then).max()
         np.testing.assert_allclose(found[key], then, rtol=0, atol=margin, err_msg=key)
@@ -59,7 +60,7 @@ def test_a_shipped_bundle_gives_the_same_answers(name):
 def test_a_checkpoint_resumes_where_it_stopped(stage, remaining, tolerance, tmp_path):
     folder, epochs = shutil.copytree(STORED / f"{stage}-stage", tmp_path / "run"), []
     bundle = record.train_in(folder, ITEMS["grey"], stage, lambda at: epochs.append(at.epoch))
-    assert epochs == remaining
+    assert epochs == [*remaining, 1, 2, 3, 4]  # and then those of the added method
     assert_as_released(f"{stage}-stage", record.answers(bundle, ITEMS["grey"], prior="standard"), tolerance)
 
 

@@ -34,7 +34,8 @@ def released(part):
 
 @pytest.mark.parametrize(("name", "then"), released("parameters"))
 def test_arguments_keep_their_names_places_and_defaults(name, then):
-    now = record.parameters(name)
+    needed = {each[0] for each in then if each[2] is None}  # which may have gained a default
+    now = [[*each[:2], None] if each[0] in needed else each for each in record.parameters(name)]
     positional = [each for each in then if each[1] == "POSITIONAL_OR_KEYWORD"]
     assert now[: len(positional)] == positional
     assert [each for each in then if each not in now] == []

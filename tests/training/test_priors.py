@@ -44,7 +44,7 @@ def test_priors_have_files_of_their_own_and_change_no_checksum(tiny, tmp_path):
     assert all(same(loaded.model(name).prior, tiny.model(name).prior) for name in ("vad", "vae"))
     assert np.array_equal(*(bundle.sample(4, 1, prior="learned") for bundle in (tiny, loaded)))
     weights = (tmp_path / "vad.safetensors").read_bytes()
-    for name in ("vad", "vae", "vad-plus"):
+    for name in ("vad", "vae", "vad-plus", "vae-masked"):
         loaded.model(name).prior = None
     loaded.save(tmp_path, overwrite=True)
     assert not list(tmp_path.glob("*prior*")) and (tmp_path / "vad.safetensors").read_bytes() == weights
