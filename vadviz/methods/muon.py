@@ -28,6 +28,8 @@ class Muon(torch.optim.Optimizer):
                 state |= {"step": torch.zeros(()), "first": torch.zeros_like(weight)}
                 state |= {} if is_matrix else {"second": torch.zeros_like(weight)}
             first, count = state["first"].lerp_(gradient, 1 - MOMENTUM), float(state["step"].add_(1))
+            # A dead unit's momentum would fade to subnormal numbers, which take a CPU many times as long.
+            first.masked_fill_(first.abs() < 1e-12, 0)
             if is_matrix:
                 ahead = gradient.lerp(first, MOMENTUM).flatten(1).to(self.dtype)
                 # This factor gives the step about the size of Adam's, so both can share a learning rate.
