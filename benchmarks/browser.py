@@ -15,6 +15,7 @@ from tests.browser.screen import Screen
 
 SETUPS = {  # the buttons that lead to each, and the round trips that its first fill may take
     "vad": (("Complete data", "Filled"), 2),
+    "damage": (("Complete data", "Filled"), 2),
     "vad-plus": (("VAD+", "Filled"), 3),
     "vad-plus-uncertainty": (("VAD+", "Uncertainty"), 3),
     "inside": (("Complete data", "Filled", "Inside"), 2),
@@ -66,6 +67,11 @@ REPLAY = """root => new Promise(resolve => {
     observer.observe(status, {childList: true});
     root.querySelector("[aria-label=Play]").click();
 })"""
+
+
+def damage(screen: Screen, on: bool) -> None:
+    for control, amount in (("Blur", "2"), ("Noise", "0.02")):
+        screen.control(control).fill(amount if on else "0")
 
 
 def scribble(screen: Screen, number: int) -> None:
@@ -159,6 +165,7 @@ def report(setups: Iterable[str] = SETUPS) -> None:
                 buttons, trips = SETUPS[name]
                 for button in buttons:
                     screen.press(button)
+                damage(screen, name == "damage")
                 measure(screen, kernel, trips)
             measure_memory(screen, kernel)
 

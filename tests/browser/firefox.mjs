@@ -36,6 +36,7 @@ try {
   const picture = () => page.$eval("[aria-label='VAD answer']", (canvas) => canvas.toDataURL());
 
   await shows("[role=status]", "converged");
+  await press("Gap");
   await press("Clear");
   await shows(".vv-input", "gap0 of");
   const { x, y, width, height } = await (await page.$(".vv-surface")).boundingBox();
@@ -53,7 +54,7 @@ try {
   await press("Step forward");
   await shows("[role=status]", "step 1, paused");
   await page.waitForFunction(
-    () => document.querySelectorAll(".vv-chart[data-step='1'] .main-svg .trace").length > 10,
+    () => document.querySelectorAll(".vv-chart[data-step='1'] .main-svg .trace").length === 3,
   );
   assert.notEqual(await picture(), final);
 

@@ -33,7 +33,7 @@ def main_job(screen):
     assert screen.picture() == paused
 
     screen.pause_at(41)
-    expect(screen.root.locator(".vv-chart[data-step='41'] .js-plotly-plot")).to_have_count(2)
+    expect(screen.root.locator(".vv-chart[data-step='41'] .js-plotly-plot")).to_have_count(1)
 
     screen.press("Undo")
     screen.hides(0)

@@ -11,6 +11,33 @@ from vadviz.scene import links
 
 ENDED = re.compile("converged|finished")
 
+CLICK = "buttons => buttons.forEach(button => button.click())"
+# The button of the closed drawer or menu that holds one of these, if none is on show. It waits for either.
+FOLD = """controls => {
+    if (controls.some(control => control.checkVisibility())) return "";
+    for (const control of controls) {
+        const fold = control.closest("[hidden]");
+        if (fold?.matches(".vv-fold") && !fold.parentNode.closest("[hidden]")) return fold.id;
+    }
+}"""
+
+
+def unfolded(control):
+    """The control, once the drawer or the menu that holds it has been opened with one click."""
+    for _ in range(PATIENCE // 200):
+        if (fold := control.evaluate_all(FOLD)) is not None:
+            break
+        control.page.wait_for_timeout(50)
+    else:
+        raise AssertionError(f"No click leads to {control}")
+    if fold:
+        control.locator(f"xpath=ancestor-or-self::*[@id='{fold}']/..//*[@aria-controls='{fold}']").click()
+    return control.filter(visible=True)
+
+
+def press(within, name):
+    unfolded(within.get_by_role("button", name=name, exact=True, include_hidden=True)).click()
+
 
 class Screen:
     def __init__(self, page, index=0, part="explorer"):
@@ -23,13 +50,19 @@ class Screen:
         expect(self.status).to_contain_text("step", timeout=PATIENCE)
 
     def button(self, name, within=":scope"):
-        return self.root.locator(within).get_by_role("button", name=name, exact=True)
+        return self.root.locator(within).get_by_role("button", name=name, exact=True, include_hidden=True)
+
+    def control(self, label):
+        return unfolded(self.root.get_by_label(label, exact=True))
 
     def press(self, name, within=":scope"):
-        self.button(name, within).click()
+        unfolded(self.button(name, within)).click()
 
     def choose(self, label, option):
-        self.root.get_by_label(label, exact=True).select_option(label=option)
+        self.control(label).select_option(label=option)
+        self.root.locator(".vv-floating > [aria-expanded=true]").evaluate_all(
+            CLICK
+        )  # it would cover the rest
 
     def upload(self, files, button="Upload"):
         payloads = [
@@ -42,7 +75,6 @@ class Screen:
 
     def download(self, entry):
         """The file that an entry of the Share menu gives."""
-        self.press("Share")
         with self.page.expect_download() as started:
             self.press(entry)
         expect(self.button(entry)).to_be_hidden()
@@ -83,7 +115,11 @@ class Screen:
         expect(self.root.locator(".vv-panel").last.locator("figcaption span")).to_have_text(name)
 
     def gap_errors(self):
-        return [float(text.split()[2]) for text in self.root.locator(".vv-error").all_inner_texts() if text]
+        return [
+            float(text.partition("error")[2].split()[0])
+            for text in self.root.locator(".vv-error").all_inner_texts()
+            if text
+        ]
 
     @property
     def step(self):

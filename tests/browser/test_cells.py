@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import vadviz
 from tests.browser import harness
-from tests.browser.screen import Screen
+from tests.browser.screen import Screen, unfolded
 from tests.browser.test_faces import backdrop, downloaded, photo
 from vadviz.formats.landmarks import LandmarkSet
 
@@ -42,10 +42,10 @@ def test_keys_leave_the_notebook_alone_in_every_part(lab, new_page):
     screen, app = Screen(page), page.locator(".vv-app")
 
     def press(name):
-        return lambda: app.get_by_role("button", name=name, exact=True).click()
+        return lambda: unfolded(app.get_by_role("button", name=name, exact=True, include_hidden=True)).click()
 
     def disable_the_focused_list():
-        screen.root.get_by_label("Class").focus()
+        screen.control("Class").focus()
         screen.button("Uploads").dispatch_event("click")
         expect(screen.root.get_by_label("Class")).to_be_disabled()
 
@@ -62,7 +62,7 @@ def test_keys_leave_the_notebook_alone_in_every_part(lab, new_page):
         "a caption": lambda: [page.locator(".jp-InputPrompt").click(), screen.gap.click()],
         "a chart": lambda: [page.locator(".jp-InputPrompt").click(), app.locator(".vv-chart").first.click()],
         "a menu that closes": lambda: screen.download("Save scene JSON"),
-        "a drawing": lambda: [screen.press("Draw"), screen.press("Samples", within=".vv-files")],
+        "a drawing": lambda: [screen.press("Draw"), screen.press("Samples", within=".vv-gallery")],
         "a list that is disabled": disable_the_focused_list,
         "leaving the tour": press("Leave the tour"),
         "the link to the playground": press("Latent playground"),
@@ -98,10 +98,10 @@ def test_a_reload_keeps_uploads_drags_photos_drawings_and_the_masks_controls(lab
     screen.press("Draw")
     screen.stroke((0.2, 0.2), (0.8, 0.8))
     drawing = screen.scene()["item"]
-    screen.press("Samples", within=".vv-files")
+    screen.press("Samples", within=".vv-gallery")
 
-    screen.press("Faces")
-    expect(screen.button("Download")).to_be_visible(timeout=harness.PATIENCE)
+    screen.choose("Data set", "Faces")
+    expect(screen.gap).to_contain_text("of 68", timeout=harness.PATIENCE)
     bundle = vadviz.load("faces-68")
     faces = bundle.samples.items[:2].astype(float) + 100
     left, top, side = bundle.kind.display.window(faces[0])
@@ -132,7 +132,7 @@ def test_a_reload_keeps_uploads_drags_photos_drawings_and_the_masks_controls(lab
     screen.named("cy")
     assert backdrop(screen) == [0, 0, 255]
 
-    screen.press("Images")
+    screen.choose("Data set", "Images")
     expect(screen.root.get_by_label("Mask", exact=True)).to_have_value("block")
     expect(screen.root.get_by_label("Seed", exact=True).first).to_have_value("1")
     screen.press("Uploads")

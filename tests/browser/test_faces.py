@@ -46,10 +46,12 @@ def test_hide_the_mouth_drag_a_point_upload_and_download(opened, face, tmp_path)
         screen = opened(dataset)
         screen.press("Mouth")
         screen.hides(mouth)
+        screen.press("Error")
         screen.reaches(40)
         share = re.search(r"([\d.]+)% of box", screen.root.locator(".vv-panel").first.inner_text())
         assert float(share[1]) < 8
 
+    screen.press("Filled")
     screen.upload({"<b>me.pts": pts.write(points), "<b>me.png": photo("red")})
     screen.hides(0)
     screen.named("<b>me.pts")
@@ -97,8 +99,8 @@ def test_each_uploaded_face_keeps_its_own_edits_and_a_download_changes_only_thos
     screen.stroke(places[8], places[8] + (0, 0.06))
     screen.root.locator(".vv-strip button").nth(1).click()
     screen.hides(0)
-    screen.press("Samples", within=".vv-files")
-    screen.hides(38)
+    screen.press("Samples", within=".vv-gallery")
+    screen.hides(34)
     screen.press("Uploads")
     screen.hides(0)
 
@@ -122,8 +124,8 @@ def test_a_photo_goes_under_its_own_face_only(opened, face):
     screen.upload({"early.pts": file})
     screen.named("early.pts")
     assert backdrop(screen) == [0, 0, 255]
-    screen.upload({"other.pts": pts.write(face[0][:39]), "other.png": photo("red")})
-    expect(screen.alert).to_contain_text("face has 39 points, but 68")
+    screen.upload({"other.pts": pts.write(face[0][:40]), "other.png": photo("red")})
+    expect(screen.alert).to_contain_text("face has 40 points, but 68")
     assert backdrop(screen) == [0, 0, 255]
 
     screen.upload({"bad.pts": b"cut off", "bad.png": photo("red"), "good.pts": file})
@@ -155,6 +157,6 @@ def test_bad_uploads_and_too_few_points_are_messages(opened, face):
     screen.press("Invert")
     expect(screen.alert).to_contain_text("has 0 distinct observed points")
     assert not faults(screen.page, ".vv-app")
-    screen.press("Samples", within=".vv-files")
+    screen.press("Samples", within=".vv-gallery")
     expect(screen.alert).to_be_empty()
     screen.reaches(2)

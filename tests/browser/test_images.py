@@ -54,10 +54,11 @@ def test_one_drag_of_rate_is_one_step_and_the_controls_follow_undo(screen):
 
 
 def test_the_optimisers_options_and_the_amortisation_gap(screen):
-    screen.root.get_by_text("Optimiser", exact=True).click()
+    screen.press("Methods")
     screen.root.get_by_label("Step limit").fill("7")
     expect(screen.status).to_have_text("step 7, at the step limit")
     screen.press("Amortisation gap")
+    screen.press("Latent path")
     expect(screen.root.get_by_text(re.compile(r"amortisation gap ≈ \d+ nats"))).to_be_visible()
     expect(screen.root.get_by_text(re.compile(r"shock of the zeros ≈ \d+ nats"))).to_be_visible()
     expect(screen.root.get_by_text("The VAE's latents")).to_be_visible()
@@ -74,13 +75,14 @@ def test_the_papers_results_replace_the_charts_and_give_way_again(screen):
     papers.get_by_role("button", name="Menpo").click()
     expect(papers.get_by_role("button", pressed=True)).to_have_text("Menpo")
     expect(screen.root.get_by_text("missing rate", exact=True)).to_have_count(3)
-    screen.press("This run")
+    expect(screen.root.locator(".vv-chart > p").first).to_contain_text("missing")
+    screen.press("Latent path")
     expect(screen.root.get_by_text("Mean squared error against step, in the gap")).to_be_visible()
     expect(screen.root.locator(".vv-charts")).to_have_attribute("aria-busy", "false")  # both are drawn
     expect(screen.root.locator(".js-plotly-plot")).to_have_count(2)
     lines = screen.root.locator(".vv-chart").first.locator(".scatterlayer .trace")
     expect(lines).to_have_count(4)
-    screen.press("Gaussian")
+    screen.press("Gaussian", within=".vv-legend")
     expect(lines).to_have_count(3)
 
 
@@ -163,7 +165,7 @@ def test_touch_and_pen_on_a_dense_dark_tablet(opened, pointer):
 
 def test_the_controls_fit_a_laptop_and_the_server_shows_no_other_file(dashboard, voila):
     screen = dashboard()
-    for control in (screen.button("Randomize"), screen.root.get_by_text("Optimiser"), screen.status):
+    for control in (screen.button("Randomize"), screen.button("Methods"), screen.status):
         box = control.bounding_box()
         assert box["y"] + box["height"] < 660  # what a browser leaves of 768
     assert not screen.page.request.get(f"{voila}/voila/files/vadviz.ipynb").ok

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.browser import harness
 from tests.browser.accessibility import faults
 from tests.browser.harness import ONE_HOST
+from tests.browser.screen import press
 from tests.browser.test_looks import CUT, SIZES
 
 
@@ -62,7 +63,7 @@ def test_a_collapsed_model_says_so(linked):
 @ONE_HOST
 def test_it_steps_plays_judges_and_trains_again(opened):
     page = opened().page
-    page.get_by_role("button", name="Training lab").click()
+    press(page, "Training lab")
     lab = Lab(page)
     expect(lab.status).to_have_text("epoch 0 of 300, paused")
     names = ["VAD fit", "VAE fit", "VAD posteriors", "VAE posteriors"]

@@ -59,7 +59,6 @@ def test_it_recovers_from_messages_lost_in_a_stroke_and_in_an_export(voila, new_
     screen.finish()
     assert screen.gap_errors() == recovered
 
-    screen.press("Share")
     wire.loses(lambda: screen.press("Copy as Python"))
     expect(screen.root.get_by_label("Copied text")).to_have_value(re.compile("#{28}"))
     page.keyboard.press("Escape")
@@ -80,7 +79,7 @@ def test_a_run_plays_and_scrubs_while_the_kernel_is_suspended(dashboard, served)
     try:
         screen.pause_at(4)
         assert screen.picture() != final
-        assert charts.evaluate_all("charts => charts.map(chart => chart.dataset.step)") == ["4", "4"]
+        assert charts.evaluate_all("charts => charts.map(chart => chart.dataset.step)") == ["4"]
         screen.press("Play")
         expect(screen.status).to_contain_text(ENDED)
         assert screen.picture() == final

@@ -148,7 +148,7 @@ def test_it_says_when_there_is_no_gap_and_follows_the_data_set(dashboard):
     many = Many(screen)
     screen.choose("Items", "First 50")
     many.ends(re.compile("No item has a known value in this gap"))
-    screen.press("68-point faces")
+    screen.choose("Data set", "68-point faces")
     many.ends(re.compile(r"50 items, \d+ hidden in each$"))
     assert many.table().shape == (3, 3)
 

@@ -49,7 +49,7 @@ def assert_replays(screen, advice):
     assert float(best.split()[2]) == min(screen.gap_errors())
     final, gap = screen.picture(), screen.gap.inner_text()
     screen.pause_at(3)
-    expect(screen.root.locator(".vv-chart[data-step='3']")).to_have_count(2)
+    expect(screen.root.locator(".vv-chart[data-step='3']")).to_have_count(1)
     assert screen.picture() != final
     screen.stroke((0.1, 0.1), (0.9, 0.1))
     screen.press("Play")

@@ -50,7 +50,7 @@ def test_a_large_sideways_photo_is_uploaded_and_inverted_and_stays_so(screen):
     screen.press("Draw")
     screen.named("Your drawing")
     expect(screen.button("Pen")).to_have_attribute("aria-pressed", "true")
-    screen.press("Samples", within=".vv-files")
+    screen.press("Samples", within=".vv-gallery")
     screen.named("Ankle boot, item 0")
     screen.press("Uploads")
     screen.named("Your drawing")
@@ -122,7 +122,7 @@ def test_drawing_from_a_blank_canvas_by_hand_and_by_keyboard(opened):
     assert np.array_equal(item(Screen(screen.page)), stripe)
 
     screen.press("Draw")
-    screen.press("Samples", within=".vv-files")
+    screen.press("Samples", within=".vv-gallery")
     screen.press("Pullover, item 1")
     expect(screen.button("Brush")).to_have_attribute("aria-pressed", "true")
     screen.press("Uploads")

@@ -37,6 +37,7 @@ def test_a_bundles_own_words_stay_text(from_disk, tiny, tmp_path):
     )
     screen = from_disk(file=export(bundle, tmp_path / "my page.html", with_items=True))
     assert screen.page.title().startswith(words)
+    screen.press("Latent path")
     for place in (
         "h1",
         "#scores + p",

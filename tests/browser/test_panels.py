@@ -69,15 +69,12 @@ def test_two_learning_rates_side_by_side_and_from_one_to_four_panels(opened):
     screen.choose("Method of panel 2", "VAD")
     screen.press("Add a panel")
     expect(screen.button("Add a panel")).to_have_attribute("aria-disabled", "true")
-    screen.root.get_by_text("Optimiser").click()
     screen.choose("Panel", "2: VAD #2")
     screen.root.get_by_label("Learning rate").fill("-3")
     twins = ["VAD, rate 0.1", "VAD, rate 0.001"]
     expect(labels(screen)).to_have_text([*twins, "Gaussian", "Mean", "Truth"])
     screen.finish()
-    expect(screen.root.locator(".vv-legend").first.get_by_role("button")).to_have_text(
-        [*twins, "Gaussian", "Mean"]
-    )
+    expect(screen.root.locator(".vv-legend").first.locator("> *")).to_have_text([*twins, "Gaussian", "Mean"])
     *_, last = csv.DictReader(screen.download("Curves CSV").decode().splitlines())
     assert float(last["vad_loss"]) < float(last["vad-2_loss"])
     assert not accessibility.faults(screen.page, ".vv-explorer")
@@ -91,7 +88,7 @@ def test_two_learning_rates_side_by_side_and_from_one_to_four_panels(opened):
     screen.choose("Method of panel 1", "VAE, 50% missing")
     expect(labels(screen)).to_have_text(["VAE", "Truth"])
     expect(screen.status).to_have_text("step 0, finished")
-    expect(screen.root.get_by_text("Optimiser")).to_be_hidden()
+    expect(screen.root.get_by_label("Learning rate")).to_be_hidden()
     screen.press("Complete data")
     expect(labels(screen)).to_have_text(["VAD", "VAE", "Gaussian", "Truth"])
     expect(screen.alert).to_be_empty()

@@ -9,13 +9,9 @@ from playwright.sync_api import expect
 
 from tests.browser import harness
 from tests.browser.accessibility import faults
-from tests.browser.screen import Screen
+from tests.browser.screen import Screen, press
 from tests.browser.test_looks import CUT, SIZES, sized
 from vadviz.lessons.landscape import Gaps, shipped_landscape
-
-
-def press(root, name):
-    root.get_by_role("button", name=name, exact=True).click()
 
 
 def test_the_playground(opened, host):

@@ -9,7 +9,7 @@ from vadviz.scene import links
 
 def test_each_search_has_its_picture_and_the_librarys_weight(dashboard, fashion):
     screen = dashboard()
-    screen.root.get_by_text("Optimiser", exact=True).click()
+    screen.press("Latent path")
     screen.choose("Prior", "Learned")
     screen.root.get_by_label("Searches", exact=True).fill("4")
     screen.follows(lambda scene: scene["version"] == 3 and scene["options"]["searches"] == 4)
@@ -29,10 +29,23 @@ def test_each_search_has_its_picture_and_the_librarys_weight(dashboard, fashion)
     screen.follows(lambda scene: scene["version"] == 1 and "searches" not in scene["options"])
 
 
+def test_the_best_vad_is_one_question_away_and_any_panel_may_race(dashboard):
+    screen = dashboard()
+    screen.choose("Question", "How good can a VAD get?")
+    weights = screen.root.locator(".vv-race b + span")
+    expect(weights).to_have_count(8)
+    screen.choose("Question", "Why does the VAE fail?")
+    expect(screen.root.locator(".vv-race")).to_be_hidden()
+    screen.choose("Method of panel 2", "VAD")
+    screen.choose("Panel", "2: VAD #2")
+    screen.control("Searches").fill("3")
+    expect(weights.filter(visible=True)).to_have_count(3)
+
+
 def test_a_page_opens_the_rest_of_a_race_scene(from_disk):
     scene = {"format": "vadviz-scene", "version": 3, "mask": "none", "options": {"searches": 8}}
     screen = from_disk(query=links.to_query(scene))
     expect(screen.alert).to_contain_text("does not have a learned prior or several searches")
     screen.hides(0)
-    screen.root.get_by_text("Optimiser", exact=True).click()
+    screen.press("Methods")
     expect(screen.root.get_by_label("Searches", exact=True)).to_be_hidden()

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.screen import Screen
@@ -19,6 +20,16 @@ def test_a_students_answers_are_still_there(exported, new_page):
     page.goto(exported("fashion-mnist").as_uri())
     then = json.loads((SECOND / "answers.json").read_bytes())["steps"][1]
     assert then in Student(page).download()["steps"]
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [(3, "Training for missingness"), (9, "The bound and its KL term"), (14, "Learning from gaps")],
+)
+def test_a_lessons_link_opens_the_same_topic(exported, new_page, then, now):
+    page = new_page(offline=True)
+    page.goto(f"{exported('fashion-mnist').as_uri()}#lesson={then}")
+    expect(Student(page).title).to_have_text(now)
 
 
 def test_a_playground_link_opens_its_gap(exported, new_page):

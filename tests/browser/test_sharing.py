@@ -29,7 +29,6 @@ SCENE = {
 
 def copied(screen, entry):
     screen.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    screen.press("Share")
     screen.press(entry)
     expect(screen.root.get_by_text("Copied.")).to_be_visible()
     screen.page.keyboard.press("Escape")
@@ -37,7 +36,6 @@ def copied(screen, entry):
 
 
 def open_file(screen, content):
-    screen.press("Share")
     screen.upload({"<b>a.json": content}, "Open scene…")
 
 
@@ -115,7 +113,7 @@ def test_a_link_keeps_options_that_no_slider_can_show_and_what_is_bad_is_a_messa
     query = links.to_query(SCENE)
     screen = opened(query=query)
     expect(screen.status).to_have_text("step 12, paused")
-    screen.root.get_by_text("Optimiser", exact=True).click()
+    screen.press("Methods")
     expect(screen.root.get_by_role("slider", name="KL weight")).to_be_visible()
     assert links.from_query(copied(screen, "Copy link"))["options"].items() >= OPTIONS.items()
     expect(screen.button("Decoder output")).to_have_attribute("aria-pressed", "true")
@@ -153,23 +151,24 @@ def test_the_whole_flow_by_keyboard_with_no_serious_fault(screen):
         reach(screen.button(name), key)
         keys.press("Enter")
 
-    screen.button("Previous items").focus()
+    screen.button("Items").focus()
     reach(screen.surface)
     keys.press("Shift+ArrowLeft")
     expect(screen.gap).not_to_contain_text("144 of")
+    use("Gap")
     use("Clear")
     screen.hides(0)
     reach(screen.root.get_by_role("slider", name="Rate", exact=True))
     keys.press("ArrowRight")
     screen.hides(round(0.55 * 784))
-    reach(header := screen.root.get_by_text("Optimiser", exact=True))
-    keys.press("Enter")
+    use("Methods", "Shift+Tab")
     reach(screen.root.get_by_role("slider", name="Step limit"))
     keys.press("Home")
     expect(screen.status).to_have_text("step 1, at the step limit")
     assert not faults(page, ".vv-explorer")
+    use("View")
     use("Error")
-    use("Step back")
+    use("Step back", "Shift+Tab")
     expect(screen.status).to_have_text("step 0, paused")
 
     use("Share", "Shift+Tab")
@@ -180,13 +179,8 @@ def test_the_whole_flow_by_keyboard_with_no_serious_fault(screen):
         use("Comparison PNG", "ArrowDown")
     expect(screen.button("Share")).to_be_focused()
 
-    def width():
-        return screen.root.get_by_label("Truth", exact=True).bounding_box()["width"]
-
-    before = width()
-    use("Presenter mode")
-    expect(header).to_be_hidden()
-    assert width() > 1.2 * before
-    assert not faults(page, ".vv-explorer")
-    keys.press("Space")
-    expect(header).to_be_visible()
+    for shown in (False, True):
+        use("View")
+        use("Presenter mode")
+        expect(screen.button("Items")).to_be_visible(visible=shown)
+        assert not faults(page, ".vv-explorer")

@@ -25,7 +25,7 @@ def test_the_index_leads_to_a_lesson_a_data_set_and_both_rooms(index, new_page):
     page.goto(index.as_uri())
     assert faults(page, "html") == []
     arrivals = {
-        "7 The bound": lambda: Student(page).at(7),
+        "9 The bound": lambda: Student(page).at(9),
         "Menpo": lambda: expect(Screen(page).gap).to_contain_text("of 39"),
         "Latent playground": lambda: Screen(page, part="playground"),
         "Training lab": lambda: Lab(page),
@@ -38,16 +38,17 @@ def test_the_index_leads_to_a_lesson_a_data_set_and_both_rooms(index, new_page):
 
 def test_each_link_of_the_plan_opens_its_scene(index, new_page):
     links = re.findall(r"\[([^]]+)\]\(http://127\.0\.0\.1:8866/\?(\w+)=([^)]+)\)", PLAN)
-    lessons = [(int(value), title) for title, name, value in links if name == "lesson"]
-    assert lessons == [(number, step.title) for number, step in enumerate(STEPS, 1)]
+    lessons = {value: title for title, name, value in links if name == "lesson"}
+    assert [*lessons.items()] == [(step.links[0], step.title) for step in STEPS]
     page = new_page(offline=True)
     for _, name, value in links:
-        if value == str(NEEDS_PYTHON):
+        if value == STEPS[NEEDS_PYTHON - 1].links[0]:
             continue
         page.goto("about:blank")
-        page.goto(f"{index.with_name('fashion-mnist.html').as_uri()}#{name}={value}")
+        file = index.with_name("menpo.html" if value == "faces" else "fashion-mnist.html")
+        page.goto(f"{file.as_uri()}#{name}={value}")
         if name == "lesson":
-            Student(page).at(int(value))
+            Student(page).at(1 + [*lessons].index(value))
             continue
         lab = Lab(page)
         for setting, chosen in (field.split(":") for field in value.split(",")[1:]):
@@ -60,8 +61,8 @@ def test_each_link_of_the_plan_opens_its_scene(index, new_page):
 
 
 def test_a_link_opens_in_a_tab_that_is_on_the_page_already(from_disk):
-    screen = from_disk(query="lesson=7")
-    screen.follows(lambda scene: scene["index"] == 2)
+    screen = from_disk(query="lesson=bound")
+    screen.follows(lambda scene: scene["index"] == 1)
     screen.page.evaluate("location.hash = 'lab=1,data:ring'")
     expect(Lab(screen.page).control("Data")).to_have_value("ring")
     expect(Student(screen.page).title).to_be_hidden()

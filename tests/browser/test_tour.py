@@ -3,18 +3,20 @@
 import json
 import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import vadviz
 from tests.browser import harness
 from tests.browser.accessibility import faults
-from tests.browser.screen import Screen
+from tests.browser.screen import Screen, press
+from tests.browser.test_lab import Lab
 from tests.browser.test_looks import CUT, SIZES, sized
 from vadviz.lessons.script import read_script
 
 STEPS = read_script().steps
-NEEDS_PYTHON = 5  # the step with VAD+
+NEEDS_PYTHON = 8  # the step with VAD+
 # Whether the ring, just beyond the control's four sides, is inside every box that clips it.
 UNCLIPPED = """control => {
   const own = control.getBoundingClientRect();
@@ -71,29 +73,38 @@ def test_the_whole_tour_on_a_laptop(opened, host):
     def paint_the_playground():
         playground = Screen(page, part="playground")
         playground.stroke((0.4, 0.4), (0.5, 0.4))
-        student.reads("Paint over more")
-        playground.stroke((0.1, 0.3), (0.9, 0.3), (0.9, 0.5), (0.1, 0.5))
+        expect(tour).to_contain_text("is hidden. Paint over most")
+        playground.stroke(*[(x, y) for y in np.linspace(0, 0.99, 14) for x in (0.01, 0.99)])
+        expect(tour).to_contain_text("With nothing left to see")
+        student.press("Reset")
+        playground.settled()
+        playground.stroke((0.4, 0.4), (0.5, 0.4))
+        expect(tour).to_contain_text("is hidden. Paint over most")
+        playground.stroke(*[(x, y) for y in np.linspace(0.25, 0.75, 5) for x in (0.02, 0.98)])
+
+    def ask(question):
+        return lambda: screen.choose("Question", question)
 
     # Each step's prediction, its action, and the point that it then makes.
     course = {
         1: (None, play, "It never saw the gap"),
         2: ("too dark", lambda: screen.stroke((0.3, 0.3), (0.7, 0.7)), "zero means black"),
-        3: (None, play, "Trained with gaps"),
-        4: (None, play, "is the amortisation gap"),
-        5: (None, click, "90% range holds"),
-        6: ("VAD", click, "The Gaussian wins"),
-        7: ("KL", play, "The work is in fitting the pixels"),
-        8: (None, paint_the_playground, "No upright ellipse"),
+        3: (None, ask("What if it trains on masks?"), "and the masked VAE"),
+        4: ("VAD", lambda: screen.control("Blur").fill("2"), "It would need new training"),
+        5: (None, ask("What if the training data has gaps?"), "Trained with gaps"),
+        6: ("VAE", click, "leads"),
+        7: (None, play, "is the amortisation gap"),
+        8: (None, click, "90% range holds"),
         9: ("narrower", lambda: student.by_keys("Home"), "shrinks onto one answer"),
-        10: ("No, a ghost", click, "The learned prior is a mixture"),
-        11: ("VAE", click, "leads"),
+        10: (None, paint_the_playground, "The exact posterior now has"),
+        11: ("No, a ghost", click, "The learned prior is a mixture"),
         12: ("too dark", lambda: screen.choose("Mask", "Brightest"), "darker than those that went"),
         13: ("Yes", play, "A decoder can bend"),
-        14: ("VAD", play, "only as well as it has practised"),
+        14: ("VAD", click, "the Gaussian"),
     }
     assert list(course) == list(range(1, len(STEPS) + 1))
     if host == "engine":
-        del course[NEEDS_PYTHON]
+        del course[NEEDS_PYTHON], course[14]  # which is on the page of faces
     assert faults(page, ".vv-nav") == []
     screen.choose("Speed", "Full")
     student.button("Start the tour").focus()
@@ -113,18 +124,17 @@ def test_the_whole_tour_on_a_laptop(opened, host):
         expect(student.answer).to_be_in_viewport(ratio=1)
         expect(wanted).to_have_count(0)
         assert tour.bounding_box()["height"] == height, number  # or the picture would move under the hand
-        if number == 6:
-            expect(tour).to_contain_text("You predicted “VAD”, and it is “Gaussian”.")
+        if number == 2:
             expect(screen.status).to_contain_text("converged")
-            for error in screen.root.locator(".vv-error").all_inner_texts()[:3]:
+            for error in screen.root.locator(".vv-error").all_inner_texts()[:2]:
                 expect(student.answer).to_contain_text(re.search(r"[\d.]+", error)[0])
             expect(screen.root.locator(".vv-chart").first).to_be_in_viewport(ratio=0.9)
-        if number == 9:
-            card, title = tour.bounding_box(), screen.root.get_by_text("Paint a gap").bounding_box()
-            assert title["y"] >= card["y"] + card["height"]
-        if number in (6, 7):
+        if number == 13:
+            quoted = re.findall(r"\d\.\d+", student.answer.inner_text())
+            assert quoted == re.findall(r"\d\.\d{4}", Lab(page).rows.first.inner_text())
+        if number in (6, 9):
             assert faults(page, ".vv-nav") == []
-        student.press({6: "Go further", len(STEPS): "Finish"}.get(number, "Next"))
+        student.press({6: "Go further", max(course): "Finish"}.get(number, "Next"))
 
     expect(student.button("Start the tour")).to_be_focused()
     expect(tour).to_contain_text(f"{len(course)} of {len(course)} done")
@@ -133,7 +143,8 @@ def test_the_whole_tour_on_a_laptop(opened, host):
     assert (answers["format"], answers["version"], list(steps)) == ("vadviz-answers", 1, list(course))
     for number, (prediction, _, point) in course.items():
         assert steps[number]["prediction"] == prediction and point in steps[number]["explanation"]
-    assert [steps[number]["outcome"] for number in (1, 2, 6)] == [None, "too dark", "Gaussian"]
+    assert [steps[number]["outcome"] for number in (1, 2, 4)] == [None, "too dark", "VAD"]
+    assert not re.search(r"[$\\]", steps[9]["question"] + steps[9]["explanation"])
     assert vadviz.training_lab(**steps[13]["scene"]["settings"]).close() is None
     explorer = vadviz.explore(scene=steps[2]["scene"])
     assert f"On your {(~explorer.observed).sum()} hidden" in steps[2]["explanation"]
@@ -195,11 +206,11 @@ def test_the_browsers_back_and_forward_move_between_steps_and_keep_the_work(open
 def test_the_browsers_back_returns_to_the_lab_and_from_it(opened):
     page = opened(query="lesson=12").page
     student, lab = Student(page), page.locator(".vv-lab")
-    for number in (12, 13):
-        student.at(number)
-        student.press("Next")
-        expect(page).to_have_url(re.compile("lab="))
-    student.at(14)
+    student.at(12)
+    student.press("Next")
+    expect(page).to_have_url(re.compile("lab="))
+    student.press("Back")
+    student.at(12)
     page.go_back()
     student.at(13)
     expect(lab).to_be_visible()
@@ -209,9 +220,9 @@ def test_the_browsers_back_returns_to_the_lab_and_from_it(opened):
 
 
 def test_the_bounds_terms_follow_the_play_position_and_the_maths_is_typeset(dashboard):
-    screen = dashboard(query="lesson=7")
-    student, explorer = Student(screen.page), vadviz.explore(scene=STEPS[6].scene)
-    student.at(7)
+    screen = dashboard(query="lesson=bound")
+    student, explorer = Student(screen.page), vadviz.explore(scene=STEPS[8].scene)
+    student.at(9)
     run = explorer.trajectory
     explorer.close()
     expect(screen.button("Inside")).to_have_attribute("aria-pressed", "true")
@@ -230,7 +241,7 @@ def test_the_gaussian_does_not_win_while_it_is_off_screen(opened):
     student = Student(screen.page)
     student.press("Gaussian")
     student.wanted.click()
-    student.reads("The Gaussian wins")
+    student.reads("leads")
     screen.choose("Method of panel 3", "Mean")
     expect(student.tour).to_contain_text("Reset brings its scene back")
     expect(student.answer).to_be_empty()
@@ -243,8 +254,8 @@ def test_exploring_on_changes_no_verdict_and_the_next_step_has_its_own_mask_cont
     screen.choose("Mask", "Brightest")
     expect(student.tour).to_contain_text("As you predicted.")
     screen.choose("Mask", "Darkest")
-    student.reads("brighter than those that went")
-    expect(student.tour).not_to_contain_text("predicted")
+    expect(student.tour).to_contain_text("That gap is not the picture\u2019s brightest pixels.")
+    expect(student.answer).to_be_empty()
     (kept,) = (step for step in student.download()["steps"] if step["number"] == 12)
     assert kept["outcome"] == "too dark" and "darker than those" in kept["explanation"]
     student.press("Reset")
@@ -263,15 +274,15 @@ def test_on_a_phone_the_task_stays_in_view_beside_the_pictures(from_disk):
 
 
 def test_a_link_to_a_step_that_the_page_lacks_says_so(from_disk):
-    screen = from_disk(query=f"lesson={NEEDS_PYTHON}")
-    expect(screen.alert).to_contain_text("this tour has 1, 2, 3, 4, 6")
+    screen = from_disk(query="lesson=uncertainty")
+    expect(screen.alert).to_contain_text("this tour has search, encoder, ")
 
 
 @pytest.mark.parametrize(("size", "theme"), [("phone", "dark"), ("tablet", "light")])
 def test_a_step_cuts_nothing(from_disk, size, theme):
-    page = sized(from_disk, size, query="lesson=7", color_scheme=theme).page
+    page = sized(from_disk, size, query="lesson=bound", color_scheme=theme).page
     student = Student(page)
-    student.at(7)
+    student.at(9)
     assert student.tour.evaluate(CUT) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= SIZES[size][0]
     assert faults(page, ".vv-nav") == []
@@ -298,5 +309,5 @@ def test_a_teachers_tour_in_jupyterlab_shows_its_text_as_text(lab, new_page):
     student.press("Next")
     expect(student.tour).to_contain_text("No control here is called “Basline”.")
     student.press("Leave the tour")
-    page.get_by_role("button", name="Latent playground").click()
+    press(page, "Latent playground")
     expect(Screen(page, part="playground").status).to_contain_text("at rest")

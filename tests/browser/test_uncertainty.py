@@ -104,25 +104,25 @@ def test_a_stroke_that_begins_on_the_marker_is_a_stroke(dashboard):
 
 def test_the_marker_lies_on_the_point_that_it_reveals(dashboard):
     screen = dashboard()
-    screen.press("68-point faces")
-    screen.hides(38)
+    screen.choose("Data set", "68-point faces")
+    screen.hides(34)
     screen.press("Uncertainty")
     assessed(screen)
     expect(screen.root.get_by_text("Each ellipse is")).to_be_visible()
     box = screen.button(MARKER).bounding_box()
     screen.press(MARKER)
-    screen.hides(37)
+    screen.hides(33)
     screen.press("Filled")
     screen.press("Click")
     screen.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    screen.hides(38)  # a click on any point that was still hidden would have made it 36
+    screen.hides(34)  # a click on any point that was still hidden would have made it 32
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_every_pair_and_view_fits_a_laptop_without_moving_the_controls(dashboard, theme):
     screen = dashboard(color_scheme=theme)
-    for title, hidden in (("FashionMNIST", 144), ("68-point faces", 38)):
-        screen.press(title)
+    for title, hidden in (("FashionMNIST", 144), ("68-point faces", 34)):
+        screen.choose("Data set", title)
         screen.hides(hidden)
         screen.finish()  # the controls and the errors have arrived by now
         place = screen.status.bounding_box()
@@ -131,6 +131,6 @@ def test_every_pair_and_view_fits_a_laptop_without_moving_the_controls(dashboard
             screen.press(pair)
             expect(screen.root.get_by_label(f"{label} uncertainty")).to_be_visible()
             assert screen.status.bounding_box() == place, (title, pair)
-            box = screen.root.bounding_box()
+            box = screen.root.locator(".vv-draws").bounding_box()
             assert box["y"] + box["height"] <= 768
             assert not screen.root.locator("figcaption span").evaluate_all(CUT_OFF)

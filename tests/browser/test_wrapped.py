@@ -49,6 +49,7 @@ def test_a_wrapped_decoder_gets_the_whole_explorer(lab, new_page):
     screen.finish()
     vad, _, mean = screen.gap_errors()
     assert vad < mean / 2
+    screen.press("Latent path")
     expect(screen.root.locator(".js-plotly-plot")).to_have_count(2)
     screen.press("Uncertainty")
     expect(screen.root.get_by_text("90% range holds")).to_have_count(3)

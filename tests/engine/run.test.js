@@ -7,7 +7,7 @@ const [SIZE, LAST] = [64 * 64, 4000];
 test("a long run of large images keeps every number, and the pictures that fit in 32 MB", () => {
   const item = new Float32Array(SIZE);
   const scenes = {
-    contents: {},
+    contents: { info: { kind: {} } },
     entry: () => ({ item, name: "" }),
     panels: () => [{ method: "count", stepped: true, options: { seed: "0", max_steps: LAST } }],
   };

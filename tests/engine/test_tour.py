@@ -18,7 +18,9 @@ from vadviz.page.tour import SPREADS
 pytestmark = pytest.mark.slow
 NUMBER = re.compile(r"[−+]?\d[\d,]*(?:\.\d+)?(?:e−\d+)?")
 BLOCK = {"kind": "block", "rate": 0.3, "seed": 1}
-SEEN = dict(zip(facts.SEEN, np.linspace(12, 0.01, len(facts.SEEN)).tolist(), strict=True))
+SEEN = dict(zip(facts.SEEN, np.linspace(12, 0.6, len(facts.SEEN)).tolist(), strict=True))
+SEEN["playground.hidden_share"] = 0.8
+ABSENT = (8, 14)  # one needs Python, and one is about faces
 
 
 class Hosts:
@@ -65,19 +67,25 @@ def shipped(fashion):
 
 def test_the_view_is_told_of_the_same_steps_under_the_same_numbers(shipped):
     page, kernel = shipped.engine.ask("hello", "")["parts"]["tour"], shipped.tour.opening()
-    kept = [step | {"choices": [*step["choices"]]} for step in kernel["steps"] if step["number"] != 5]
+    listed = ("choices", "links")
+    kept = [
+        step | {key: [*step[key]] for key in listed}
+        for step in kernel["steps"]
+        if step["number"] not in ABSENT
+    ]
     assert page == kernel | {"steps": kept}
-    with pytest.raises(Refused, match="one of 1, 2, 3, 4, 6, "):
-        shipped.engine.ask("lesson", "tour", step=5)
+    with pytest.raises(Refused, match="one of 1, 2, 3, 4, 5, 6, 7, 9, "):
+        shipped.engine.ask("lesson", "tour", step=8)
 
 
 ACTIONS = {  # by a step's `until`
     "mask": {"mask": {"kind": "brightest", "rate": 0.3}},
+    "damage": {"damage": {"blur": 2, "shrink": 1, "noise": 0.02}},
     "options": {"options": {"kl_weight": 0}},
 }
 
 
-@pytest.mark.parametrize("number", [n for n in range(1, len(read_script().steps) + 1) if n != 5])
+@pytest.mark.parametrize("number", [n for n in range(1, len(read_script().steps) + 1) if n not in ABSENT])
 def test_each_shipped_step_waits_for_its_action_and_then_reaches_the_same_case(shipped, number):
     until = read_script().steps[number - 1].until
     page, kernel = shipped.verdicts(number, played=False)
@@ -94,6 +102,9 @@ def test_each_shipped_step_waits_for_its_action_and_then_reaches_the_same_case(s
         (1, {"pair": "incomplete"}, ASTRAY),
         (1, {"methods": ["vad", "mean"]}, ASTRAY),
         (6, {"mask": BLOCK, "baseline": "mean"}, ASTRAY),
+        (2, {"mask": BLOCK, "damage": {"blur": 1, "shrink": 1, "noise": 0}}, ASTRAY),
+        (12, {"mask": BLOCK}, "That gap is not the picture\u2019s brightest pixels. Set Mask to Brightest."),
+        (9, {"options": {"learning_rate": 1}}, read_script().steps[8].requires[0].say),
         (1, {"mask": "none"}, NO_GAP),
         (1, {"mask": {"kind": "random", "rate": 1}}, NO_GAP),
     ],
@@ -104,9 +115,9 @@ def test_both_hosts_see_the_same_problem(shipped, number, change, problem):
 
 
 def test_a_method_with_no_panel_runs_on_the_same_gap(shipped):
-    page, kernel = (numbers(each["answer"]) for each in shipped.verdicts(3, {"pair": "incomplete"}))
-    assert page[:2] == kernel[:2]  # the VAEs', which need no random numbers
-    np.testing.assert_allclose(page[2:], kernel[2:], rtol=0.25)
+    page, kernel = (numbers(each["answer"]) for each in shipped.verdicts(5, {"pair": "incomplete"}))
+    assert page[2:] == kernel[2:]  # the VAEs', which need no random numbers
+    np.testing.assert_allclose(page[:2], kernel[:2], rtol=0.25)
 
 
 def test_a_teachers_steps_on_faces_wait_for_the_same_things(tmp_path):

@@ -1,7 +1,9 @@
 import pytest
 
 import vadviz
-from vadviz.lessons import Playground
+from tests.explorer.widgets import Browser
+from vadviz.lessons import Playground, Tour
+from vadviz.widgets.widget import View
 
 HEAD = 'format = "vadviz-tour"\nversion = 1\ntitle = "Mine"\n'
 STEP = """
@@ -20,6 +22,25 @@ def explorer():
     yield explorer
     assert not explorer.failures
     explorer.close()
+
+
+@pytest.fixture
+def tour(explorer):
+    tour = Tour(explorer)
+    yield tour
+    assert not tour.failures
+    tour.close()
+
+
+@pytest.fixture
+def verdict(tour, explorer):
+    """What a view is told about the open step and the scene."""
+    widget = View(explorer.host, tour)
+    scene, lesson = Browser(widget), Browser(widget, "tour")
+    yield lambda played=False, **seen: lesson.ask(
+        "explain", step=tour.step, saved=scene.saved, played=played, seen=seen
+    )
+    widget.close()
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from vadviz.cli import main
 from vadviz.lessons.script import read_script
 from vadviz.page import export
 
-FIFTH = "Step 5, “One gap, many answers”, needs the method vad-plus and the Uncertainty view."
+EIGHTH = "Step 8, “One gap, many answers”, needs the method vad-plus and the Uncertainty view."
 
 
 def read(file):
@@ -24,8 +24,8 @@ def test_the_shipped_tour_goes_by_default_and_its_omissions_are_no_warning(fashi
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         numbers, footer = read(export(fashion, tmp_path / "page.html"))
-    assert numbers == [number for number in range(1, len(read_script().steps) + 1) if number != 5]
-    assert FIFTH in footer and FIFTH in caplog.text
+    assert numbers == [number for number in range(1, len(read_script().steps) + 1) if number not in (8, 14)]
+    assert EIGHTH in footer and EIGHTH in caplog.text
 
 
 def test_the_command_names_the_steps_that_its_methods_cannot_run(tmp_path, capsys):
@@ -40,15 +40,16 @@ def test_the_command_names_the_steps_that_its_methods_cannot_run(tmp_path, capsy
     ]
     assert main(command) == 0
     said, (numbers, _) = capsys.readouterr().err, read(file)
-    assert numbers[:3] == [1, 2, 4] and 6 not in numbers
-    assert FIFTH in said and "needs the method vae-masked." in said
+    assert numbers[:3] == [1, 2, 7]
+    assert EIGHTH in said and "needs the method vad-incomplete and the method vae-incomplete." in said
     assert main([*command, "--no-tour", "--overwrite"]) == 0
     assert (capsys.readouterr().err, read(file)[0]) == ("", None)
 
 
-def test_a_bundle_that_the_shipped_tour_does_not_suit_has_none(tmp_path, caplog):
-    numbers, footer = read(export("menpo", tmp_path / "page.html"))
-    assert numbers is None and "Step" not in footer and not caplog.text
+@pytest.mark.parametrize(("name", "own"), [("menpo", [14]), ("faces-68", None)])
+def test_a_page_of_faces_has_only_the_steps_about_them(tmp_path, caplog, name, own):
+    numbers, footer = read(export(name, tmp_path / "page.html"))
+    assert numbers == own and "Step" not in footer and not caplog.text
 
 
 @pytest.mark.parametrize(

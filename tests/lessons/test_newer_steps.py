@@ -32,7 +32,7 @@ def test_a_formula_carries_no_link_or_style(tour_file):
 def test_in_version_1_a_dollar_is_a_dollar(tour_file):
     step = read_script(tour_file("Look.", "From $5 to $$6.")).steps[1]
     assert (step.say, step.formulas) == ("From $5 to $$6.", {})
-    with pytest.raises(ValueError, match="version = 2"):
+    with pytest.raises(ValueError, match="version = 3"):
         read_script(tour_file(more='show = "inside"'))
 
 

@@ -68,7 +68,7 @@ def test_a_mistake_names_the_step_and_the_cause(explorer, tour_file, old, new, c
         ({"old": '"Look."', "new": "Look."}, r"line 14.*in step 2"),
         ({"old": '"Look."', "new": "\u201cLook.\u201d"}, "straight quotes"),
         ({"head": ""}, "This is no tour"),
-        ({"head": HEAD.replace("1", "3")}, "version 3.*Upgrade"),
+        ({"head": HEAD.replace("1", "4")}, "version 4.*Upgrade"),
         ({"more": "#" * MAX_BYTES}, "the limit is 200,000"),
         ({"more": "[[step]]\n" * 29}, "1 to 30 steps"),
         ({"more": "scene = " + "[" * 5000}, "nested too deeply"),

@@ -13,34 +13,6 @@ from vadviz.lessons.facts import OF_METHOD, OF_SCENE
 from vadviz.lessons.lesson import ASTRAY, NO_GAP
 from vadviz.widgets.widget import View
 
-ACTIONS = [
-    {"step": 1000},
-    {"mask": {"kind": "block", "rate": 0.3, "seed": 1}},
-    {"pair": "masked"},
-    {"step": 1000},
-    {"view": "uncertainty"},
-    {"mask": {"kind": "random", "rate": 0.5, "seed": 1}},
-]
-
-
-@pytest.fixture
-def tour(explorer):
-    tour = Tour(explorer)
-    yield tour
-    assert not tour.failures
-    tour.close()
-
-
-@pytest.fixture
-def verdict(tour, explorer):
-    """What a view is told about the open step and the scene."""
-    widget = View(explorer.host, tour)
-    scene, lesson = Browser(widget), Browser(widget, "tour")
-    yield lambda played=False, **seen: lesson.ask(
-        "explain", step=tour.step, saved=scene.saved, played=played, seen=seen
-    )
-    widget.close()
-
 
 def errors(explorer):
     measured = vadviz.evaluate(explorer.bundle, explorer.item, explorer.observed)
@@ -55,78 +27,6 @@ def test_the_tour_leaves_the_explorer_alone_until_it_starts(explorer):
     tour.close()
 
 
-def test_each_step_waits_for_its_action_and_then_makes_its_point(tour, explorer, verdict):
-    points = [
-        "fell too",
-        "zero means black",
-        "narrowed the VAD’s lead",
-        "is the amortisation gap",
-        "yellow ring",
-        "The Gaussian wins",
-    ]
-    outcomes = ["", "too dark", "", "", "", "Gaussian"]
-    for number, (action, point, outcome) in enumerate(zip(ACTIONS, points, outcomes, strict=True), 1):
-        tour.step = number
-        assert (tour.explanation, verdict()) == ("", {"answer": "", "problem": "", "outcome": ""})
-        explorer.scene = action
-        assert point in tour.explanation
-        assert verdict(played=True) == {"answer": tour.explanation, "problem": "", "outcome": outcome}
-
-
-def test_the_bounds_terms_are_the_searchs_own(tour, explorer):
-    tour.step, explorer.step = 7, 1000
-    run = explorer.trajectory
-    terms = [f"{value:,.1f}" for value in (*run.reconstruction[[0, -1]], *run.kl[[0, -1]])]
-    assert "from {} to {}, and KL from {} to {}.".format(*terms) in tour.explanation
-
-
-@pytest.mark.parametrize(
-    ("step", "action", "outcome"),
-    [
-        (9, {"methods": [["vad", {"kl_weight": 0}], "vad"]}, "narrower"),
-        (9, {"methods": [["vad", {"kl_weight": 4}], "vad"]}, ""),
-        (12, {"mask": {"kind": "brightest", "rate": 0.5}}, "too dark"),
-        (12, {"mask": {"kind": "darkest", "rate": 0.5}}, ""),
-    ],
-)
-def test_the_right_choice_follows_what_happened(tour, explorer, verdict, step, action, outcome):
-    tour.step, explorer.scene = step, action
-    assert verdict()["answer"] and verdict()["outcome"] == outcome
-
-
-def test_a_step_waits_for_the_numbers_that_only_the_view_knows(tour, verdict):
-    tour.step, seen = 14, {"lab.vad": 0.2, "lab.vae": 0.1}
-    assert verdict(played=True, **seen)["answer"] == ""
-    said = verdict(played=True, **seen, **{"lab.gaussian": 0.3})
-    assert said["outcome"] == "VAE" and "0.200, the VAE\u2019s 0.100" in said["answer"]
-
-
-def test_the_gaussian_does_not_win_from_off_screen(tour, explorer, verdict):
-    tour.step, explorer.scene = 6, {**ACTIONS[5], "baseline": "mean"}
-    assert (tour.explanation, verdict()["problem"]) == ("", ASTRAY)
-
-
-def test_the_numbers_are_the_librarys_and_the_verdict_follows_the_winner(tour, explorer):
-    tour.step, verdicts = 6, set()
-    for kind, rate in [("random", 0.1), ("random", 0.9), ("half", 0.5), ("block", 0.5)]:
-        explorer.observed = vadviz.random_mask(kind, (28, 28), rate, seed=2)
-        text, error = tour.explanation, errors(explorer)
-        assert all(f"{error[name]:#.3g}" in text for name in ("vad", "vae", "gaussian"))
-        winner = min(("vad", "vae", "gaussian"), key=error.get)
-        assert ("The Gaussian wins" in text, "The VAD wins" in text) == (
-            winner == "gaussian",
-            winner == "vad",
-        )
-        verdicts.add(winner)
-    assert verdicts >= {"vad", "gaussian"}
-
-
-def test_a_gap_in_the_black_background_is_not_held_against_the_encoder(tour, explorer):
-    tour.step = 2
-    explorer.observed = np.tile(np.arange(28) > 1, (28, 1))
-    assert "nearly black" in tour.explanation
-
-
 def test_a_step_sets_its_whole_scene_whatever_came_before(tour, explorer, verdict):
     tour.step = 1
     opening = explorer.scene
@@ -138,8 +38,8 @@ def test_a_step_sets_its_whole_scene_whatever_came_before(tour, explorer, verdic
 
 
 def test_with_no_gap_there_are_no_numbers_to_quote(tour, explorer, verdict):
-    tour.step = 6
-    explorer.scene = {"mask": "none"}
+    tour.step = 3
+    explorer.scene = {"mask": "none", "pair": "masked"}
     assert (tour.explanation, verdict()["problem"]) == ("", NO_GAP)
 
 

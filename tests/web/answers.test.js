@@ -19,6 +19,22 @@ test("two tabs add to the same answers, and a changed step gets none of them", (
   assert.equal(new Answers(tour("A", "C"), shared).done, 0);
 });
 
+test("an answer follows its step to another place, and that of a step that is gone still downloads", () => {
+  const shared = storage();
+  const then = new Answers(tour("A", "B"), shared);
+  then.add(1, { explanation: "gone" });
+  then.add(2, { explanation: "moved" });
+  const { steps, earlier } = JSON.parse(new Answers(tour("B", "C"), shared).file());
+  assert.deepEqual(
+    [...steps, ...earlier].map(({ title, explanation }) => [title, explanation]),
+    [
+      ["B", "moved"],
+      ["C", null],
+      ["A", "gone"],
+    ],
+  );
+});
+
 test("where the browser keeps nothing, the answers still download", () => {
   const answers = new Answers(tour("A"), () => assert.fail("no storage in this frame"));
   answers.add(1, { prediction: "yes" });

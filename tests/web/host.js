@@ -14,6 +14,7 @@ export const OPTIONS = { seed: "0", learning_rate: 0.1, max_steps: 300, start: "
 const method = (name, family, options = OPTIONS, starts = []) => ({
   ...{ name, method: name, family, label: family, colour: family, rate: 0, options, starts },
   user_defined: name === "mine",
+  has_draws: name !== "mine",
 });
 
 /** Either kind has four sites. The gallery has 30 items, in three classes by turns. */

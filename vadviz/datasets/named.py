@@ -1,7 +1,7 @@
 """The data sets that vadviz knows by name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -23,10 +23,6 @@ class NamedDataset:
     def restricted(self) -> bool:
         """Whether its bundle has synthetic sample items."""
         return bool(self.home)
-
-    def with_home(self, synthetic: Data) -> Data:
-        """With a note, short enough for the gallery, of where the real items are."""
-        return replace(synthetic, note=f"Synthetic faces. Real ones: {self.home}")
 
 
 def _fashion(split: str, folder: Path | None) -> Data:

@@ -121,10 +121,9 @@ def _scene(name: str, bundle: Bundle, data: Data | None) -> Scene:
 
 def _samples(bundle: Bundle) -> Data:
     name = bundle.about.get("data", "")
-    restricted = name in DATASETS and DATASETS[name].restricted
-    if restricted and data_folder():
+    if name in DATASETS and DATASETS[name].restricted and data_folder():
         with suppress(FileNotFoundError):  # the synthetic ones say what they are
             return load_data(name, "test")
     if bundle.samples is None:
         raise ValueError("This bundle has no sample items. Pass some: explore(bundle, data=items).")
-    return DATASETS[name].with_home(bundle.samples) if restricted else bundle.samples
+    return bundle.samples

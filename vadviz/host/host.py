@@ -135,6 +135,7 @@ class Host(Part):
             "survey mask": self._survey_mask,
             "paper": lambda title: replies.paper()[check_choice("chart", title, replies.paper())],
             "read": lambda dataset, files, content=b"": uploads.read(self._scene_of(dataset), files, content),
+            "dataset for": lambda name, content=b"": uploads.dataset_for(self.catalog, name, content),
             "read mask": lambda saved, name, content=b"": uploads.mask(self._asked(saved), name, content),
             "fill": self._fill,
             "python": lambda saved: source.python(self.catalog, self.restore(saved)),

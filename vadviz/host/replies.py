@@ -9,6 +9,7 @@ import numpy as np
 from vadviz.bundle import Bundle
 from vadviz.bundle.choices import Entry
 from vadviz.checks import check_count
+from vadviz.datasets.named import DATASETS
 from vadviz.experiments import figures, results
 from vadviz.host import amortisation, uncertainty, uploads
 from vadviz.host.answers import Answer
@@ -17,17 +18,28 @@ from vadviz.host.run import Run, Track, UserTrack
 from vadviz.host.uncertainty import Spread
 from vadviz.host.wire import Reply, explain, number, pack, pack_items
 from vadviz.kinds.kind import Display
-from vadviz.methods.inference import Options
+from vadviz.methods.inference import ENCODER, Options
 from vadviz.plotting import Figure
 from vadviz.scene.gallery import Gallery
 from vadviz.scene.panels import FIXED, Panels
-from vadviz.scene.saved import capture
+from vadviz.scene.saved import capture, mask_rows
 from vadviz.scene.scene import Scene, checksums, display_of
 from vadviz.scoring.evaluation import SQUARED
 from vadviz.shared import LIMITS
 
 MAX_ITEMS = LIMITS["reply_items"]
 MAX_BYTES = 4_000_000  # of one panel's steps in one reply
+PAPER = {  # the charts, by condition and error. A full error would flatter the Gaussian, which copies
+    (
+        "same-rate",
+        "missing",
+    ): "Each model learns from data with this share missing, and fills the same share.",
+    ("test-only", "missing"): "Each learns from whole items, so the encoder meets its first gap in the test.",
+    (
+        "train-only",
+        "full",
+    ): "The test items are whole, so this is over all values. The Gaussian would only copy.",
+}
 
 
 def dataset_info(dataset: str, bundle: Bundle, gallery: Gallery) -> Reply:
@@ -36,13 +48,16 @@ def dataset_info(dataset: str, bundle: Bundle, gallery: Gallery) -> Reply:
         "dataset": dataset,
         "checksums": checksums(bundle, gallery),
         "background": uploads.usual_background(bundle, gallery),
+        "mask": mask_rows(display_of(bundle).opening_mask),
+        "view": display_of(bundle).opening_view,
         "papers": list(paper()),
         **panel_choices(Panels(bundle)),
     }
 
 
 def items_info(bundle: Bundle, gallery: Gallery) -> Reply:
-    kind, display = bundle.kind, display_of(bundle)
+    kind, display, source = bundle.kind, display_of(bundle), DATASETS.get(bundle.about.get("data", ""))
+    home = source and source.home  # where the real items are
     return {
         "kind": display.description | {"edit": display.edit_tool, "unit": kind.unit},
         "masks": kind.mask_kinds,
@@ -52,6 +67,7 @@ def items_info(bundle: Bundle, gallery: Gallery) -> Reply:
             "labels": [] if gallery.labels is None else gallery.labels.tolist(),
             "classes": gallery.classes,
             "note": gallery.note,
+            "home": home if home and gallery.note.startswith("Synthetic faces") else "",
             "own": gallery.own,
         },
     }
@@ -68,12 +84,17 @@ def panel_choices(panels: Panels) -> Reply:
 
 def offer(panels: Panels, entry: Entry) -> Reply:
     method = panels.bundle.model(entry.method)
+    encodes = method.starts(Options(start=ENCODER)) == [ENCODER]
+    optimised = encodes and entry.options.from_encoder
     return entry._asdict() | {
         "options": options(entry.options),
         "starts": panels.starts(entry),
         "priors": method.priors(entry.options),
         "family": method.label,
         "rate": method.missing_rate,
+        "summary": "A search from the encoder's answer" if optimised else method.summary,
+        "encodes": encodes,
+        "knows_gaps": None if method.origin else bool(method.missing_rate or method.training_masks),
         "trained": method.trained_on,
         "cost": method.cost,
         "calibrated": panels.bundle.calibrates(entry.method),
@@ -187,9 +208,8 @@ def draws(fills: np.ndarray) -> Reply:
 def paper() -> dict[str, list[Figure]]:
     """For each data set with shipped results, error against missing rate in both experiments."""
     rows = results.read()
-    shown = [("same-rate", "missing"), *figures.EXPERIMENTS["experiment-2"]]
     return {
-        title: [figures.chart(rows, dataset, *chart) for chart in shown]
+        title: [figures.chart(rows, dataset, *chart) | {"caption": text} for chart, text in PAPER.items()]
         for dataset, title in figures.TITLES.items()
         if any(row.dataset == dataset for row in rows)
     }

@@ -11,6 +11,7 @@ from vadviz.checks import check_count, listed
 from vadviz.formats.arrays import parse_npy
 from vadviz.formats.landmarks import parse_landmarks
 from vadviz.formats.pictures import fit_picture, interpret_mask, read_picture, shared_gain, to_8_bits
+from vadviz.host.catalog import Catalog
 from vadviz.host.user_job import UserJob
 from vadviz.host.wire import Reply, pack, unpack
 from vadviz.kinds.kind import Display
@@ -43,6 +44,13 @@ def read(scene: Scene, listing: Any, content: bytes) -> Reply:
         raise ValueError(f"{len(content):,} of the upload's {ends[-1]:,} bytes arrived. Try again.")
     files = [(str(name), content[end - size : end]) for (name, size), end in zip(listing, ends, strict=True)]
     return _pictures(scene, files) if scene.kind.file_format == "pictures" else _faces(scene, files)
+
+
+def dataset_for(catalog: Catalog, name: Any, content: bytes) -> Reply:
+    """The first data set on offer whose faces have as many points as this file's, if any has."""
+    points = parse_landmarks([(str(name), content[:MAX_BYTES])]).points.shape[1]
+    fitting = (own for own in catalog.titles if catalog.opening(own).kind.item_shape == (points, 2))
+    return {"dataset": next(fitting, None), "points": points}
 
 
 def _readable(files: Files, attempt: Callable[[str, bytes], object]) -> tuple[Files, list[str]]:

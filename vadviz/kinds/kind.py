@@ -82,6 +82,7 @@ class Display:
     description: dict[str, Any]  # what the browser needs in order to draw it, with the tools that mask it
     edit_tool: str  # the one that changes the item itself
     opening_mask: np.ndarray  # the `observed` that the explorer starts with
+    opening_view: str = "filled"
     # Left, top and side of the square that an item is shown in, if items have a place.
     window: Callable[[np.ndarray], list[float]] = lambda _: []
     # Items to show in place of real ones that must stay out of a bundle, from `x`, `observed` and a count.

@@ -24,6 +24,7 @@ class Layout:
     eye_corners: tuple[int, int] | None = None  # the outer ones
     inner_lips: tuple[int, int] | None = None
     caution: float = 0  # a smooth Gaussian's share in a fill, where each group labels in its own style
+    opening_seed: int = 0  # of a mask under which the first sample face has errors near the median ones
 
 
 LAYOUTS = {
@@ -39,6 +40,7 @@ LAYOUTS = {
             "one side": (*_run(0, 6), 12, 13, *_run(22, 26)),  # towards the ear
         },
         inner_lips=(35, 37),
+        opening_seed=31,
     ),
     68: Layout(
         lines=(
@@ -62,5 +64,6 @@ LAYOUTS = {
         eye_corners=(36, 45),
         inner_lips=(62, 66),
         caution=0.4,
+        opening_seed=12,
     ),
 }

@@ -43,8 +43,9 @@ class Points(Kind):
     def display(self) -> Display:
         tools = ("Brush", "Eraser", "Lasso", "Click")
         drawing = {"name": self.name, "shape": self.item_shape, "tools": tools, "lines": self.layout.lines}
-        opening = point_mask("face mask" if self.parts else "random", np.zeros((1, *self.item_shape)), 0.3, 0)
-        return Display(drawing | {"files": True}, "Drag", opening[0], self._window)
+        (opening,) = point_mask("random", np.zeros((1, *self.item_shape)), 0.5, self.layout.opening_seed)
+        # The decoder's own output shows the mean face become this one.
+        return Display(drawing | {"files": True}, "Drag", opening, "decoded", self._window)
 
     @property
     def full_scale(self) -> float:

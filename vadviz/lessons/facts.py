@@ -101,6 +101,24 @@ def _in_gap(run: Run, values: np.ndarray | None) -> float:
     return mean_of_known(values[~run.observed])
 
 
+def _brightest(run: Run) -> float:
+    """The share of the gap that is at least as bright as all that is visible."""
+    pixels = run.truth.reshape(*run.observed.shape, -1).mean(axis=-1)
+    gap = pixels[~run.observed & ~np.isnan(pixels)]
+    return float((gap >= pixels[run.observed].max()).mean()) if gap.size and run.observed.any() else math.nan
+
+
+def _unlike(run: Run) -> int:
+    """The number of options in which the first two panels differ."""
+    first, second = (vars(entry.options) for entry in (*run.entries, run.entries[0])[:2])
+    return sum(not np.array_equal(value, second[name]) for name, value in first.items())
+
+
+def _ratio(method: PanelAnswer) -> float:
+    first = method.run.answers(0)[-1].errors["missing"]
+    return method.errors["missing"] / first if first else math.nan
+
+
 def _gain(before: float, after: float) -> float:
     """Of the two as they are written, so that a reader's subtraction agrees."""
     return round(before, 1) - round(after, 1)
@@ -117,6 +135,8 @@ OF_SCENE: dict[str, tuple[Callable[[Facts], Value], str]] = {
     "start.error": (lambda facts: facts.run.answers(0)[0].errors["missing"], ERROR),
     "start.observed_error": (lambda facts: facts.run.answers(0)[0].errors["incomplete"], ERROR),
     "truth.brightness": (lambda facts: _in_gap(facts.run, facts.run.truth), ".2f"),
+    "truth.brightest": (lambda facts: _brightest(facts.run), ".0%"),
+    "unlike": (lambda facts: _unlike(facts.run), ","),
     "bound.encoder": (lambda facts: facts.bounds.encoder, ",.1f"),
     "bound.optimised": (lambda facts: facts.bounds.optimised, ",.1f"),
     "bound.gap": (lambda facts: _gain(facts.bounds.encoder, facts.bounds.optimised), ",.1f"),
@@ -125,6 +145,8 @@ OF_SCENE: dict[str, tuple[Callable[[Facts], Value], str]] = {
 OF_METHOD: dict[str, tuple[Callable[[PanelAnswer], Value], str]] = {
     "name": (lambda method: method.entry.label, ""),
     "error": (lambda method: method.errors["missing"], ERROR),
+    "ratio": (_ratio, ".2f"),
+    "kl_weight": (lambda method: float(method.entry.options.kl_weight or 0), ".1f"),
     "observed_error": (lambda method: method.errors["incomplete"], ERROR),
     "brightness": (lambda method: _in_gap(method.run, method.decoded), ".2f"),
     "bias": (lambda method: _in_gap(method.run, method.decoded - method.run.truth), "+.2f"),
@@ -146,7 +168,10 @@ SEEN = {  # what only the view knows, and how to write it
     **{f"many.{panel}": ERROR for panel in PANELS},
     "playground.width": "#.2g",
     **{f"playground.{gap}": ".2f" for gap in ("approximation", "amortisation", "search")},
-    **{f"lab.{method}": ERROR for method in ("vad", "vae", "gaussian")},
+    "playground.hidden_share": ".0%",
+    **{f"lab.{method}": ".4f" for method in ("vad", "vae", "gaussian")},  # as in the lab's table
+    "lab.train_missing": ".0%",
+    "lab.in_gaps": ".0f",
 }
 
 

@@ -14,7 +14,7 @@ from vadviz.scene.saved import capture
 from vadviz.scene.scene import Scene
 
 NO_GAP = "The numbers need a gap, and something left around it. Paint one, or undo."
-ASTRAY = "This step is about another data set or other methods. Reset brings its scene back."
+ASTRAY = "This step is about another data set, other methods or other damage. Reset brings its scene back."
 PRESET = ("pair", "baseline")  # choosing either one brings back a preset's panels
 
 
@@ -41,6 +41,7 @@ class Lesson:
         self.scene: dict[str, Any] = scene
         opening = host.restore(scene).scene
         self._opening, self._methods = capture(opening, 0), _methods(opening)
+        self._damage = opening.damage
         self._check_screen()
         self._rehearse(host)
 
@@ -49,13 +50,15 @@ class Lesson:
         keys = ("title", "say", "ask", "control", "show", "lab", "terms", "predict", "choices", "formulas")
         awaits = self.step.until if self.step.until in (PLAYED, USED) else None
         shown = {key: getattr(self.step, key) for key in keys}
-        return {"number": number, **shown, "awaits": awaits, "sees": self.step.sees}
+        links = self.step.links or [str(number)]
+        return {"number": number, "links": links, **shown, "awaits": awaits, "sees": self.step.sees}
 
     def strays(self, scene: Scene) -> bool:
         pairs = {self._opening.get("pair"), self.step.targets.get("pair")} - {None}
         at_home = scene.panels.pair in pairs or _methods(scene) == self._methods
         kept = set(self.step.keep) <= {entry.method for entry in scene.panels.entries}
-        return scene.dataset != self._opening["dataset"] or not at_home or not kept
+        damaged = self.step.until != "damage" and scene.damage != self._damage
+        return scene.dataset != self._opening["dataset"] or not at_home or not kept or damaged
 
     def is_done(self, scene: Scene, played: bool, seen: dict[str, float]) -> bool:
         until, saved = self.step.until, capture(scene, 0)
@@ -72,6 +75,8 @@ class Lesson:
         values = [facts[name] for name in self.step.names]
         if any(isinstance(value, float) and math.isnan(value) for value in values):
             return Verdict(problem=NO_GAP)
+        if unmet := self.step.unmet(facts):
+            return Verdict(problem=unmet)
         answer, outcome = self.step.explanation(facts)
         return Verdict(answer, outcome=outcome)
 
@@ -113,7 +118,10 @@ class Lesson:
 
 
 def applies(step: Step, host: Host) -> bool:
-    return set(step.needs) <= set(host.restore({"dataset": _dataset(step, host)}).scene.bundle.methods)
+    dataset = _dataset(step, host)
+    if step.optional and dataset not in [*host.catalog.titles]:
+        return False
+    return set(step.needs) <= set(host.restore({"dataset": dataset}).scene.bundle.methods)
 
 
 def _check_panels(name: str, panels: Panels) -> None:

@@ -18,7 +18,7 @@ from vadviz.lessons.facts import check_name
 from vadviz.lessons.lab import check_settings
 from vadviz.lessons.step import BRACES, CHANGES, PLAYED, SHOWS, TARGETS, USED, Case, Step
 
-FORMAT, VERSION = "vadviz-tour", 2
+FORMAT, VERSION = "vadviz-tour", 3
 SHIPPED = Path(__file__).parent / "tour.toml"
 MAX_BYTES, MAX_STEPS, MAX_TEXT = 200_000, 30, 1000
 MAX_CHOICES, MAX_CHOICE = 4, 40
@@ -26,7 +26,10 @@ MAX_KEY_PARTS = 12  # tomllib's time and memory grow with the square of a dotted
 KEY_PART = r"""[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+'"""
 LONG_KEY = re.compile(rf"(?:\.\s*+(?:{KEY_PART})\s*+){{{MAX_KEY_PARTS}}}")
 KEYS = ("title", "say", "ask", "control", "needs", "scene", "until", "explain", "case")
-NEWER_KEYS = ("show", "lab", "keep", "terms", "predict", "choices")  # of version 2
+NEWER_KEYS = {  # and the versions that brought them
+    **dict.fromkeys(("short", "show", "lab", "keep", "terms", "predict", "choices"), 2),
+    **dict.fromkeys(("require", "links", "optional"), 3),
+}
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ def read_script(file: str | PathLike[str] | None = None) -> Script:
             raise ValueError(f'This is no tour. Begin it with format = "{FORMAT}" and version = {VERSION}.')
         if (version := check_count("version", tour.get("version"), 1)) > VERSION:
             raise ValueError(f"It has version {version}, and this vadviz reads {VERSION}. Upgrade vadviz.")
-        _check_version(tour, ("short",), version)
+        _check_version(tour, version)
         _check_keys(tour, ("format", "version", "title", "short", "scene", "step"))
         title, shared, entries = _text(tour, "title"), _table(tour, "scene"), _tables(tour, "step", "step")
         if not 1 <= len(entries) <= MAX_STEPS:
@@ -128,10 +131,8 @@ class Prose:
 
 
 def _step(entry: dict[str, Any], shared: dict[str, Any], version: int) -> Step:
-    _check_version(entry, NEWER_KEYS, version)
-    _check_keys(entry, (*KEYS, *NEWER_KEYS))
-    if not isinstance(terms := entry.get("terms", False), bool):
-        raise ValueError(f"`terms` must be true or false; got {terms!r:.40}.")
+    _check_version(entry, version)
+    _check_keys(entry, [key for key in (*KEYS, *NEWER_KEYS) if key != "short"])
     prose, choices = Prose(version), _choices(entry)
     step = Step(
         title=prose.fixed(entry, "title"),
@@ -146,7 +147,10 @@ def _step(entry: dict[str, Any], shared: dict[str, Any], version: int) -> Step:
         show=check_choice("`show`", entry.get("show", "run"), SHOWS),
         lab=check_settings(_table(entry, "lab")),
         keep=_methods(entry, "keep"),
-        terms=terms,
+        terms=_flag(entry, "terms"),
+        optional=_flag(entry, "optional"),
+        links=_links(entry),
+        requires=tuple(_case(case, prose, ()) for case in _tables(entry, "require", "step.require")),
         predict=prose.fixed(entry, "predict", optional=not choices),
         choices=choices,
         formulas=prose.formulas,
@@ -160,6 +164,21 @@ def _step(entry: dict[str, Any], shared: dict[str, Any], version: int) -> Step:
     if "lab" in entry and step.show != "lab":
         raise ValueError('`lab` sets the training lab, which this step does not open. Add show = "lab".')
     return step
+
+
+def _flag(entry: dict[str, Any], key: str) -> bool:
+    if not isinstance(flag := entry.get(key, False), bool):
+        raise ValueError(f"`{key}` must be true or false; got {flag!r:.40}.")
+    return flag
+
+
+def _links(entry: dict[str, Any]) -> tuple[str, ...]:
+    links = entry.get("links", [])
+    if not isinstance(links, list) or not all(re.fullmatch(r"[a-z0-9-]{1,40}", str(link)) for link in links):
+        raise ValueError(
+            f'`links` must be a list of lower-case words or numbers, such as ["kl"]; got {links!r:.40}.'
+        )
+    return tuple(map(str, links))
 
 
 def _methods(entry: dict[str, Any], key: str) -> tuple[str, ...]:
@@ -212,9 +231,9 @@ def _case(entry: dict[str, Any], prose: Prose, choices: tuple[str, ...]) -> Case
     return Case(tuple(terms), prose.template(entry, "say"), right)
 
 
-def _check_version(table: dict[str, Any], newer: Collection[str], version: int) -> None:
-    if version == 1 and (keys := [key for key in table if key in newer]):
-        raise ValueError(f"`{keys[0]}` is not in version 1. Begin the file with version = {VERSION}.")
+def _check_version(table: dict[str, Any], version: int) -> None:
+    if keys := [key for key in table if NEWER_KEYS.get(key, 1) > version]:
+        raise ValueError(f"`{keys[0]}` is not in version {version}. Begin the file with version = {VERSION}.")
 
 
 def _check_keys(table: dict[str, Any], known: Collection[str]) -> None:

@@ -10,7 +10,7 @@ from vadviz.lessons.facts import SEEN, Facts
 
 PLAYED, USED = "played", "used"  # what `until` can wait for that only the view sees
 SCREENS = ("playground", "lab")  # the views that take the explorer's place
-SHOWS = ("run", "inside", "many", "samples", "paper", *SCREENS)
+SHOWS = ("run", "path", "inside", "many", "samples", "paper", *SCREENS)
 CHANGES = {  # what `until` can wait for, and the keys of the scene of which one must change
     "mask": ("mask",),
     "damage": ("damage",),
@@ -46,6 +46,9 @@ class Step:
     until: str | dict[str, Any]
     explain: str
     cases: tuple[Case, ...]
+    requires: tuple[Case, ...]  # until all hold the action is not done, and the first that fails says why
+    links: tuple[str, ...]  # its names in an address, in the place of its number
+    optional: bool  # whether it is left out where its data set is not on offer
     show: str
     lab: dict[str, Any]
     keep: tuple[str, ...]  # methods that must stay on screen, since the explanation speaks of them
@@ -57,9 +60,10 @@ class Step:
     @property
     def names(self) -> list[str]:
         """Of every fact that it uses."""
-        texts = (self.explain, *(case.say for case in self.cases))
+        cases = (*self.requires, *self.cases)
+        texts = (self.explain, *(case.say for case in cases))
         quoted = [name for text in texts for name in _placeholders(text)]
-        return quoted + [term for case in self.cases for term in case.less if isinstance(term, str)]
+        return quoted + [term for case in cases for term in case.less if isinstance(term, str)]
 
     @property
     def sees(self) -> list[str]:
@@ -74,11 +78,14 @@ class Step:
     def explanation(self, facts: Facts) -> tuple[str, str]:
         """`explain` and then the first case that holds, and the choice which that case makes right."""
         case = next((case for case in self.cases if case.holds(facts)), Case((), "", ""))
-        texts = [
-            BRACES.sub(lambda found: facts.text(found[1].strip()) if found[1] else found[0][0], text)
-            for text in (self.explain, case.say)
-        ]
-        return " ".join(texts).strip(), case.right
+        return _quoting(f"{self.explain} {case.say}", facts).strip(), case.right
+
+    def unmet(self, facts: Facts) -> str:
+        return next((_quoting(case.say, facts) for case in self.requires if not case.holds(facts)), "")
+
+
+def _quoting(text: str, facts: Facts) -> str:
+    return BRACES.sub(lambda found: facts.text(found[1].strip()) if found[1] else found[0][0], text)
 
 
 def _placeholders(text: str) -> Iterator[str]:

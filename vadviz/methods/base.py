@@ -75,6 +75,11 @@ class Method(nn.Module, ABC):
         masks = self.training_masks and f"trained on {self.training_masks}"
         return self.origin or masks or f"trained with {self.missing_rate:.0%} missing"
 
+    @property
+    def summary(self) -> str:
+        """What it is, for its panel."""
+        return self.trained_on[0].upper() + self.trained_on[1:]
+
     def resolve(self, options: Options) -> Options:
         """`options` with this method's own values in the place of None."""
         return options

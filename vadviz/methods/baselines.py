@@ -59,6 +59,7 @@ class Mean(Model):
     """The floor to beat: each value's training mean."""
 
     label, colour, cost = "Mean", "#cc79a7", "1 look-up"
+    summary = "The training items' mean, whatever it sees"
     mean: Tensor
     spread: Tensor
 
@@ -91,6 +92,7 @@ class Gaussian(Model):
     """One with a full covariance, conditioned on what is observed."""
 
     label, colour, cost = "Gaussian", COLOURS["gaussian"], "1 solve"
+    summary = "No network: one linear solve"
     reference = True
     mean: Tensor
     covariance: Tensor
@@ -156,6 +158,7 @@ class LowRankGaussian(Model):
     """For items too large for a full covariance: principal components, and noise for the rest."""
 
     label, colour, cost = Gaussian.label, Gaussian.colour, Gaussian.cost
+    summary = Gaussian.summary
     reference = True
 
     def __init__(self, size: int, bounded: bool, rank: int) -> None:

@@ -48,6 +48,12 @@ class VAD(Model, paper.VAD):
         return "Save your module's `state_dict()`, and call `vadviz.wrap` again when you have loaded it."
 
     @property
+    def summary(self) -> str:
+        if self.origin:
+            return f"A search on {self.origin}"
+        return f"A search, {self.trained_on}" if self.missing_rate else "No encoder: it searches"
+
+    @property
     def density(self) -> Likelihood:
         objective = self.objective
         return objective if isinstance(objective, Likelihood) else Likelihood(**asdict(objective))
@@ -244,6 +250,13 @@ class VAE(VAD, paper.VAE):
 
     label, colour, cost = "VAE", COLOURS["vae"], "1 pass"
     training_type = VAETraining
+
+    @property
+    def summary(self) -> str:
+        if self.origin:
+            return self.origin.capitalize()
+        met_gaps = self.missing_rate or self.training_masks
+        return f"An encoder {self.trained_on if met_gaps else 'that never saw a gap'}"
 
     def starts(self, options: Options) -> list[str]:
         return [ENCODER] if options.from_encoder else []

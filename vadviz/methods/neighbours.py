@@ -98,6 +98,7 @@ class Neighbours(Model):
     """A weighted mean of the closest items. A draw is one of them. It has no weights, and runs on the CPU."""
 
     label, colour, cost = "Neighbours", "#8c7a3f", "1 search"
+    summary = "A mean of the closest training items"
     unstorable = "It looks up the training items: call `with_neighbours` again after loading."
 
     def __init__(

@@ -20,14 +20,13 @@ from vadviz.page import models
 from vadviz.paths import shipped_names
 from vadviz.scene.gallery import Gallery
 from vadviz.scene.panels import BEST, Panels
-from vadviz.scene.saved import mask_rows
 from vadviz.scene.scene import display_of
 
 MAX_SAMPLES = 500
 
 
 def contents(bundle: Bundle, carried: Sequence[str]) -> Reply:
-    kind, display = bundle.kind, display_of(bundle, "A page")
+    kind = bundle.kind
     if bundle.samples is None or not len(bundle.samples.items):
         raise ValueError(
             "A page shows the bundle's sample items, and this bundle has none. "
@@ -40,7 +39,6 @@ def contents(bundle: Bundle, carried: Sequence[str]) -> Reply:
     leads = {offer["method"] for offer in panels["methods"] if offer["starts"]}
     return {
         "info": replies.dataset_info(dataset, bundle, gallery) | panels,
-        "mask": mask_rows(display.opening_mask),
         "parts": {part: np.flatnonzero(~kind.draw_mask(part, whole, 0, 0)).tolist() for part in kind.parts},
         "samples": _samples(bundle, gallery),
         "bounded": kind.bounded,

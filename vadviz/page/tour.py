@@ -21,6 +21,7 @@ CONTROLS = {  # those that a page lacks, in lower case
     "uncertainty": UNCERTAINTY,
     "prior": SEARCHES,
     "searches": SEARCHES,
+    "best vad": SEARCHES,
     "vad+": "the method vad-plus",
     "data set": "a choice of data sets",
 }
@@ -30,6 +31,7 @@ class Stop(NamedTuple):
     """A step of the tour, whether or not the page runs it."""
 
     number: int  # as on a dashboard
+    link: str  # its name in an address
     title: str
     short: bool  # whether it is on the short path
     absence: str = ""  # why the page cannot run it
@@ -63,7 +65,8 @@ def fit(script: Script, scenes: Scenes, default: str) -> PageTour:
     """A step that names no data set is about the `default` one. A mistake raises, as on a dashboard."""
     tour = PageTour(script.title)
     for place, step in enumerate(script.steps, 1):
-        stop = Stop(len(tour.stops) + 1, step.title, place <= script.short)
+        number = len(tour.stops) + 1
+        stop = Stop(number, next(iter(step.links), str(number)), step.title, place <= script.short)
         named = step.scene.get("dataset", OWN)
         if (dataset := default if named == OWN else named) not in scenes.names:
             tour.stops[place] = stop._replace(
@@ -114,6 +117,7 @@ def _for_engine(number: int, lesson: Lesson, scenes: Scenes) -> Reply:
         "methods": _quoted_methods(step),
         "formats": {name: format_of(name) for name in step.names},
         "explain": step.explain,
+        "requires": [asdict(case) for case in step.requires],
         "cases": [asdict(case) for case in step.cases],
     }
 

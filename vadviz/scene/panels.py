@@ -50,6 +50,7 @@ class Panels:
         self._pair, self._baseline = next(iter(self.pairs), ""), next(iter(self.baselines), "")
         self._tuned: dict[str, Options] = {}  # by family, since what suits one would spoil another
         self._own: list[Entry] = []
+        self._kept: tuple[object, list[Entry]] = None, []
 
     @property
     def pair(self) -> str | None:
@@ -61,7 +62,14 @@ class Panels:
 
     @property
     def entries(self) -> list[Entry]:
-        return [*self._own] or told_apart(self.bundle, self.preset(self._pair, self._baseline))
+        """A preset's are kept until it changes, since one stroke asks for them many times."""
+        if self._own:
+            return [*self._own]
+        (known, entries), state = self._kept, (self._pair, self._baseline, self._tuned)
+        if known != state:
+            entries = told_apart(self.bundle, self.preset(self._pair, self._baseline))
+            self._kept = state, entries
+        return [*entries]
 
     @property
     def lead(self) -> int:

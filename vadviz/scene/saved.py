@@ -86,7 +86,7 @@ def restore(saved: Any, base: Scene, datasets: Collection[str], scene_of: Callab
         if "warm_start" in saved or not saved.keys().isdisjoint(QUESTION):
             start = saved.get("warm_start")
             scene.warm_start = None if start is None else _latent(scene, start)
-        scene.view = check_choice("view", saved.get("view", base.view), VIEWS)
+        scene.view = check_choice("view", saved.get("view", scene.view), VIEWS)
         step = None if saved.get("step") is None else check_count("step", saved["step"], 0)
         return Restored(scene, step, f"{_differences(scene, saved)} {ignored}".strip())
     except (TypeError, OverflowError, RecursionError) as error:

@@ -38,7 +38,7 @@ class Scene:
         self.warm_start: np.ndarray | None = None  # a latent to begin from, in place of the options' start
         self.damage = Damage()
         self.operator = self.damage.operator  # the latest, which a saved scene can only refer to
-        self.view = VIEWS[0]
+        self.view = self.display.opening_view
         self.edition = 0  # how often the bundle has been replaced
         # The mask and the drags that each of the user's faces was left with. Other items share one mask.
         self._left: dict[int | None, tuple[np.ndarray, np.ndarray | None]] = {}

@@ -2,13 +2,15 @@
 
 import type { Address } from "./scene/address.ts";
 import type { Hello, Host } from "./types/common.d.ts";
-import type { Context } from "./ui/context.d.ts";
+import type { Change, Context } from "./ui/context.d.ts";
 import { Explorer } from "./explorer/explorer.ts";
 import { button } from "./kit/controls.ts";
 import { box, element, setText } from "./kit/dom.ts";
+import { Fold } from "./kit/fold.ts";
 import { Lab } from "./lab/lab.ts";
 import { Playground } from "./playground/playground.ts";
 import { Tour } from "./tour/tour.ts";
+import { undoKeys } from "./ui/surface.ts";
 
 const NOTICES = {
   live: "",
@@ -18,17 +20,23 @@ const NOTICES = {
     "This is a saved run, to play and scrub. Painting needs a kernel: if no cell is running, run this one again.",
 };
 
+const NAME = "Variational Auto-Decoder";
+const SENTENCE =
+  "A VAD fills a gap by searching for the latent that fits. A VAE’s encoder guesses it in one pass.";
+
 const SCREENS = { playground: "Latent playground", lab: "Training lab", explorer: "Back to the explorer" };
 
 export type Screen = keyof typeof SCREENS;
 
 export class App {
-  root = box("app");
+  // It takes the focus at a click between the controls, so that Ctrl+Z still reaches it.
+  root = element("div", { class: "vv-app", tabindex: "-1" });
   /** The one on show. */
   screen: Screen = "explorer";
   #life = new AbortController();
   #notice = element("p");
-  #title = element("strong", { role: "heading", "aria-level": "2", hidden: "" });
+  #title = element("strong", { role: "heading", "aria-level": "2" });
+  #sentence = element("p", {}, SENTENCE);
   #links: Map<Screen, HTMLElement> = new Map();
   #parts: { explorer?: Explorer; tour?: Tour; playground?: Playground } = {};
   #lab: Lab | undefined;
@@ -47,9 +55,11 @@ export class App {
       const explorer = (this.#parts.explorer = new Explorer(this.#context("explorer"), parts.explorer));
       const tour = (this.#parts.tour =
         parts.tour && new Tour(this.#context("tour"), parts.tour, this, explorer));
-      if (parts.playground) this.root.append(box("nav", tour?.root ?? "", this.#title, ...this.#makeLinks()));
-      this.root.append(explorer.root);
+      const links = parts.playground ? this.#makeLinks() : [];
+      this.root.append(box("nav", this.#title, this.#sentence, tour?.root ?? "", ...links), explorer.root);
     }
+    // A page that is ours may have the focus on its body.
+    undoKeys(address ? document.body : this.root, this.#undo, this.#life.signal);
     if (parts.lab) this.lab.set(parts.lab);
     const openLink = () => {
       const [lab, playground] = ["lab", "playground"].map((name) => address?.read(name) ?? null);
@@ -93,24 +103,32 @@ export class App {
       if (part && !part.root.parentNode) this.root.append(part.root);
     }
     for (const [name, link] of this.#links) link.hidden = name === screen;
-    this.#title.hidden = screen === "explorer";
-    setText(this.#title, this.#title.hidden ? "" : SCREENS[screen]);
+    this.#sentence.hidden = screen !== "explorer";
+    setText(this.#title, screen === "explorer" ? NAME : SCREENS[screen]);
     for (const part of [playground, lab]) part?.follow();
     playground?.ready.then(() => this.#showHost());
     this.#showHost();
   }
 
+  #undo: Change = async (action) => {
+    if (this.screen === "explorer") await this.#parts.explorer?.act(action);
+    else if (this.screen === "playground" && this.playground.scene) await this.playground.act(action);
+  };
+
   #makeLinks() {
+    const menu = new Fold("Learn");
     for (const screen of Object.keys(SCREENS) as Screen[]) {
       const link = button(SCREENS[screen], () => {
-        const left = this.screen;
         this.show(screen);
-        this.#links.get(screen === "explorer" ? left : "explorer")?.focus(); // this link is now hidden
+        menu.open = false;
+        (screen === "explorer" ? menu.button : this.#links.get("explorer"))?.focus(); // this link is now hidden
       });
-      link.classList.add("vv-screen-link");
       this.#links.set(screen, link);
+      if (screen !== "explorer") menu.panel.append(link);
     }
-    return this.#links.values();
+    const links = [this.#links.get("explorer") as HTMLElement, menu.floating(this.#life.signal)];
+    for (const link of links) link.classList.add("vv-screen-link");
+    return links;
   }
 
   #showHost() {

@@ -24,7 +24,7 @@ class RobustVAE(Model):
 
     label, colour, cost = "Inpainting network", "#d9a400", "1 pass"
     calibrated, training_masks = True, MASKS
-    origin = "trained on masks; has no latent"
+    summary = "No encoder or latent: a network trained on masks"
     reference = True
 
     def __init__(self, kind: Kind, mixture: dict[str, Any], width: int) -> None:
@@ -65,7 +65,7 @@ class VADPlus(VAD):
 
     label, colour, cost = "VAD+", "#22b8e6", "a few steps"
     calibrated, training_masks = True, MASKS
-    origin = "its lead is a network trained on masks"
+    summary = "Owes its lead to a network trained on masks"
     borrows = True
     encoding: Tensor  # [D + 1, L]: an affine map from a filled item to the first latent
 

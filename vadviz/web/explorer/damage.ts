@@ -4,8 +4,8 @@ import type { Damage, Kind } from "../types/common.d.ts";
 import type { Act, DatasetState } from "./state/session.ts";
 import { UNDAMAGED, effective } from "../kinds/damage.ts";
 import { button, slider } from "../kit/controls.ts";
-import { box, element, setText, soft } from "../kit/dom.ts";
-import { amountsOf, described } from "./state/amounts.ts";
+import { box } from "../kit/dom.ts";
+import { amountsOf } from "./state/amounts.ts";
 
 export function damageControls(act: Act) {
   const change = (part: Partial<Damage>) =>
@@ -16,16 +16,14 @@ export function damageControls(act: Act) {
       ...slider(scale.name, scale, (value) => change({ [amount]: value })),
     })),
   );
-  const [sliders, words] = [box("amounts"), soft()];
+  const sliders = box("amounts");
   const clear = button("No damage", () => act((state) => (state.damage = null)));
-  const summary = element("summary", {}, "Damage ", words);
-  const root = element("details", { class: "vv-optimiser vv-damage" }, summary, sliders, clear);
+  const root = box("amounts", sliders, clear);
 
   function show({ damage, info: { kind } }: DatasetState) {
     const own = kind.files ? faces : images;
     if (!own[0].root.parentNode) sliders.replaceChildren(...own.map(({ root }) => root));
     for (const { amount, show } of own) show((damage ?? UNDAMAGED)[amount]);
-    setText(words, damage ? described(damage, kind) : "");
     clear.ariaDisabled = String(!damage);
   }
   return { root, show };

@@ -12,12 +12,13 @@ import { gapOf } from "../scene/scene.ts";
 import { GalleryView } from "../ui/gallery.ts";
 import { Notice } from "../ui/notice.ts";
 import { PlayBar } from "../ui/play-bar.ts";
-import { Surface, undoKeys } from "../ui/surface.ts";
+import { Surface } from "../ui/surface.ts";
 import { Files } from "./files.ts";
 import { Marker } from "./marker.ts";
 import { PanelsView } from "./panels.ts";
 import { PenControls } from "./pen.ts";
-import { Settings } from "./settings.ts";
+import { Questions } from "./questions.ts";
+import { itemControls, toolControls, viewControls } from "./settings.ts";
 import { Share } from "./share.ts";
 import { Session } from "./state/session.ts";
 import { Stash } from "./state/stash.ts";
@@ -30,8 +31,7 @@ export class Explorer {
   tabs;
   sync;
   ready;
-  // It takes the focus at a click between the controls, so that Ctrl+Z still reaches it.
-  root = element("div", { class: "vv-grid vv-explorer", "aria-busy": "true", tabindex: "-1" });
+  root = element("div", { class: "vv-grid vv-explorer", "aria-busy": "true" });
   #notice = new Notice(this.root);
   #complaint = ""; // it lasts until the user does something else
   #touched = false; // until then, the address stays as it was given
@@ -46,35 +46,40 @@ export class Explorer {
   constructor(context: Context, offer: NonNullable<Hello["parts"]["explorer"]>) {
     const { ask, watched, address, signal } = (this.#context = context);
     const session = (this.session = new Session(ask, this.#report));
-    const settings = new Settings(session, this.act, offer);
-    this.#panels = new PanelsView(settings.lists);
-    const surface: Surface = new Surface(this.act, () => ({ ...settings.brush, ink: pen.ink }));
-    const pen = new PenControls(this.act, surface.canvas, settings.brush);
+    const [items, tools] = [itemControls(session, this.act, offer), toolControls(session, this.act)];
+    this.#panels = new PanelsView(tools.lists);
+    const surface: Surface = new Surface(this.act, () => ({ ...tools.brush, ink: pen.ink }));
+    const pen = new PenControls(this.act, surface.canvas, tools.brush);
     const parts = (this.#parts = {
-      ...{ settings, surface, pen },
+      ...{ items, tools, surface, pen },
+      view: viewControls(session, this.act, offer.can),
+      questions: new Questions(session, this.act),
       gallery: new GalleryView(this.act),
-      files: new Files(session, this.act),
+      files: new Files(session, this.act, this.root, offer),
       marker: new Marker(this.act, surface),
       share: new Share(session, this.act, offer.can, context),
-      playBar: new PlayBar(session.player, this.act, () => session.state.panels.reseed()),
+      playBar: new PlayBar(session.player, this.act),
       tabs: (this.tabs = new Tabs(session, this.act, context, offer)),
     });
+    const { view, questions, gallery, files, marker, share, playBar, tabs } = parts;
     const caption = element("figcaption", {}, pen.title, pen.inks, this.#gap);
-    const input = element(
-      "figure",
-      { class: "vv-input" },
-      caption,
-      editing(box("over", surface.canvas, parts.marker.root)),
+    const over = editing(box("over", surface.canvas, marker.root));
+    const input = element("figure", { class: "vv-input" }, caption, over);
+    files.root.append(pen.blank);
+    items.menu.panel.append(files.root);
+    files.root.addEventListener(
+      "click",
+      ({ target }) => target instanceof HTMLButtonElement && (items.menu.open = false),
     );
-    parts.files.root.append(pen.blank);
-    parts.gallery.root.append(parts.files.root);
-    const { sets, browse, tools, compare, speed } = settings;
-    speed.append(parts.tabs.bar);
+    gallery.root.append(files.toggle);
+    playBar.root.append(view.menu.floating(signal));
     this.root.append(
-      ...[sets, parts.gallery.root, browse, parts.share.root, input, tools, this.#panels.root, compare],
-      ...[parts.playBar.root, speed, parts.tabs.root, pen.offer, this.#notice.root],
+      box("browse", items.sets, editing(items.menu.floating(signal)), gallery.root),
+      box("asking", questions.list, share.root),
+      ...[input, this.#panels.root, tools.root, questions.story, playBar.root, tabs.bar, tabs.root],
+      box("notices", files.progress, files.offer, pen.offer),
+      this.#notice.root,
     );
-    undoKeys(this.root, this.act);
     this.#schedule = painter(this.#draw, [input, this.#panels.root], signal);
 
     const mirrored = {
@@ -157,9 +162,11 @@ export class Explorer {
   };
 
   #showStep(epoch: number, stirred: boolean) {
-    const { state, player, shown, stale, view } = this.session;
-    const [{ tabs, surface, playBar }, { scene }, { position }] = [this.#parts, state, player];
-    const guesses = scene.kind.files && shown?.entry === scene.entry;
+    const { state, player, shown, stale, view, closeUp } = this.session;
+    const [{ tabs, surface, playBar, questions }, { scene }, { position }] = [this.#parts, state, player];
+    // Where a face has no truth of its own, the first answer stands in.
+    const lacking = scene.kind.files && (scene.edit.moved || scene.original.some(Number.isNaN));
+    const guesses = lacking && shown?.entry === scene.entry;
     const step = guesses ? shown.answers(position)[0] : undefined;
     // While a stroke's run is on its way, the one before it has the same damaged item.
     const damaged =
@@ -172,13 +179,11 @@ export class Explorer {
       );
     if (!shown) return;
     // A spread under another mask would mislead.
-    this.#panels.show(
-      shown,
-      position,
-      stale && view === "uncertainty" ? "filled" : view,
-      epoch,
-      shown.entry.photo,
-    );
+    this.#panels.show(shown, position, stale && view === "uncertainty" ? "filled" : view, epoch, {
+      photo: shown.entry.photo,
+      closeUp,
+    });
+    questions.showStep();
     playBar.show(`step ${position}, ${stateOf(shown, player)}`);
     tabs.showStep(position);
     this.root.ariaBusy = String(stale);
@@ -186,12 +191,13 @@ export class Explorer {
 
   #showScene(epoch: number) {
     const { state, shown, stale, view, presenter } = this.session;
-    const { settings, gallery, files, pen, share, marker, tabs } = this.#parts;
+    const { items, tools, view: menu, questions, gallery, files, pen, share, marker, tabs } = this.#parts;
     const { scene } = state;
     this.#stirred = false;
     this.#context.root.toggleAttribute("data-vv-presenting", presenter);
     if (this.#context.address) document.body.toggleAttribute("data-vv-wide", presenter); // the page is ours
-    settings.show();
+    for (const controls of [items, tools, menu]) controls.show();
+    questions.showScene();
     gallery.show(scene, epoch);
     files.show(scene);
     share.show(scene);
@@ -203,10 +209,10 @@ export class Explorer {
   }
 }
 
-/** The status line's word for a run, which may not have arrived yet. */
 const spotOf = ({ spreads, drawn, draws }: ReceivedRun) =>
   spreads[drawn] ? spreads[drawn].spot : draws && null;
 
+/** The status line's word for a run, which may not have arrived yet. */
 function stateOf(run: ReceivedRun, { atEnd, playing, position }: Session["player"]): string {
   const { ending, given, going, lead, state } = run;
   const { stepped, options, listed } = run.panels[lead];

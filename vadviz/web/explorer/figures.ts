@@ -12,23 +12,34 @@ const GRID = { gridcolor: "rgba(128,128,128,0.2)", zeroline: false };
 const CLASS_COLOURS = "#cc6677 #999933 #8877cc #44aa99 #ddaa33 #aa4499 #88aa66 #bb8866 #889099 #ee8899".split(
   " ",
 );
+const FINE = [1, 1.1, 1.2, 1.3, 1.4, 1.6, 1.8, 2, 2.2, 2.5, 2.8, 3, 3.5, 4, 4.5, 5, 5.5, 6, 7, 8, 9];
 const QUIET = { hoverinfo: "skip", showlegend: false };
+const GROWTH = 400; // ms between two drawings of a run that is still arriving
 const MAX_CLASSES = 16; // the names of more would cover the map
 
-const figures: WeakMap<ReceivedRun, { state: string; since: number; made: Figure[] }> = new WeakMap();
+const figures: WeakMap<ReceivedRun, { state: string; sort: string; since: number; made: Figure[] }> =
+  new WeakMap();
 /** A chart is not drawn again for the same traces. */
 const clouds: WeakMap<Scatter, { traces: any[]; names: any[] }> = new WeakMap();
 
-/** A run's figures, or null until all that they need has arrived. */
-export function figuresOf(run: ReceivedRun) {
-  if (run.map === undefined) return null;
-  // A slow method's curve grows once a second, since drawing a chart takes longer than a frame.
-  const state = run.ending ? "" : String(run.have);
+/**
+ * A run's chart as far as it has arrived, or with `mapped` its path too.
+ * Null while there is only a first step, as under a hand that is painting.
+ */
+export function figuresOf(run: ReceivedRun, mapped: boolean) {
+  const searching = run.going.some(({ user_defined }) => !user_defined);
+  if (mapped ? run.map === undefined : searching && !run.last) return null;
+  // A curve grows a few times a second, since drawing a chart takes longer than a frame.
+  const [state, sort] = [run.ending ? "" : String(run.have), `${mapped} ${run.gap && true}`];
   const known = figures.get(run);
-  if (known && (known.state === state || (state && performance.now() < known.since + 1000)))
-    return known.made;
-  const made = [run.gap ? boundChart(run) : errorChart(run), ...(run.map ? [pathChart(run, run.map)] : [])];
-  figures.set(run, { state, made, since: performance.now() });
+  const fresh = known && (known.state === state || (state && performance.now() < known.since + GROWTH));
+  if (fresh && known.sort === sort) return known.made;
+  const path = mapped && run.map ? [pathChart(run, run.map)] : [];
+  const made = [
+    run.saved.pair === "amortisation" && run.gap !== null ? boundChart(run) : errorChart(run, mapped),
+    ...path,
+  ];
+  figures.set(run, { state, sort, made, since: performance.now() });
   return made;
 }
 
@@ -69,15 +80,17 @@ function span(values: (number | null)[], share = 0.05) {
 
 export function logAxis(values: (number | null)[]) {
   const [low, high] = span(values.map((value) => Math.log10(value ?? 0)));
-  const digits = high - low > 2.5 ? [1] : high - low > 0.7 ? [1, 2, 5] : range(10).slice(1);
+  const digits =
+    high - low > 2.5 ? [1] : high - low > 0.7 ? [1, 2, 5] : high - low > 0.35 ? range(10).slice(1) : FINE;
   const powers = range(Math.ceil(high) - Math.floor(low)).map((power) => power + Math.floor(low));
   const tickvals = powers.flatMap((power) => digits.map((digit) => Number(`${digit}e${power}`)));
   const ticktext = tickvals.map((tick) => (tick < 1e-3 ? tick.toExponential() : String(tick)));
   return { type: "log", range: [low, high], tickvals, ticktext };
 }
 
-function errorChart(run: ReceivedRun): Figure {
-  const end = Math.max(run.last, 1);
+/** @param fitted Whether it also has the error where observed, whose scale hides the methods' differences. */
+function errorChart(run: ReceivedRun, fitted: boolean): Figure {
+  const end = Math.max(run.last, run.ending ? 1 : 100);
   const playing = run.panels.filter(({ stepped }, panel) => stepped || run.have[panel] > 1);
   const gap = run.answers(0).some((step) => step?.hidden);
   const still = run.panels.filter((panel) => !playing.includes(panel));
@@ -91,11 +104,15 @@ function errorChart(run: ReceivedRun): Figure {
       const [hidden, observed] = [steps.map((step) => step.hidden), steps.map((step) => step.observed)];
       const fit = path(`${label}, observed`, observed, { color, width: 1.5, dash: "dot" });
       // With several curves, a second one for each would hide them.
-      return [path(label, hidden, { color, width: 2.5 }), ...(playing.length === 1 || !gap ? [fit] : [])];
+      return [
+        path(label, hidden, { color, width: 2.5 }),
+        ...((fitted && playing.length === 1) || !gap ? [fit] : []),
+      ];
     })
     .filter(({ y }) => y.some(Boolean));
   const title = `Mean squared error against step, ${run.damage ? "over the whole item" : gap ? "in the gap" : "where observed"}`;
-  return { data, layout: layout(title, { range: [0, end * 1.02] }, logAxis(data.flatMap(({ y }) => y))) };
+  const axes = [{ range: [0, end * 1.02] }, logAxis(data.flatMap(({ y }) => y))] as const;
+  return { data, layout: layout(title, ...axes), fixedLegend: !fitted };
 }
 
 function boundChart({
@@ -108,14 +125,14 @@ function boundChart({
   const [losses, end, [before, after, unshocked]] = [
     steps.map(({ loss }) => loss),
     Math.max(last, 1),
-    gap?.bounds ?? [],
+    gap?.bounds ?? [null, null, null], // which come after the steps
   ];
   const line = { color: encoder.colour, width: 2, dash: "dash" };
   const data = [
     path("Optimised", losses, { color: lead.colour, width: 2 }),
     level("Encoder", before, end, line),
     level(`After ${gap?.steps} steps`, after, end, { color: lead.colour, width: 1, dash: "dash" }),
-  ];
+  ].filter(({ y }) => y[0] !== null);
   const range = span([...losses, before, after]);
   const annotations = [];
   if (before !== null && after !== null) {

@@ -1,11 +1,11 @@
 /** Uploading images, or landmark files with their photos, and downloading the completed points. */
 
 import type { Scene } from "../scene/scene.ts";
-import type { Entry } from "../types/common.d.ts";
+import type { Entry, Hello } from "../types/common.d.ts";
 import type { Act, DatasetState, Session } from "./state/session.ts";
 import shared from "../../shared.json";
 import { button, chooser } from "../kit/controls.ts";
-import { box, checkSize, newId, setText } from "../kit/dom.ts";
+import { box, checkSize, counted, element, newId, setText } from "../kit/dom.ts";
 import { decode } from "../scene/photos.ts";
 import { downloadFaces } from "./completed.ts";
 
@@ -16,6 +16,8 @@ const SMALL_BYTES = 1_000_000;
 const SHRUNK_PIXELS = 100_000; // over 20 to each of the largest image's
 const HOST_READS = /png|jpeg|gif|bmp|tiff|webp/;
 const PATIENCE = 15_000; // ms before files are sent again
+
+const isPicture = ({ type, name }: File) => type.startsWith("image/") || /\.hei[cf]$/i.test(name);
 
 export async function readPhoto(file: File) {
   checkSize([file], MAX_PHOTO_BYTES, "Save a smaller copy.");
@@ -53,42 +55,87 @@ async function each<T>(files: File[], problems: string[], read: (file: File) => 
 
 export class Files {
   root;
+  toggle;
+  progress = element("label", { class: "vv-offer", hidden: "" });
+  offer = element("div", { class: "vv-offer", role: "group", "aria-label": "Another data set", hidden: "" });
   #session;
+  #act;
+  #offered;
   #input;
-  #toggle;
   #upload;
   #download;
 
-  constructor(session: Session, act: Act) {
+  /** @param screen Files can be dropped on it. */
+  constructor(
+    session: Session,
+    act: Act,
+    screen: HTMLElement,
+    offered: NonNullable<Hello["parts"]["explorer"]>,
+  ) {
     this.#session = session;
-    this.#input = chooser({ multiple: "", "aria-label": "Files to upload" }, (files) =>
-      act(async (state) => {
-        const notes: string[] = [];
-        const opened = state.scene.kind.files
-          ? this.#openFaces(state, files, notes)
-          : this.#openImages(state, files, notes);
-        await opened.catch((error) => notes.push(error.message));
-        session.report(notes.join(" ").trim());
-      }),
-    );
-    this.#toggle = button("Samples", () => act(({ scene }) => scene.crossOver()));
+    this.#act = act;
+    this.#offered = offered;
+    const open = (files: File[]) => act((state) => this.#open(state, files));
+    this.#input = chooser({ multiple: "", "aria-label": "Files to upload" }, open);
+    for (const type of ["dragover", "drop"] as const)
+      screen.addEventListener(type, (event) => {
+        if (!event.dataTransfer?.types.includes("Files")) return;
+        event.preventDefault();
+        event.stopPropagation(); // a notebook would take them as attachments
+        if (type === "drop" && event.dataTransfer.files.length) open([...event.dataTransfer.files]);
+      });
+    this.toggle = button("Samples", () => act(({ scene }) => scene.crossOver()));
     this.#upload = button("Upload", () => this.#input.click());
     this.#download = button(
       "Download",
       () => act(() => downloadFaces(session)),
       "The points, with their gaps filled. A hidden point keeps its place, unless you repair it",
     );
-    this.root = box("files", this.#input, this.#toggle, this.#upload, this.#download);
+    this.root = box("row", this.#input, this.#upload, this.#download);
   }
 
   show({ kind, gallery }: Scene) {
-    this.#toggle.hidden = !gallery.uploads.length;
-    setText(this.#toggle, gallery.showsUploads ? "Samples" : "Uploads");
+    this.toggle.hidden = !gallery.uploads.length;
+    setText(this.toggle, gallery.showsUploads ? "Samples" : "Uploads");
     this.#download.hidden = !kind.files;
-    this.#input.accept = kind.files ? "" : "image/*";
     this.#upload.title = kind.files
       ? "Landmark files, and photos to draw them on"
       : "Pictures of your own, of any size";
+  }
+
+  async #open(state: DatasetState, files: File[]) {
+    const [notes, before] = [[] as string[], state.scene.gallery.uploads];
+    this.progress.replaceChildren(`Reading ${counted(files.length, "file")}…`, element("progress"));
+    [this.progress.hidden, this.offer.hidden] = [false, true];
+    const opened = state.scene.kind.files
+      ? this.#openFaces(state, files, notes)
+      : this.#openImages(state, files, notes);
+    await opened.catch((error) => notes.push(error.message));
+    const refused = notes.length && before === state.scene.gallery.uploads;
+    const elsewhere = refused && (await this.#offerHome(state, files).catch(() => false));
+    this.progress.hidden = true;
+    this.#session.report(elsewhere ? "" : notes.join(" ").trim());
+  }
+
+  /** Whether these are landmarks that another data set on offer reads. */
+  async #offerHome({ info }: DatasetState, files: File[]): Promise<boolean> {
+    const [session, { can, datasets }] = [this.#session, this.#offered];
+    const first = files.find((file) => !isPicture(file));
+    if (!can.includes("datasets") || !first || first.size > MAX_BYTES) return false;
+    const asking = { content: await first.arrayBuffer(), patience: PATIENCE };
+    const { dataset, points } = await session.ask("dataset for", { name: first.name }, asking);
+    if (!dataset || dataset === info.dataset) return false;
+    const go = async () => {
+      await session.switchTo(dataset);
+      await this.#open(session.state, files);
+    };
+    this.offer.replaceChildren(
+      element("span", {}, `${first.name} has faces of ${points} points.`),
+      button(`Open it with ${Object.fromEntries(datasets)[dataset]}`, () => this.#act(go)),
+      button("Not now", () => (this.offer.hidden = true)),
+    );
+    this.offer.hidden = false;
+    return true;
   }
 
   async #openImages(state: DatasetState, files: File[], notes: string[]) {
@@ -107,7 +154,7 @@ export class Files {
   async #openFaces(state: DatasetState, files: File[], notes: string[]) {
     const { scene } = state;
     const { gallery } = scene;
-    const pictures = files.filter(({ type, name }) => type.startsWith("image/") || /\.hei[cf]$/i.test(name));
+    const pictures = files.filter(isPicture);
     const marks = files.filter((file) => !pictures.includes(file));
     checkSize(pictures, MAX_PHOTO_BYTES, "Choose fewer photos.");
     const fresh = await each(pictures, notes, readPhoto);

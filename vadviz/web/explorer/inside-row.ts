@@ -49,7 +49,7 @@ class Route {
     this.misfit = stage("misfit", "reconstruction loss", "misfit", `The ${name}’s misfit, where observed`);
     this.misfit.root.title = `How far f(z) is from each observed value, drawn ${GAIN} times larger. The gap has no term.`;
     this.head = box("head", this.#label);
-    this.#absent = element("p", { class: "vv-soft" }, absent);
+    this.#absent = element("p", { class: "vv-soft", hidden: "" }, absent);
     const { posterior, draw, picture, misfit } = this;
     this.#stages = box(
       "stages",

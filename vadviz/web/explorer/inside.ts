@@ -135,10 +135,12 @@ export class Inside {
     };
     this.#loop.offer(searches ? lead : undefined);
     this.#onePass.offer(pass ? run.panels[pass.panel] : undefined);
-    setText(
-      this.#loop.hint,
-      this.#movable ? "Drag a latent, then let go." : "It goes on from the encoder’s answer.",
-    );
+    const began =
+      run.saved.warm_start && !run.saved.dragged ? "It began from the latent that you moved. " : "";
+    const hint = this.#movable
+      ? `${began}Drag a latent, then let go.`
+      : "It goes on from the encoder’s answer.";
+    setText(this.#loop.hint, hint);
     this.#bound.formula.hidden = this.#charts.root.hidden = !searches;
     this.#bound.explain(overview, lead.options);
     this.#bound.list(overview.code[this.#term ?? (run.damage ? "reconstruction" : "loss")]);

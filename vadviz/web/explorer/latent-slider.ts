@@ -24,17 +24,15 @@ export class LatentSlider {
     this.#canvas = canvas;
     this.#callbacks = callbacks;
     Object.assign(canvas, { role: "slider", tabIndex: 0, title: `Drag a latent. ${KEYS}` });
-    canvas.addEventListener("pointerdown", (event) => {
-      const size = callbacks.shown()?.latent.length;
-      if (!size || event.button) return;
-      canvas.setPointerCapture(event.pointerId);
-      this.#index = Math.min(size - 1, Math.floor((size * event.offsetX) / canvas.clientWidth));
-      this.#follow(event);
-    });
+    // A finger that moves is scrolling, so it moves a latent by a tap.
+    canvas.addEventListener("pointerdown", (event) => event.pointerType === "touch" || this.#take(event));
     canvas.addEventListener("pointermove", (event) => {
       if (this.held && canvas.hasPointerCapture(event.pointerId)) this.#follow(event);
     });
-    canvas.addEventListener("pointerup", () => this.#release());
+    canvas.addEventListener("pointerup", (event) => {
+      if (event.pointerType === "touch") this.#take(event);
+      this.#release();
+    });
     canvas.addEventListener("pointercancel", () => this.drop());
     canvas.addEventListener("keydown", (event) => this.#press(event));
     canvas.addEventListener("focus", () => {
@@ -60,6 +58,14 @@ export class LatentSlider {
       ...{ ariaValueMin: -reach, ariaValueMax: reach, ariaValueNow: value, ariaReadOnly: !movable },
       ariaValueText: `latent ${this.#index + 1} of ${latent.length} is ${value}`,
     });
+  }
+
+  #take(event: PointerEvent) {
+    const size = this.#callbacks.shown()?.latent.length;
+    if (!size || event.button) return;
+    if (event.type === "pointerdown") this.#canvas.setPointerCapture(event.pointerId);
+    this.#index = Math.min(size - 1, Math.floor((size * event.offsetX) / this.#canvas.clientWidth));
+    this.#follow(event);
   }
 
   #follow({ offsetY }: PointerEvent) {

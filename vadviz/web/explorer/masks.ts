@@ -44,6 +44,9 @@ function followItem(session: Session): () => string {
 }
 
 export class Masks {
+  undo;
+  again;
+  note = soft();
   edits;
   random;
   show;
@@ -52,7 +55,7 @@ export class Masks {
     const draw = (change: Partial<Recipe>, gesture?: object): unknown =>
       act(() => session.randomize(change, gesture));
     const recipe = () => (session.drawing ?? session.state.scene.edit).recipe;
-    const undo = button("Undo", () => act(({ scene }) => scene.history.undo()));
+    const undo = (this.undo = button("Undo", () => act(({ scene }) => scene.history.undo())));
     const redo = button("Redo", () => act(({ scene }) => scene.history.redo()));
     const clear = button("Clear", () => act(({ scene }) => scene.clear()));
     const invert = button("Invert", () => act(({ scene }) => scene.invert()));
@@ -64,28 +67,23 @@ export class Masks {
     seed.addEventListener("change", () =>
       draw({ seed: Math.abs(Math.round(seed.valueAsNumber) || 0) % SEEDS }),
     );
-    const again = button(
+    this.again = button(
       "Randomize",
       () => draw({ seed: (recipe().seed + 1) % SEEDS }),
       "Draw a mask from the next seed",
     );
     const parts = box("parts");
     const part = (name: string) => button(titled(name), () => act(() => session.mask(session.maskOf(name))));
-    const [lesson, note] = [followItem(session), soft()];
-    this.edits = box("row", undo, redo, clear, invert);
-    this.random = box(
-      "random",
-      parts,
-      box("row", kind.root, again),
-      box("row", rate.root, labelled("Seed", seed)),
-      note,
-    );
+    const [lesson, { note }] = [followItem(session), this];
+    this.edits = box("row", clear, invert, redo);
+    this.random = box("random", parts, box("row", kind.root, labelled("Seed", seed)), rate.root);
 
     const differs = { info: watcher(), recipe: watcher() };
     this.show = () => {
       const { info, scene } = session.state;
       // A disabled button would drop the keyboard's focus.
       undo.ariaDisabled = String(!scene.history.past.length);
+      undo.hidden = !scene.history.past.length && !scene.history.future.length;
       redo.ariaDisabled = String(!scene.history.future.length);
       if (differs.info(info)) parts.replaceChildren(...info.parts.map(part));
       setText(note, lesson());

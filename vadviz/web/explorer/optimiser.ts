@@ -1,4 +1,4 @@
-/** The folded controls for the options of one panel's method. */
+/** The controls for the options of one panel's method. */
 
 import type { Offer } from "../kit/controls.ts";
 import type { Panels } from "../scene/panels.ts";
@@ -39,9 +39,8 @@ export function optimiser(act: Act) {
     slider(label, scale, (value) => tune({ [name]: value })),
   );
   const root = element(
-    "details",
-    { class: "vv-optimiser" },
-    element("summary", {}, "Optimiser"),
+    "div",
+    { class: "vv-optimiser", role: "group", "aria-label": "Optimiser" },
     which.root,
     ...sliders.map(({ root }) => root),
     prior.root,

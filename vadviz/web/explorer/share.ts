@@ -1,26 +1,20 @@
-/** The Share menu, and beside it the switch for presenter mode. */
+/** The Share menu. */
 
 import type { Scene } from "../scene/scene.ts";
 import type { Context } from "../ui/context.d.ts";
 import type { Act, Session } from "./state/session.ts";
-import { button, chooser, iconButton } from "../kit/controls.ts";
-import { box, editing, element, setText } from "../kit/dom.ts";
+import { chooser } from "../kit/controls.ts";
+import { editing, element, setText } from "../kit/dom.ts";
+import { Fold } from "../kit/fold.ts";
 import { toToken } from "../scene/links.ts";
 import { Exports } from "./exports.ts";
 
-const CORNERS = "M1 1h5v2H3v3H1zM10 1h5v5h-2V3h-3zM1 10h2v3h3v2H1zM13 10h2v5h-5v-2h3z";
 const MOVES = { ArrowDown: 1, ArrowUp: -1 } as Record<string, number>;
 
 export class Share {
   root;
-  #button = button("Share", () => this.#open(Boolean(this.#menu.hidden)));
-  #menu = element("div", {
-    class: "vv-menu",
-    role: "group",
-    "aria-label": "Share",
-    tabindex: "-1",
-    hidden: "",
-  });
+  #fold = new Fold("Share");
+  #menu = this.#fold.panel;
   #note = element("div", { class: "vv-soft", "aria-live": "polite" });
   #text = element("textarea", {
     readonly: "",
@@ -30,13 +24,10 @@ export class Share {
   });
   #busy = false;
   #forImages;
-  #present;
-  #session;
   #act;
 
   /** @param can What the host can do. */
   constructor(session: Session, act: Act, can: string[], { address, signal, root }: Context) {
-    this.#session = session;
     this.#act = act;
     const exports = new Exports(session, root);
     const scene = chooser({ accept: ".json", "aria-label": "Scene file" }, ([file]) =>
@@ -77,46 +68,34 @@ export class Share {
       this.#note,
       this.#text,
     );
-    this.#present = iconButton("Presenter mode", CORNERS, () =>
-      act(() => (session.presenter = !session.presenter)),
-    );
-    const popup = element("div", {}, this.#button, this.#menu);
-    this.root = box("share", scene, mask, popup, this.#present);
-    popup.addEventListener("keydown", (event) => this.#key(event));
-    popup.addEventListener("focusout", ({ relatedTarget }) => {
-      if (relatedTarget instanceof Node && !popup.contains(relatedTarget)) this.#open(false);
-    });
-    const dismiss = (event: Event) =>
-      this.#menu.hidden || event.composedPath().includes(this.root) || this.#open(false);
-    document.addEventListener("pointerdown", dismiss, { capture: true, signal });
-    this.#open(false);
+    this.#menu.classList.add("vv-menu");
+    this.root = this.#fold.floating(signal);
+    this.root.classList.add("vv-share");
+    this.root.append(scene, mask);
+    this.root.addEventListener("keydown", (event) => this.#key(event));
+    this.#fold.button.addEventListener("click", () => this.#open(this.#fold.open));
   }
 
   show({ kind }: Scene) {
-    this.#present.ariaPressed = String(this.#session.presenter);
     for (const entry of this.#forImages) entry.hidden = kind.files;
   }
 
   #open(open: boolean) {
-    if (!open && this.#menu.matches(":focus-within")) this.#button.focus();
-    this.#menu.hidden = !open;
-    this.#button.ariaExpanded = String(open);
+    this.#fold.open = open;
     this.#text.hidden = true;
     if (!this.#busy) setText(this.#note, "");
   }
 
   #key(event: KeyboardEvent) {
-    if (event.key === "Escape" && !this.#menu.hidden) this.#open(false);
-    else if (event.key in MOVES && event.target !== this.#text) {
-      if (this.#menu.hidden) this.#open(true);
-      const entries = [...this.#menu.querySelectorAll("button")].filter(
-        ({ hidden, inert }) => !hidden && !inert,
-      );
-      const place = entries.findIndex((entry) => entry === event.target);
-      entries
-        .at(place < 0 ? Math.min(MOVES[event.key], 0) : (place + MOVES[event.key]) % entries.length)
-        ?.focus();
-    } else return;
+    if (!(event.key in MOVES) || event.target === this.#text) return;
+    if (this.#menu.hidden) this.#open(true);
+    const entries = [...this.#menu.querySelectorAll("button")].filter(
+      ({ hidden, inert }) => !hidden && !inert,
+    );
+    const place = entries.findIndex((entry) => entry === event.target);
+    entries
+      .at(place < 0 ? Math.min(MOVES[event.key], 0) : (place + MOVES[event.key]) % entries.length)
+      ?.focus();
     event.preventDefault();
     event.stopPropagation();
   }

@@ -9,6 +9,8 @@ import { PanelsView } from "./panels.ts";
 
 const [SIDE, GAP, MARGIN, LINE] = [224, 14, 16, 17]; // a side that 28 pixels divide evenly
 
+const wrapped = (text: string) => text.match(/\S.{0,35}(?= |$)/g) ?? [];
+
 export class Sheet {
   #panels = new PanelsView();
   #input = element("canvas");
@@ -32,11 +34,11 @@ export class Sheet {
   draw(run: ReceivedRun, position: number, view: View, photo?: ImageBitmap): OffscreenCanvas {
     const drawing = drawings[run.subject.kind.name];
     drawing.input(this.#input, { ...run.given, photo });
-    this.#panels.show(run, position, view, 0, photo);
+    this.#panels.show(run, position, view, 0, { photo });
     const { cards } = this.#panels;
     const { color: ink, backgroundColor: page, fontFamily } = getComputedStyle(this.#root);
     const lines =
-      2 + Math.max(...cards.map(({ field }) => field.textContent.split("\n").filter(Boolean).length));
+      3 + Math.max(...cards.map(({ field }) => field.textContent.split("\n").filter(Boolean).length));
     const canvas = new OffscreenCanvas(
       this.#scale * (2 * MARGIN + SIDE + cards.length * (SIDE + GAP)),
       this.#scale * (2 * MARGIN + 30 + SIDE + LINE * lines),
@@ -78,7 +80,9 @@ export class Sheet {
         scores.forEach((score, line) =>
           write(score, below(line), { bold: !line && card.root.matches(".vv-best") }),
         );
-        write(card.note.textContent, below(scores.length), { soft: true });
+        wrapped(card.note.textContent).forEach((words, line) =>
+          write(words, below(scores.length + line), { soft: true }),
+        );
         continue;
       }
       const { text: legend, scale } = drawing.legend(view);
@@ -91,9 +95,7 @@ export class Sheet {
         write(scale.low, below(0), { soft: true });
         write(scale.high, below(0), { soft: true, right: SIDE });
       }
-      (legend.match(/\S.{0,33}(?= |$)/g) ?? []).forEach((words, line) =>
-        write(words, below(line + (scale ? 1 : 0)), { soft: true }),
-      );
+      wrapped(legend).forEach((words, line) => write(words, below(line + (scale ? 1 : 0)), { soft: true }));
     }
     return canvas;
   }

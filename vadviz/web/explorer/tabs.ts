@@ -6,6 +6,7 @@ import type { Context } from "../ui/context.d.ts";
 import type { Act, Session } from "./state/session.ts";
 import { choice, offers } from "../kit/controls.ts";
 import { box, editing } from "../kit/dom.ts";
+import { Fold } from "../kit/fold.ts";
 import { Charts } from "../ui/charts.ts";
 import { Draws } from "./draws.ts";
 import { figuresOf } from "./figures.ts";
@@ -18,9 +19,12 @@ const TABS: Offer[] = [
   ["run", "This run", "The search on show, step by step"],
   ["inside", "Inside", "The search and the encoder at work, with the maths and the code"],
   ["many", "Many items", "These methods, compared over the gallery"],
+  ["path", "Latent path", "The search among the latents of other items, and its fit to what it sees"],
   ["samples", "Samples", "What the models draw when they are given nothing"],
   ["paper", "The paper", "The paper's experiments, reproduced"],
 ];
+
+const USUAL = 3; // tabs that are not in the menu
 
 export class Tabs {
   bar;
@@ -38,6 +42,7 @@ export class Tabs {
   #datasets;
   #offered;
   #tabs;
+  #more;
   #papers;
   #charts;
   /** Made when it is first opened. */
@@ -57,12 +62,18 @@ export class Tabs {
     this.#act = act;
     this.#context = context;
     this.#datasets = datasets;
-    this.#offered = TABS.filter(([name]) => ["run", "paper", ...can].includes(name));
-    this.#tabs = choice("Charts", (tab) => act(() => this.open(tab)));
+    this.#offered = TABS.filter(([name]) => ["run", "path", "paper", ...can].includes(name));
+    this.#tabs = ["Charts", "More charts"].map((name) =>
+      choice(name, (tab) => {
+        more.open = false;
+        act(() => this.open(tab));
+      }),
+    );
+    const more = (this.#more = new Fold("More", this.#tabs[1].root));
     this.#papers = choice("Experiments on", (title) => act(() => this.#read(title)));
     this.#charts = new Charts(() => context.ask("plotly"), context.signal);
     this.#charts.root.append(this.#race.root);
-    this.bar = editing(this.#tabs.root);
+    this.bar = editing(box("tabs", this.#tabs[0].root, more.floating(context.signal)));
     this.root = box("tab-content", editing(this.#papers.root), this.#charts.root, this.#draws.root);
   }
 
@@ -76,7 +87,7 @@ export class Tabs {
     const { papers, dataset } = session.state.info;
     const own = [dataset, Object.fromEntries(this.#datasets)[dataset]].map(letters);
     const progressed = () => this.listeners.forEach((listener) => listener());
-    this.#tab = tab;
+    this.#tab = context.root.dataset.vvTab = tab;
     if (tab === "many" && !this.#many)
       this.root.append((this.#many = new Many(session, act, context, progressed)).root);
     if (tab === "inside" && !this.#inside)
@@ -94,8 +105,8 @@ export class Tabs {
     const { shown, stale } = this.#session;
     if (this.#tab === "paper") this.#charts.show(this.#paper?.figures ?? null);
     else if (this.#tab === "inside") this.#inside?.showStep();
-    else if (this.#tab === "run" && shown) {
-      this.#charts.show(stale ? null : figuresOf(shown), position);
+    else if (["run", "path"].includes(this.#tab) && shown) {
+      this.#charts.show(stale ? null : figuresOf(shown, this.#tab === "path"), position);
       this.#race.show(shown, position, this.#epoch);
     }
   }
@@ -103,12 +114,19 @@ export class Tabs {
   showScene(epoch: number) {
     const [tab, { state, shown, stale, view }] = [this.#tab, this.#session];
     const draws = tab === "run" && view === "uncertainty"; // a laptop has no room for the charts as well
-    this.#tabs.show(this.#offered, tab);
+    const folded = this.#offered.filter((offer) => TABS.indexOf(offer) >= USUAL);
+    this.#tabs[0].show(this.#offered.slice(0, -folded.length), tab);
+    this.#tabs[1].show(folded, tab);
+    this.#more.button.classList.toggle(
+      "vv-primary",
+      folded.some(([name]) => name === tab),
+    );
+    this.root.dataset.tab = tab;
     this.#papers.show(offers(state.info.papers), this.#paper?.title ?? "");
     this.#papers.root.hidden = tab !== "paper";
-    this.#charts.root.hidden = draws || !["run", "paper"].includes(tab);
+    this.#charts.root.hidden = draws || !["run", "path", "paper"].includes(tab);
     this.#draws.root.hidden = !draws;
-    this.#race.root.hidden = tab !== "run" || (shown?.racer ?? -1) < 0;
+    this.#race.root.hidden = !["run", "path"].includes(tab) || (shown?.racer ?? -1) < 0;
     this.#epoch = epoch;
     this.#inside?.show(tab === "inside");
     this.#many?.show(tab === "many");

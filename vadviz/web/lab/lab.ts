@@ -55,9 +55,11 @@ export class Lab {
     }
   }
 
-  /** Each method's test error, as a mean over the seeds, once the run has been played to its end. */
+  /** Each method's test error as the table has it, once the run has been played to its end. */
   get outcome() {
-    return this.run.judged ? means(this.run.seeds, this.run.hasGaps ? "gaps" : "whole") : undefined;
+    const { judged, seeds, settings } = this.run;
+    const scored = { train_missing: settings.train_missing, in_gaps: Number(this.measure === "gaps") };
+    return judged ? { ...means(seeds, this.measure), ...scored } : undefined;
   }
 
   /** `vadviz.training_lab(**settings)` opens on the same run. */
@@ -121,7 +123,7 @@ export class Lab {
   #conclude() {
     const { run, player } = this;
     run.ended ||= player.atEnd;
-    if (!this.#differs(run.judged && run)) return;
+    if (!this.#differs(run.judged && run, this.measure)) return;
     if (run.judged) {
       const { settings, seeds, hasGaps } = run;
       const others = this.finished.filter((old) => toLink(old.settings) !== toLink(settings));

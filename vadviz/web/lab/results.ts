@@ -90,10 +90,13 @@ export class Results {
         soft(run.ended ? "Training nine more seeds, to see who wins…" : before),
       );
     }
-    const { headline, duels } = verdict(run.seeds, measure);
+    const { headline, duels, errors } = verdict(run.seeds, measure);
     this.verdict.replaceChildren(
       element("strong", {}, headline),
       ...duels.map((duel) => soft(describe(duel))),
+      errors.gaussian > 0
+        ? ""
+        : soft("The Gaussian is left out: with no gap to fill, it only copies the point."),
     );
   }
 

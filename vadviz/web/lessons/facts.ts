@@ -42,6 +42,15 @@ const OF_SCENE: Record<string, (run: Run) => number | string | null> = {
   "start.error": (run) => run.steps(0)[0].hidden,
   "start.observed_error": (run) => run.steps(0)[0].observed,
   "truth.brightness": (run) => inGap(run, run.truth),
+  "truth.brightest"({ truth, observed }) {
+    const size = truth.length / observed.length;
+    const pixels = Array.from(observed, (_, at) => mean([...truth.subarray(at * size, (at + 1) * size)]));
+    const visible = pixels.filter((_, at) => observed[at]);
+    const gap = pixels.filter((value, at) => !observed[at] && !Number.isNaN(value));
+    return visible.length ? mean(gap.map((value) => Number(value >= Math.max(...visible)))) : NaN;
+  },
+  unlike: ({ panels: [first, second = first] }) =>
+    Object.entries(first.options).filter(([name, value]) => value !== Object(second.options)[name]).length,
   "bound.encoder": (run) => bound(run, 0),
   "bound.optimised": (run) => bound(run, 1),
   "bound.gap": (run) => gain(run, 1),
@@ -57,6 +66,7 @@ const OF_METHOD: Record<string, (method: PanelAnswer) => number | string | null>
     const misses = answer(method).decoded.map((value, at) => value - method.run.truth[at]);
     return inGap(method.run, misses);
   },
+  kl_weight: ({ run, panel }) => run.panels[panel].options.kl_weight ?? 0,
   trained_missing: ({ run, panel }) => run.panels[panel].rate,
 };
 
@@ -72,9 +82,11 @@ const OF_SEARCH: Record<string, (step: Moment) => number> = {
  * @param run A finished run.
  * @param others The finished runs of the methods that have no panel.
  */
-export function fact(name: string, run: Run, others: Map<string, Run>) {
+export function fact(name: string, run: Run, others: Map<string, Run>): number | string {
   if (name in OF_SCENE) return OF_SCENE[name](run) ?? NaN;
   const [who, what] = name.split(".");
+  if (what === "ratio")
+    return Number(fact(`${who}.error`, run, others)) / Number(fact("first.error", run, others));
   if (what in OF_SEARCH) {
     const values = run.moments(Math.max(0, PANELS.indexOf(who)), 0).map(OF_SEARCH[what]);
     const [start, end] = [values[0], values[values.length - 1]];

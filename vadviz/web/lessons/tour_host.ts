@@ -29,12 +29,13 @@ export function tour(
     lessons.find(({ number }) => number === step) ??
     refuse("step", step, `one of ${lessons.map(({ number }) => number).join(", ")} on this page`);
 
-  function strays({ reach, keep }: Lesson, scene: Saved, opening: Saved): boolean {
+  function strays({ reach, keep, changes }: Lesson, scene: Saved, opening: Saved): boolean {
     const [panels, first] = [scene, opening].map((saved) => scenes.panels(saved));
     const names = [panels, first].map((each) => each.map(({ name }) => name));
     const atHome =
       (scene.pair && [opening.pair, reach.pair].includes(scene.pair)) || same(names[0], names[1]);
-    return !atHome || !keep.every((kept) => panels.some(({ method }) => method === kept));
+    const damaged = !changes.includes("damage") && !same(scene.damage, opening.damage);
+    return !atHome || damaged || !keep.every((kept) => panels.some(({ method }) => method === kept));
   }
 
   function othersOf(lesson: Lesson, saved: Saved, run: Run): Map<string, Run> {
@@ -100,15 +101,17 @@ function isDone(
 
 /** `explain` and then the first case that holds, and the choice which that case makes right. */
 function explanation(
-  { explain, cases, formats }: Lesson,
+  { explain, requires, cases, formats }: Lesson,
   facts: Record<string, number | string>,
 ): typeof UNDONE {
-  const holding = cases.find(({ less }) => {
+  const holds = ({ less }: Lesson["requires"][0]) => {
     const values = less.map((term) => (typeof term === "string" ? facts[term] : term));
     return values.slice(1).every((value, before) => values[before] < value);
-  });
+  };
   const quote = (found: string, name?: string) =>
     name ? written(facts[name.trim()], formats[name.trim()]) : found[0];
+  const [unmet, holding] = [requires.find((each) => !holds(each)), cases.find(holds)];
+  if (unmet) return { ...UNDONE, problem: unmet.say.replace(BRACES, quote) };
   const answer = `${explain} ${holding?.say ?? ""}`.replace(BRACES, quote).trim();
   return { answer, problem: "", outcome: holding?.right ?? "" };
 }

@@ -4,7 +4,7 @@ import type { Entry, PlaygroundInfo, Setup } from "../types/common.d.ts";
 import type { Bound, Descent, Exact, Posteriors } from "../types/playground.d.ts";
 import type { Change, Context } from "../ui/context.d.ts";
 import { Sync } from "../connection/sync.ts";
-import { clamp } from "../kit/arrays.ts";
+import { clamp, mean } from "../kit/arrays.ts";
 import { box, element, soft, watcher } from "../kit/dom.ts";
 import { attempt, coalesced, sleep } from "../kit/requests.ts";
 import { bestEllipse, highest, measure } from "../lessons/ellipses.ts";
@@ -48,6 +48,7 @@ export class Playground {
   #differs = { scene: watcher(), start: watcher() };
   /** Settles when the descent is that of the latest scene. */
   #found: Promise<void> | undefined;
+  #opening: Setup | undefined;
   #context;
   #descend;
   #compare;
@@ -76,7 +77,19 @@ export class Playground {
 
   /** The exact posterior's width and the three gaps, for a tour to quote. */
   get outcome() {
-    return this.posteriors && { width: width(this.posteriors.exact), ...gaps(this.posteriors) };
+    const { posteriors, scene, stale } = this;
+    if (!posteriors || stale) return null;
+    return {
+      width: width(posteriors.exact),
+      hidden_share: 1 - mean([...scene.edit.mask]),
+      ...gaps(posteriors),
+    };
+  }
+
+  /** Back to the scene that it opened on. */
+  async reset() {
+    await this.ready;
+    await this.act(() => this.#opening && this.#adopt(this.#opening));
   }
 
   act: Change = (action) => {
@@ -101,8 +114,8 @@ export class Playground {
   async startAtGuess() {
     await this.#found;
     const { reach } = this.info;
-    const mean = this.descent?.guess.mean.map((value) => clamp(value, -reach, reach));
-    if (mean) this.start = [mean[0], mean[1]];
+    const guess = this.descent?.guess.mean.map((value) => clamp(value, -reach, reach));
+    if (guess) this.start = [guess[0], guess[1]];
   }
 
   #state(): Setup {
@@ -111,7 +124,9 @@ export class Playground {
     return { index, mask: toRows(scene.edit.mask, scene.kind), start, seed, destination };
   }
 
-  async #adopt({ index, mask, start, seed, destination }: Setup) {
+  async #adopt(setup: Setup) {
+    const { index, mask, start, seed, destination } = setup;
+    this.#opening ??= setup;
     const { ask, signal } = this.#context;
     const fresh = !this.scene;
     const info = (this.info ??= await ask("open"));

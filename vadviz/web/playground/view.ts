@@ -9,7 +9,7 @@ import { gapOf } from "../scene/scene.ts";
 import { images } from "../ui/draw/images.ts";
 import { GalleryView } from "../ui/gallery.ts";
 import { PlayBar } from "../ui/play-bar.ts";
-import { Surface, undoKeys } from "../ui/surface.ts";
+import { Surface } from "../ui/surface.ts";
 import { RAMP, atlas, shaded } from "./backgrounds.ts";
 import { CloseUp } from "./closeup.ts";
 import { GapsChart } from "./inference-gaps.ts";
@@ -135,7 +135,6 @@ export function field(playground: Playground, root: HTMLElement, signal: AbortSi
     ),
     walk.root,
   );
-  undoKeys(root, act);
   const differs = { terrain: watcher(), path: watcher(), gaps: watcher(), guess: watcher() };
   const schedule = painter(draw, [map.canvas], signal);
   return schedule;

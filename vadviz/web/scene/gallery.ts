@@ -66,6 +66,10 @@ export class Gallery {
     return this.#open(0);
   }
 
+  get page() {
+    return this.#page;
+  }
+
   turn(pages: number) {
     const count = Math.ceil(this.#order.length / PAGE);
     return this.#open((this.#page + pages + count) % count);

@@ -30,16 +30,16 @@ export class Scenes {
   opening: Saved;
 
   constructor(contents: Contents) {
-    const { info, mask } = (this.contents = contents);
+    const { info } = (this.contents = contents);
     this.opening = {
       format: FORMAT,
       dataset: info.dataset,
       index: 0,
       item: null,
       dragged: null,
-      mask,
+      mask: info.mask,
       ...new Panels(info).save(),
-      view: "filled",
+      view: info.view,
       warm_start: null,
       checksums: info.checksums,
     };

@@ -1,8 +1,11 @@
 /** A student's work on a tour. The browser keeps it, and it downloads as one file. */
 
 import type { Script, Work } from "../types/tour.d.ts";
+import { withoutTex } from "./maths.ts";
 
 const FORMAT = { format: "vadviz-answers", version: 1 };
+
+const titleIn = (name: string) => name.replace(/^\d+\. /, "");
 
 export class Answers {
   /** By the step's number and title, so that a changed tour gets no stray ones. */
@@ -27,7 +30,7 @@ export class Answers {
   }
 
   get begun() {
-    return this.#script.steps.some(({ number }) => Object.keys(this.of(number)).length);
+    return Object.keys(this.#work).length > 0;
   }
 
   of = (number: number): Work => this.#work[this.#name(number)] ?? {};
@@ -43,15 +46,33 @@ export class Answers {
 
   /** docs/lessons.md has the format. */
   file() {
-    const steps = this.#script.steps.map(({ number, title, predict }) => {
-      const { prediction = null, outcome = null, explanation = null, scene = null } = this.of(number);
-      return { number, title, question: predict || null, prediction, outcome, explanation, scene };
-    });
-    return JSON.stringify({ ...FORMAT, tour: this.#script.title, saved: new Date(), steps }, null, 2);
+    const row = (number: number, title: string, question: string, work: Work, formulas = {}) => {
+      const { prediction = null, outcome = null, explanation = "", scene = null } = work;
+      const [named, asked, told] = [title, question, explanation].map(
+        (text) => withoutTex(text, formulas) || null,
+      );
+      return { number, title: named, question: asked, prediction, outcome, explanation: told, scene };
+    };
+    const { steps: lessons, title: tour } = this.#script;
+    const steps = lessons.map(({ number, title, predict, formulas }) =>
+      row(number, title, predict, this.of(number), formulas),
+    );
+    const earlier = Object.entries(this.#work)
+      .filter(([name]) => !lessons.some(({ number }) => this.#name(number) === name))
+      .map(([name, work]) => row(parseInt(name), titleIn(name), "", work));
+    return JSON.stringify(
+      { ...FORMAT, tour, saved: new Date(), steps, ...(earlier.length && { earlier }) },
+      null,
+      2,
+    );
   }
 
+  /** Work on a step that has moved goes with it, unless two steps share a title. */
   #name(number: number) {
-    return `${number}. ${this.#script.steps.find((step) => step.number === number)?.title}`;
+    const { steps } = this.#script;
+    const title = steps.find((step) => step.number === number)?.title;
+    const alone = steps.filter((step) => step.title === title).length === 1;
+    return Object.keys(this.#work).find((name) => alone && titleIn(name) === title) ?? `${number}. ${title}`;
   }
 
   /** It reads first, since another tab may have added some. */

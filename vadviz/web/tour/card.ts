@@ -124,7 +124,8 @@ export class Card {
     const [{ title, steps, short }, { done, begun }] = [this.#script, this.#answers];
     const further = steps.filter(({ number }) => number > short).length;
     const offer = `${steps.length - further} short lessons${further ? `, and ${further} that go further` : ""}`;
-    setText(this.#invitation, `${title} · ${done ? `${done} of ${steps.length} done` : offer}`);
+    setText(this.#invitation, done ? `${done} of ${steps.length} done` : "");
+    this.#start.title = `${title} · ${offer}`;
     setText(this.#start, begun && this.#undone ? "Continue the tour" : "Start the tour");
     this.#download.hidden = this.#clear.hidden = !begun;
   }
@@ -166,7 +167,7 @@ export class Card {
   #aside(number: number) {
     if (this.#revisited && this.#answers.of(number).explanation)
       return "You have done this step, and your answer is kept.";
-    const missing = number > 1 && this.#beside(-1)?.number !== number - 1;
+    const missing = (this.#beside(-1)?.number ?? number - 1) !== number - 1;
     return missing ? `Step ${number - 1} does not run on this page.` : "";
   }
 

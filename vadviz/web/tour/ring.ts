@@ -1,5 +1,8 @@
 /** The ring round the control that a step asks for. */
 
+import type { Fold } from "../kit/fold.ts";
+import { foldOf } from "../kit/fold.ts";
+
 const MARK = "data-vv-control";
 
 const loosely = (name: string) => name.normalize("NFKC").trim().toLowerCase().replace(/\.$/, "");
@@ -9,15 +12,14 @@ function find(screen: HTMLElement, name: string): HTMLElement | null {
   if (loosely(name) === "paint a gap") return find(screen, "Paint the mask"); // its title, and its label
   // The last panel holds a preset's baseline.
   if (loosely(name) === "baseline") return screen.querySelector(".vv-panel:nth-last-child(2) .vv-chooser");
-  const named = [...screen.querySelectorAll("button, label, summary, [aria-label]")]
+  const named = [...screen.querySelectorAll("button, label, option, [aria-label]")]
     .filter((node) => node instanceof HTMLElement)
     .filter(
       (node) => loosely(node.ariaLabel ?? node.textContent).replace(/^pause$/, "play") === loosely(name),
     );
-  const found = named.find((node) => node.offsetWidth) ?? named.at(0);
-  return (
-    found?.closest(".vv-chooser") ?? (found instanceof HTMLLabelElement ? found.parentElement : found) ?? null
-  );
+  const found =
+    named.find((node) => node.offsetWidth) ?? named.find((node) => !node.matches("option")) ?? named.at(0);
+  return found?.closest(found.matches("button") ? ".vv-chooser" : ".vv-chooser, .vv-field") ?? found ?? null;
 }
 
 /** A list or a slider is used by changing it, and anything else by pressing it. */
@@ -31,7 +33,7 @@ export class Ring {
   control: HTMLElement | null = null;
   #sought = "";
   /** One that the ring has unfolded. */
-  #fold: HTMLDetailsElement | undefined;
+  #fold: Fold | undefined;
 
   constructor(app: HTMLElement, used: () => void) {
     const hear = (event: Event) =>
@@ -40,7 +42,7 @@ export class Ring {
   }
 
   get reachable() {
-    return Boolean(this.control?.offsetWidth);
+    return Boolean(this.control?.offsetWidth || foldOf(this.control)?.button.offsetWidth);
   }
 
   /** An empty name takes it away. */
@@ -48,10 +50,10 @@ export class Ring {
     if (name !== this.#sought || !screen.contains(this.control)) {
       this.control?.removeAttribute(MARK);
       if (this.#fold) this.#fold.open = false;
-      [this.#sought, this.control] = [name, name ? find(screen, name) : null];
-      const fold = this.control?.matches("summary") ? null : this.control?.closest("details");
-      this.#fold = fold && !fold.open ? Object.assign(fold, { open: true }) : undefined;
+      [this.#sought, this.control, this.#fold] = [name, name ? find(screen, name) : null, undefined];
     }
+    const [fold, newly] = [foldOf(this.control), pending && this.control?.getAttribute(MARK) !== "wanted"];
+    if (newly && fold && !fold.open) this.#fold = Object.assign(fold, { open: true });
     this.control?.setAttribute(MARK, pending ? "wanted" : "used");
   }
 
@@ -61,6 +63,7 @@ export class Ring {
   }
 
   focus() {
+    Object.assign(foldOf(this.control) ?? {}, { open: true });
     const inner = this.control?.querySelector("select, input, button, [tabindex]");
     (inner instanceof HTMLElement ? inner : this.control)?.focus();
   }

@@ -10,7 +10,6 @@ import { painter, watcher } from "../kit/dom.ts";
 import { coalesced } from "../kit/requests.ts";
 import { UNDONE } from "../lessons/verdict.ts";
 import { firstRecipe } from "../scene/scene.ts";
-import { undoKeys } from "../ui/surface.ts";
 import { Answers } from "./answers.ts";
 import { Card } from "./card.ts";
 import { Ring } from "./ring.ts";
@@ -83,7 +82,6 @@ export class Tour {
     this.#schedule = painter(() => this.#draw(), [], context.signal);
     session.listeners.push(this.#review);
     explorer.tabs.listeners.push(this.#review);
-    undoKeys(this.root, explorer.act);
     this.#draw();
     explorer.ready.then(this.sync.sync).then(this.#openLink);
     const follow = () => (context.address?.read("lesson") ? this.#openLink() : this.#enter(undefined, false));
@@ -121,8 +119,8 @@ export class Tour {
     const { address } = this.#context;
     const named = address?.read("lesson");
     if (!address || !named) return;
-    const lesson = this.#numbered(Number(named));
-    const numbers = this.#script.steps.map(({ number }) => number).join(", ");
+    const lesson = this.#script.steps.find(({ links }) => links.includes(named));
+    const numbers = this.#script.steps.map(({ links }) => links[0]).join(", ");
     if (!lesson)
       this.#explorer.session.report(
         `The link names step ${named.slice(0, 20)}, and this tour has ${numbers}.`,
@@ -142,6 +140,7 @@ export class Tour {
         const { scene, info } = session.state;
         scene.history.now = { ...scene.edit, recipe: firstRecipe(info.masks) };
       }
+      if (lesson?.show === "playground") await this.#app.playground.reset();
       if (!lesson) this.#app.show("explorer"); // where the closed tour offers its answers
       if (lesson === this.#heading) await this.#enter(lesson, false);
     });
@@ -152,7 +151,7 @@ export class Tour {
     [this.#lesson, this.#played, this.#verdict] = [lesson, played, UNDONE];
     // The scene follows in a moment. Until then a reload must not find the last step's.
     address?.write({
-      lesson: lesson ? `${lesson.number}` : null,
+      lesson: lesson?.links[0] ?? null,
       ...(lesson && !resumed && { scene: null }),
     });
     this.#differs();

@@ -44,7 +44,7 @@ export interface ItemsInfo {
   kind: Kind;
   masks: string[];
   parts: string[];
-  gallery: { count: number; labels: number[]; classes: string[]; note: string; own: boolean };
+  gallery: { count: number; labels: number[]; classes: string[]; note: string; home: string; own: boolean };
 }
 
 /** One of those in a panel's list. */
@@ -55,6 +55,9 @@ export interface Method {
   colour: string;
   family: string; // pairs that are led by one family share their options
   rate: number; // missing in training
+  summary: string; // what it is, in a few words
+  encodes: boolean; // whether an encoder reads the item, with something in its gap
+  knows_gaps: boolean | null; // whether any of its training items had one, if that is known
   trained: string;
   cost: string;
   calibrated: boolean; // whether its spread allows for its real errors
@@ -94,6 +97,8 @@ export interface DatasetInfo extends ItemsInfo {
   dataset: string;
   checksums: Record<string, string>;
   background: number[]; // of the samples, for each channel
+  mask: Saved["mask"]; // the opening one
+  view: View; // likewise
   papers: string[];
   methods: Method[];
   pairs: Pair[];
@@ -229,6 +234,8 @@ export interface LatentMap extends Scatter {
 export interface Figure {
   data: any[]; // plotly's
   layout: any;
+  caption?: string;
+  fixedLegend?: boolean; // whose entries are no switches
 }
 
 export interface Legend {
@@ -256,6 +263,8 @@ export interface Drawing {
   cell(kind: Kind): number;
   /** What a picture that is not square leaves empty, at its left and at its top. */
   margins?(kind: Kind): Point;
+  /** A window on the gap, for items that have a place. */
+  closeUp?(subject: Subject): number[];
   item(canvas: HTMLCanvasElement, subject: Omit<Subject, "observed">): void;
   input(canvas: HTMLCanvasElement, subject: Subject, guess?: Guess): void;
   answer(canvas: HTMLCanvasElement, subject: Subject, decoded: Values, view: View, colour: string): void;

@@ -59,6 +59,7 @@ export interface Lesson {
   methods: string[]; // that its facts name
   formats: Record<string, string>; // of all its facts, as Python spells them
   explain: string;
+  requires: { less: (string | number)[]; say: string }[];
   cases: { less: (string | number)[]; say: string; right: string }[];
 }
 
@@ -70,7 +71,6 @@ export interface Tour {
 
 export interface Contents {
   info: DatasetInfo;
-  mask: Saved["mask"]; // the opening one
   scene?: Saved; // to open on, in place of the default
   tour?: Tour;
   parts: Record<string, number[]>;

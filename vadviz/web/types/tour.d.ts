@@ -5,6 +5,7 @@ export type Numbers = Record<string, number>; // that only the view knows, by th
 
 export interface Lesson {
   number: number; // a page may lack some
+  links: string[]; // that open it, as `lesson=`. An address gets the first
   title: string;
   say: string;
   ask: string;

@@ -24,6 +24,7 @@ async function unpack(gzipped: Uint8Array<ArrayBuffer>): Promise<Plotly> {
 class Chart {
   #title = element("span");
   #legend = box("legend");
+  #caption = element("p", { class: "vv-soft" });
   #overlay = element("canvas");
   #differs = { legend: watcher(), plot: watcher(), overlay: watcher() };
   /** The names that the user has switched off. */
@@ -40,6 +41,7 @@ class Chart {
     element("figcaption", {}, this.#title),
     box("plot", this.plot, this.#overlay),
     this.#legend,
+    this.#caption,
   );
 
   constructor(redraw: () => void, pick: (datum: number) => void) {
@@ -47,11 +49,13 @@ class Chart {
     this.#pick = pick;
   }
 
-  async draw(plotly: Plotly, { data, layout: { title, ...layout } }: Figure) {
+  async draw(plotly: Plotly, { data, layout: { title, ...layout }, caption = "", fixedLegend }: Figure) {
     setText(this.#title, title.text);
+    setText(this.#caption, caption);
+    if (fixedLegend) this.#off.clear();
     const keys = layout.showlegend === false ? [] : data.filter(({ showlegend }) => showlegend !== false);
-    if (this.#differs.legend(JSON.stringify(keys.map(({ name, line }) => [name, line]))))
-      this.#legend.replaceChildren(...keys.map((trace) => this.#key(trace)));
+    if (this.#differs.legend(JSON.stringify(keys.map(({ name, line }) => [name, line])), fixedLegend))
+      this.#legend.replaceChildren(...keys.map((trace) => this.#key(trace, fixedLegend)));
     const { clientWidth: width, clientHeight: height } = this.plot;
     if (!width || !height) return; // hidden: it is asked again when it shows
     const on = data.filter(({ name, legendgroup }) => !this.#off.has(legendgroup ?? name));
@@ -120,15 +124,16 @@ class Chart {
     this.root.dataset.step = String(position);
   }
 
-  #key({ name, legendgroup: group = name, line, marker }: any) {
+  #key({ name, legendgroup: group = name, line, marker }: any, fixed?: boolean) {
     const sample = element("i", { class: line ? `vv-${line.dash ?? "solid"}` : "vv-point" });
+    sample.style.color = (line ?? marker).color;
+    if (fixed) return element("span", {}, sample, name);
     const key = element(
       "button",
       { type: "button", "aria-pressed": String(!this.#off.has(group)) },
       sample,
       name,
     );
-    sample.style.color = (line ?? marker).color;
     key.addEventListener("click", () => {
       if (!this.#off.delete(group)) this.#off.add(group);
       key.ariaPressed = String(!this.#off.has(group));

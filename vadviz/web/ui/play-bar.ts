@@ -18,7 +18,7 @@ export class PlayBar {
   #toggle;
   #player;
 
-  constructor(player: Player, act: (action: () => void) => unknown, reseed: () => void) {
+  constructor(player: Player, act: (action: () => void) => unknown, reseed?: () => void) {
     const scrubber = this.#scrubber;
     const seek = (step: number) => act(() => player.seek(step));
     this.#player = player;
@@ -36,7 +36,7 @@ export class PlayBar {
       iconButton("Step back", BACK, () => seek(player.position - 1)),
       this.#toggle,
       iconButton("Step forward", FORWARD, () => seek(player.position + 1)),
-      editing(iconButton("Restart from another seed", AGAIN, () => act(reseed))),
+      reseed ? editing(iconButton("Restart from another seed", AGAIN, () => act(reseed))) : "",
       scrubber,
       this.#status,
     );

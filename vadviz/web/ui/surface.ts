@@ -27,16 +27,19 @@ export type Stroke = Gesture & {
   from?: Values;
 };
 
-/** Ctrl+Z and Ctrl+Y, wherever the focus is, unless it is in text that has a history of its own. */
-export function undoKeys(root: HTMLElement, act: Change) {
-  root.addEventListener("keydown", (event) => {
-    const [letter, target] = [event.key.toLowerCase(), event.target as Element];
-    if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(letter) || target.matches("[type=number]"))
-      return;
-    event.preventDefault();
-    event.stopPropagation();
-    act(({ scene: { history } }) => (letter === "y" || event.shiftKey ? history.redo() : history.undo()));
-  });
+/** Ctrl+Z and Ctrl+Y, wherever the focus is within `root`. */
+export function undoKeys(root: HTMLElement, act: Change, signal?: AbortSignal) {
+  root.addEventListener(
+    "keydown",
+    (event) => {
+      const letter = event.key.toLowerCase();
+      if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(letter)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      act(({ scene: { history } }) => (letter === "y" || event.shiftKey ? history.redo() : history.undo()));
+    },
+    { signal },
+  );
 }
 
 export class Surface {

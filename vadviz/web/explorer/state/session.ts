@@ -20,6 +20,7 @@ export interface DatasetState {
   scene: Scene;
   panels: Panels;
   damage: Damage | null;
+  view: View;
   maps: Map<string, LatentMap>;
   edition: number;
 }
@@ -37,7 +38,7 @@ export class Session {
   /** The latest that has an answer. */
   shown: ReceivedRun | undefined;
   player = new Player();
-  view: View = "filled";
+  closeUp = false;
   presenter = false;
   /** A random mask that is on its way. */
   drawing: { recipe: Recipe; gesture?: object } | undefined;
@@ -57,6 +58,15 @@ export class Session {
     this.#begin = coalesced(() => this.#first(), report);
     this.#follow = coalesced(() => this.#rest(), report);
     this.#drawMask = coalesced(() => this.#randomize(), report);
+  }
+
+  /** Each data set has its own. */
+  get view() {
+    return this.state.view;
+  }
+
+  set view(view: View) {
+    this.state.view = view;
   }
 
   get stale() {
@@ -107,7 +117,7 @@ export class Session {
     await state.scene.restore(saved, window);
     state.panels.restore(saved);
     state.damage = saved.damage ?? null;
-    Object.assign(this, { state, presenter, view: saved.view });
+    Object.assign(this, { state, presenter, view: saved.view ?? state.view });
     this.#updateRun(saved.warm_start, saved.step ?? 0);
     this.run.opening = { step: saved.step ?? 0, playing };
     if (!this.stale) this.player.start(this.run, saved.step ?? 0, playing);
@@ -174,7 +184,15 @@ export class Session {
       const known = this.#states.get(dataset)?.scene;
       const scene = known ?? new Scene(info, (indices) => this.ask("items", { dataset, indices }));
       if (!known) await this.recall(scene, dataset);
-      const state = { info, scene, panels: new Panels(info), damage: null, maps: new Map(), edition };
+      const state = {
+        info,
+        scene,
+        panels: new Panels(info),
+        damage: null,
+        view: info.view,
+        maps: new Map(),
+        edition,
+      };
       if (!current()) this.#states.set(dataset, state);
     }
     return this.#states.get(dataset) as DatasetState;

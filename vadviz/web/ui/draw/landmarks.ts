@@ -1,9 +1,12 @@
-/** Drawing faces: points in the user's pixels, y downwards, joined into parts. */
+/** Drawing faces: points in the user's pixels, y downwards. */
 
 import type { Drawing, Point, Subject, Values } from "../../types/common.d.ts";
-import { GAP, blank } from "../../kit/dom.ts";
+import { distance, mean } from "../../kit/arrays.ts";
+import { GAP } from "../../kit/dom.ts";
+import { Sketch } from "./sketch.ts";
 
 const WRONG = "#d1495b";
+const CLOSE = 0.42; // of the whole picture: a close-up's side, where the gap is too wide to have its own
 
 /**
  * @param values x0, y0, x1, ...
@@ -15,111 +18,24 @@ const onPicture = (values: Values, [left, top, side]: number[]): Point[] =>
     (values[2 * index + 1] - top) / side,
   ]);
 
-/** A pen for one canvas. Sizes are shares of its side, and NaN points are skipped. */
-class Sketch {
-  context;
-  ink;
-  thinnest;
-  parts;
+const seen = <T>(parts: T[], { observed }: Subject) => parts.filter((_, index) => observed[index]);
 
-  constructor(
-    canvas: HTMLCanvasElement,
-    { kind, window: [left, top, side], photo }: Pick<Subject, "kind" | "window" | "photo">,
-  ) {
-    this.context = blank(canvas);
-    this.context.lineCap = this.context.lineJoin = "round";
-    this.ink = getComputedStyle(canvas).color;
-    this.thinnest = 0.9 / (canvas.clientWidth || 64);
-    this.parts = kind.lines ?? [];
-    if (!photo) return;
-    this.context.globalAlpha = 0.55; // faded towards the page, so that the ink stays legible
-    // A coordinate names the centre of a pixel.
-    this.context.drawImage(
-      photo,
-      (-0.5 - left) / side,
-      (-0.5 - top) / side,
-      photo.width / side,
-      photo.height / side,
-    );
-    this.context.globalAlpha = 1;
-  }
+const hidden = <T>(parts: T[], { observed }: Subject) => parts.filter((_, index) => !observed[index]);
 
-  segments(pairs: [Point, Point][], colour: string, width: number, alpha = 1) {
-    const { context } = this;
-    context.beginPath();
-    for (const [from, to] of pairs) {
-      if (Number.isNaN(from[0] + to[0])) continue;
-      context.moveTo(...from);
-      context.lineTo(...to);
-    }
-    Object.assign(context, {
-      strokeStyle: colour,
-      lineWidth: Math.max(width, this.thinnest),
-      globalAlpha: alpha,
-    }).stroke();
-    context.globalAlpha = 1;
-  }
-
-  outline(points: Point[], keep: (a: number, b: number) => unknown, colour: string, alpha: number) {
-    const links = this.parts.flatMap((part) => part.slice(1).map((to, index) => [part[index], to]));
-    const kept = links.filter(([from, to]) => keep(from, to));
-    this.segments(
-      kept.map(([from, to]) => [points[from], points[to]]),
-      colour,
-      0.007,
-      alpha,
-    );
-  }
-
-  marks(points: Point[], shape: "dot" | "ring" | "diamond", colour: string) {
-    const { context } = this;
-    const radius = { dot: 0.009, ring: 0.01, diamond: 0.013 }[shape];
-    context.beginPath();
-    for (const [x, y] of points.filter(([x]) => !Number.isNaN(x))) {
-      context.moveTo(x + radius, y);
-      if (shape !== "diamond") context.arc(x, y, radius, 0, 2 * Math.PI);
-      else
-        for (const [dx, dy] of [
-          [0, 1],
-          [-1, 0],
-          [0, -1],
-        ])
-          context.lineTo(x + dx * radius, y + dy * radius);
-    }
-    Object.assign(context, { fillStyle: colour, strokeStyle: colour, lineWidth: 0.005 });
-    if (shape === "ring") context.stroke();
-    else context.fill();
-  }
-
-  ellipse(centre: Point, radii: Point, colour: string) {
-    const { context } = this;
-    context.beginPath();
-    context.ellipse(...centre, ...radii, 0, 0, 2 * Math.PI);
-    Object.assign(context, { fillStyle: colour, strokeStyle: colour, lineWidth: this.thinnest });
-    Object.assign(context, { globalAlpha: 0.1 }).fill();
-    Object.assign(context, { globalAlpha: 0.7 }).stroke();
-    context.globalAlpha = 1;
-  }
+/** The observed points, and the answer's in the gap. */
+function filledIn({ item, observed, window }: Subject, decoded: Values): Point[] {
+  const given = onPicture(item, window);
+  return onPicture(decoded, window).map((point, index) => (observed[index] ? given[index] : point));
 }
 
-/** The observed points in ink, and the lines through the filled ones in a method's colour. Those filled. */
-function completed(
-  sketch: Sketch,
-  { item, observed, window }: Subject,
-  decoded: Values,
-  colour: string,
-  alpha: number,
-): Point[] {
-  const given = onPicture(item, window);
-  const points = onPicture(decoded, window).map((point, index) => (observed[index] ? given[index] : point));
-  sketch.outline(points, (from, to) => observed[from] && observed[to], sketch.ink, 0.5);
-  sketch.outline(points, (from, to) => !(observed[from] && observed[to]), colour, alpha);
-  sketch.marks(
-    given.filter((_, index) => observed[index]),
-    "dot",
-    sketch.ink,
-  );
-  return points.filter((_, index) => !observed[index]);
+/** A method's face over the truth's faint outline, with the points on top. */
+function answered(sketch: Sketch, subject: Subject, points: Point[], colour: string) {
+  const truth = onPicture(subject.item, subject.window);
+  sketch.face(points, colour);
+  sketch.outline(truth, 0.4);
+  if (!sketch.hasFeatures) sketch.marks(hidden(truth, subject), GAP, "ring");
+  sketch.marks(seen(truth, subject), sketch.ink);
+  sketch.marks(hidden(points, subject), colour);
 }
 
 export const landmarks: Drawing = {
@@ -127,108 +43,59 @@ export const landmarks: Drawing = {
 
   cell: () => 1 / 56,
 
+  /** Of the whole gap, or else of the place where most of it is. */
+  closeUp(subject) {
+    const [left, top, side] = subject.window;
+    const gap = hidden(onPicture(subject.item, subject.window), subject).filter(([x]) => !Number.isNaN(x));
+    if (!gap.length) return subject.window;
+    const groups = gap.map((centre) => gap.filter((point) => distance(point, centre) < CLOSE / 2));
+    const most = groups.reduce((best, group) => (group.length > best.length ? group : best));
+    const centre = [0, 1].map((axis) => mean(most.map((point) => point[axis])));
+    return [left + side * (centre[0] - CLOSE / 2), top + side * (centre[1] - CLOSE / 2), side * CLOSE];
+  },
+
   item(canvas, subject) {
-    const sketch = new Sketch(canvas, subject);
-    const points = onPicture(subject.item, subject.window);
-    const thumbnail = canvas.clientWidth < 100 && sketch.parts.length;
-    sketch.outline(points, () => true, sketch.ink, thumbnail ? 1 : 0.5);
-    if (!thumbnail) sketch.marks(points, "dot", sketch.ink);
+    const [sketch, points] = [new Sketch(canvas, subject), onPicture(subject.item, subject.window)];
+    sketch.face(points, sketch.ink, 0.75);
+    if (canvas.clientWidth >= 100 || !sketch.hasFeatures) sketch.marks(points, sketch.ink);
   },
 
   input(canvas, subject, guess) {
-    const { item, observed, window } = subject;
-    const sketch = new Sketch(canvas, subject);
-    const points = onPicture(item, window);
-    sketch.outline(points, (from, to) => observed[from] && observed[to], sketch.ink, 0.5);
-    if (guess) {
-      const filled = onPicture(guess.decoded, window).map((point, index) =>
-        observed[index] ? points[index] : point,
-      );
-      sketch.outline(filled, (from, to) => !(observed[from] && observed[to]), guess.colour, 0.55);
-    }
-    sketch.marks(
-      points.filter((_, index) => observed[index]),
-      "dot",
-      sketch.ink,
-    );
-    sketch.marks(
-      points.filter((_, index) => !observed[index]),
-      "ring",
-      GAP,
-    );
+    const [sketch, points] = [new Sketch(canvas, subject), onPicture(subject.item, subject.window)];
+    sketch.face(guess ? filledIn(subject, guess.decoded) : points, guess?.colour ?? sketch.ink, 0.35);
+    sketch.marks(seen(points, subject), sketch.ink);
+    sketch.marks(hidden(points, subject), GAP, "ring");
   },
 
   answer(canvas, subject, decoded, view, colour) {
-    const { item, observed, window } = subject;
     const sketch = new Sketch(canvas, subject);
-    const truth = onPicture(item, window);
-    const given = (index: number) => view === "filled" && observed[index];
-    const shown = onPicture(decoded, window).map((point, index) => (given(index) ? truth[index] : point));
-    const misses: [Point, Point][] = shown.map((point, index) => [point, truth[index]]);
-    if (view === "error") {
-      sketch.outline(truth, () => true, sketch.ink, 0.2);
-      sketch.segments(
-        misses.filter((_, index) => observed[index]),
-        sketch.ink,
-        0.01,
-        0.5,
-      );
-      sketch.segments(
-        misses.filter((_, index) => !observed[index]),
-        WRONG,
-        0.013,
-      );
-      return;
-    }
-    sketch.outline(shown, (from, to) => given(from) && given(to), sketch.ink, 0.5);
-    sketch.outline(shown, (from, to) => !(given(from) && given(to)), colour, 0.8);
-    sketch.segments(
-      misses.filter((_, index) => !observed[index]),
-      GAP,
-      0.004,
-    );
-    sketch.marks(
-      truth.filter((_, index) => observed[index]),
-      "dot",
-      sketch.ink,
-    );
-    sketch.marks(
-      truth.filter((_, index) => !observed[index]),
-      "ring",
-      GAP,
-    );
-    sketch.marks(
-      shown.filter((_, index) => !given(index)),
-      "diamond",
-      colour,
-    );
+    const points = view === "filled" ? filledIn(subject, decoded) : onPicture(decoded, subject.window);
+    if (view !== "error") return answered(sketch, subject, points, colour);
+    const truth = onPicture(subject.item, subject.window);
+    const misses = points.map((point, index) => [point, truth[index]]);
+    sketch.outline(truth, 0.3);
+    sketch.segments(seen(misses, subject), sketch.ink, 0.01, 0.5);
+    sketch.segments(hidden(misses, subject), WRONG, 0.013);
   },
 
   spread(canvas, subject, decoded, { centre, std, reach }, colour) {
-    const { item, observed, window } = subject;
-    const sketch = new Sketch(canvas, subject);
-    const radii = onPicture(std, [0, 0, window[2] / reach]);
+    const [sketch, { item, observed, window }] = [new Sketch(canvas, subject), subject];
+    const [truth, radii] = [onPicture(item, window), onPicture(std, [0, 0, window[2] / reach])];
+    sketch.face(filledIn(subject, decoded), colour, 0.4);
     onPicture(centre, window).forEach((point, index) => {
       if (!observed[index]) sketch.ellipse(point, radii[index], colour);
     });
-    completed(sketch, subject, decoded, colour, 0.8);
-    sketch.marks(
-      onPicture(item, window).filter((_, index) => !observed[index]),
-      "ring",
-      GAP,
-    );
+    sketch.marks(seen(truth, subject), sketch.ink);
+    sketch.marks(hidden(truth, subject), GAP, "ring");
   },
 
   alternative(canvas, subject, fill, colour) {
-    const sketch = new Sketch(canvas, subject);
-    sketch.marks(completed(sketch, subject, fill, colour, 1), "diamond", colour);
+    answered(new Sketch(canvas, subject), subject, filledIn(subject, fill), colour);
   },
 
   legend(view) {
     if (view === "error") return { text: "Lines join answers to the truth: red in the gap, grey elsewhere." };
-    if (view !== "uncertainty") return { text: "● observed  ○ hidden  ◆\u00a0predicted" };
-    return {
-      text: "Each ellipse is a point's 90% range, with x and y independent. ○\u00a0is the truth.",
-    };
+    if (view !== "uncertainty") return { text: "It is the thin outline on each answer." };
+    return { text: "Each ellipse is a point's 90% range, with x and y independent. ○\u00a0is the truth." };
   },
 };
