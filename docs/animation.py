@@ -17,6 +17,7 @@ from tests.browser.screen import ENDED, Screen
 
 FILE = Path(__file__).parent / "pictures" / "painting.gif"
 FRAME = 80  # ms
+READING = 35  # frames for which a result stays
 STROKE = np.array([(0.72, 0.36), (0.48, 0.46), (0.76, 0.48), (0.42, 0.6), (0.76, 0.62)])  # across the ankle
 
 
@@ -27,9 +28,18 @@ def frames(screen: Screen) -> Iterator[Image.Image]:
         for _ in range(2):  # one half to ask the kernel, and one to draw its answer
             page.clock.run_for(FRAME // 2)
             page.wait_for_timeout(150)
-        return Image.open(io.BytesIO(page.screenshot(clip=screen.root.bounding_box()))).convert("RGB")
+        return Image.open(io.BytesIO(page.screenshot(clip=page.locator(".vv-app").bounding_box()))).convert(
+            "RGB"
+        )
+
+    def to_the_end() -> Iterator[Image.Image]:
+        yield from (frame() for _ in range(4))
+        while not ENDED.search(screen.status.inner_text()):
+            yield frame()
+        yield from [frame()] * READING
 
     screen.clear()
+    screen.press("Gap")  # which closes it
     screen.settled()
     page.locator(".vv-chart .js-plotly-plot").first.wait_for()
     page.clock.pause_at(time.time() + 1)
@@ -41,8 +51,10 @@ def frames(screen: Screen) -> Iterator[Image.Image]:
         yield frame()
     page.mouse.up()
     page.mouse.move(0, 0)
-    while not ENDED.search(screen.status.inner_text()):
-        yield frame()
+    yield from to_the_end()
+    for _ in range(2):  # the fair encoder, and then new damage
+        screen.root.locator(".vv-next").dispatch_event("click")
+        yield from to_the_end()
 
 
 def save(pictures: list[Image.Image]) -> None:
@@ -54,7 +66,7 @@ def save(pictures: list[Image.Image]) -> None:
     first, *rest = (
         picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in [pictures[-1], *pictures]
     )
-    durations = [FRAME] * len(pictures) + [2000]
+    durations = [FRAME] * (len(pictures) + 1)
     first.save(FILE, save_all=True, append_images=rest, duration=durations, loop=0)
 
 
@@ -64,7 +76,7 @@ def main() -> None:
         harness.server(["vadviz", "serve"], Path(scratch), harness.NO_REAL_FACES) as (address, _),
         harness.chromium() as browser,
     ):
-        page = browser.new_page(viewport={"width": 1366, "height": 800})
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
         page.clock.install()
         page.goto(address)
         save(list(frames(Screen(page))))

@@ -13,7 +13,7 @@ from plotly.offline import get_plotlyjs
 
 import vadviz
 from tests.browser import harness
-from tests.browser.screen import Screen
+from tests.browser.screen import Screen, press
 from tests.browser.test_lab import Lab
 from vadviz.experiments import figures, results
 
@@ -30,11 +30,10 @@ def comparison() -> None:
 
 
 def race(screen: Screen) -> None:
-    screen.press("This run")
-    screen.root.get_by_text("Optimiser", exact=True).click()
+    screen.press("Latent path")
     for prior, searches in (("Learned", 8), ("N(0, I)", 1)):
         screen.choose("Prior", prior)
-        screen.root.get_by_label("Searches", exact=True).fill(str(searches))
+        screen.control("Searches").fill(str(searches))
         screen.page.wait_for_timeout(8000)
         if searches > 1:
             screen.root.locator(".vv-charts:has(.vv-race)").screenshot(path=PICTURES / "race.png")
@@ -48,11 +47,11 @@ def main() -> None:
         with harness.server(["vadviz", "serve"], folder, harness.NO_REAL_FACES) as (address, _):
             page.goto(address)
             screen = Screen(page)
-            for title, name in {"FashionMNIST": "explorer", "68-point faces": "faces"}.items():
-                screen.press(title)
+            for title, name in {"FashionMNIST": "explorer", "Menpo": "faces"}.items():
+                screen.choose("Data set", title)
                 page.wait_for_timeout(12_000)
-                screen.root.screenshot(path=PICTURES / f"{name}.png")
-            screen.press("FashionMNIST")
+                page.locator(".vv-app").screenshot(path=PICTURES / f"{name}.png")
+            screen.choose("Data set", "FashionMNIST")
             screen.press("Inside")
             page.wait_for_timeout(8000)
             screen.root.locator(".vv-formula [data-terms=reconstruction]").hover()
@@ -68,10 +67,10 @@ def main() -> None:
             page.wait_for_timeout(12_000)
             screen.root.locator(".vv-many").screenshot(path=PICTURES / "many-items.png")
             page.set_viewport_size({"width": 1366, "height": 1100})
-            page.get_by_role("button", name="Latent playground").click()
+            press(page, "Latent playground")
             page.wait_for_timeout(12_000)
             page.locator(".vv-playground").screenshot(path=PICTURES / "playground.png")
-            page.get_by_role("button", name="Training lab").click()
+            press(page, "Training lab")
             (lab := Lab(page)).finish()
             lab.root.screenshot(path=PICTURES / "training-lab.png")
             page.set_viewport_size({"width": 1366, "height": 768})
