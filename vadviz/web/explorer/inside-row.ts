@@ -66,6 +66,7 @@ class Route {
   offer(panel?: Panel) {
     [this.#stages.hidden, this.#absent.hidden] = [!panel, Boolean(panel)];
     setText(this.#label, panel?.label ?? "");
+    this.#label.classList.toggle("vv-long", this.#label.textContent.length > "VAD+".length);
     this.root.style.setProperty("--vv-method", panel?.colour ?? "");
   }
 

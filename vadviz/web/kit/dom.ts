@@ -86,7 +86,9 @@ export function watcher() {
 
 /** A cleared square canvas as sharp as the screen, with coordinates from 0 to 1. */
 export function blank(canvas: HTMLCanvasElement) {
-  const side = Math.round((canvas.clientWidth || 64) * devicePixelRatio);
+  // A hidden one keeps its size: JupyterLab hides everything for the frame in which its theme changes.
+  const unseen = canvas.width === canvas.height ? canvas.width : 64;
+  const side = Math.round(canvas.clientWidth * devicePixelRatio) || unseen;
   if (canvas.width !== side || canvas.height !== side) canvas.width = canvas.height = side;
   const context = canvas.getContext("2d") as CanvasRenderingContext2D;
   context.setTransform(side, 0, 0, side, 0, 0);

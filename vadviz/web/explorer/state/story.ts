@@ -39,7 +39,7 @@ function rivalry(run: ReceivedRun, [lead, rival]: Panel[], [first, second]: Step
       ? "the mean face’s points in it for this face’s"
       : "the zeros in it for data";
     if (rival.knows_gaps)
-      return `The ${rival.label} has trained on gaps, and in one pass its error is ${standing}`;
+      return `The ${rival.label} has trained on gaps, and in one pass its error is ${standing}${behind ? "" : ", on this one item"}`;
     if (behind && rival.knows_gaps === false && rival.method !== lead.method)
       return `The ${rival.label} never saw a gap, so it takes ${tooDark(run, second) ? "the hidden pixels for black" : stand}: its error is ${standing}, whose search leaves them out`;
   }

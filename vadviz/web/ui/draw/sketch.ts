@@ -50,7 +50,7 @@ export class Sketch {
     const context = (this.#context = blank(canvas));
     context.lineCap = context.lineJoin = "round";
     this.ink = getComputedStyle(canvas).color;
-    this.#thinnest = 0.9 / (canvas.clientWidth || 64);
+    this.#thinnest = (0.9 * devicePixelRatio) / canvas.width;
     this.#features = FEATURES[kind.shape[0]] as (typeof FEATURES)[0] | undefined;
     this.#lines = kind.lines ?? [];
     this.#solid = !photo; // which filled areas would hide
