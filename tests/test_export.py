@@ -266,4 +266,4 @@ def test_a_write_that_fails_leaves_the_old_page_whole(fashion, tmp_path, monkeyp
 def test_a_method_that_trained_on_masks_is_not_shown_as_having_met_no_gap(fashion, tmp_path):
     page = export(fashion, tmp_path / "page.html").read_text("utf-8")
     assert "VAD+</th><td>0%, then random masks</td>" in page and "VAD</th><td>0%</td>" in page
-    assert "vae-robust: trained on masks; has no latent" in repr(fashion)
+    assert "vae-robust: trained on random masks" in repr(fashion)

@@ -15,7 +15,7 @@ def points(faces):
 
 def test_without_the_data_the_gallery_says_that_it_is_synthetic(faces):
     assert faces.ask("open", dataset="faces-68")["gallery"]["note"].startswith("Synthetic faces")
-    assert "jiankangdeng/MenpoBenchmark" in faces.ask("open", dataset="menpo")["gallery"]["note"]
+    assert "jiankangdeng/MenpoBenchmark" in faces.ask("open", dataset="menpo")["gallery"]["home"]
 
 
 @pytest.mark.real_data("menpo")

@@ -39,6 +39,7 @@ GOOD = {
         "walk": {"dataset": "own", "seed": 1, "method": "vae", "ends": [["standard", 7], ["learned", 0]]},
         "paper": {"title": "FashionMNIST"},
         "read": {"dataset": "own", "files": [["a.png", len(PICTURE)]], "content": PICTURE},
+        "dataset for": {"name": "a.pts", "content": b"version: 1\nn_points: 3\n{\n1 2\n3 4\n5 7\n}\n"},
         "read mask": {"saved": SAVED, "name": "a.png", "content": MASK},
         "fill": {"saved": SAVED, "items": [pack(np.where(np.eye(28), np.nan, 0.5))]},
         "python": {"saved": SAVED},

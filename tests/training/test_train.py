@@ -27,7 +27,7 @@ def test_training_is_seeded_and_leaves_global_randomness_alone(blobs, train_tiny
 
 def test_the_second_stage_can_be_left_out(blobs, train_tiny):
     bundle = train_tiny(blobs, epochs=1, puzzles=0)
-    assert bundle.methods == ("vad", "vae", "mean", "gaussian")
+    assert bundle.methods == ("vad", "vae", "vae-masked", "mean", "gaussian")
     assert not bundle.about["training"]["stopped"]
 
 

@@ -44,12 +44,15 @@ class Stop(NamedTuple):
 @dataclass
 class PageTour:
     title: str = ""
+    shipped: bool = False  # if so, nobody expects its steps about other data sets
     stops: dict[int, Stop] = field(default_factory=dict)  # by their places in the file
     lessons: dict[int, Lesson] = field(default_factory=dict)  # those that run, by their numbers
 
     @property
     def omitted(self) -> list[Stop]:
-        return [stop for stop in self.stops.values() if stop.absence]
+        return [
+            stop for stop in self.stops.values() if stop.absence and not (self.shipped and stop.elsewhere)
+        ]
 
     def contents(self, scenes: Scenes) -> Reply:
         short = sum(stop.short for stop in self.stops.values())
@@ -63,7 +66,7 @@ class PageTour:
 
 def fit(script: Script, scenes: Scenes, default: str) -> PageTour:
     """A step that names no data set is about the `default` one. A mistake raises, as on a dashboard."""
-    tour = PageTour(script.title)
+    tour = PageTour(script.title, script.shipped)
     for place, step in enumerate(script.steps, 1):
         number = len(tour.stops) + 1
         stop = Stop(number, next(iter(step.links), str(number)), step.title, place <= script.short)
