@@ -59,9 +59,10 @@ def frames(screen: Screen) -> Iterator[Image.Image]:
 
 def save(pictures: list[Image.Image]) -> None:
     """With one palette and no dithering, text stays crisp and a frame holds only what has changed."""
-    palette = Image.fromarray(np.concatenate(pictures[::10])).quantize(
-        255, Image.Quantize.MAXCOVERAGE, kmeans=3
-    )
+    few = np.concatenate(pictures[:: len(pictures) // 6])[
+        ::2
+    ]  # with many more pixels, Pillow's sums overflow
+    palette = Image.fromarray(few).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=3)
     # The last comes first too, for a viewer that shows one frame.
     first, *rest = (
         picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in [pictures[-1], *pictures]
