@@ -65,7 +65,7 @@ def test_a_cell_leaves_a_picture_and_a_recording_of_its_last_change(open_noteboo
 def test_lessons(open_notebook):
     student = open_notebook("lessons")
     printed = student.run(last="drive")
-    assert "Trained with gaps" in printed
+    assert "and the masked VAE" in printed
     ends = [float(line.split()[-1]) for line in student.run("playground").splitlines()]
     assert len(ends) == 4 and max(ends) > 1.5 * min(ends)
     assert not student.value("any([playground.failures, lessons.tour.failures, lessons.explorer.failures])")
