@@ -34,7 +34,7 @@ def test_a_killed_run_resumes_to_the_same_weights(blobs, train_tiny, same_weight
     assert killed.returncode == -9
     epochs = []
     resumed = train_tiny(blobs, out=tmp_path / "out", watch=lambda progress: epochs.append(progress.epoch))
-    assert epochs == [*range(3, 13), 1]  # and one round of the second stage
+    assert epochs == [*range(3, 13), 1, *range(1, 13)]  # then the second stage's round, and the masked VAE
     assert same_weights(resumed, train_tiny(blobs))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["blobs.npy", "out"]
 
@@ -55,14 +55,14 @@ def test_an_interrupt_in_mid_epoch_and_a_stop_both_resume(
         patch.setattr(VADTraining, "step", interrupted)
         train_tiny(blobs, out=tmp_path / "out")
     stopped = train_tiny(blobs, out=tmp_path / "out", watch=lambda progress: progress.epoch == 5)
-    assert stopped.about["training"]["stopped"] == ["vad", "vae", "vae-robust", "vad-plus"]
+    assert stopped.about["training"]["stopped"] == ["vad", "vae", "vae-robust", "vad-plus", "vae-masked"]
     whole = train_tiny(blobs)
     assert not same_weights(stopped, whole)
     assert same_weights(train_tiny(blobs, out=tmp_path / "out"), whole)
 
 
 @pytest.mark.slow
-def test_a_stop_in_the_second_stage_keeps_all_methods_and_resumes(
+def test_a_stop_in_the_second_stage_keeps_its_methods_and_resumes(
     blobs, train_tiny, same_weights, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(plus_training, "ROUND", 300)
@@ -70,9 +70,9 @@ def test_a_stop_in_the_second_stage_keeps_all_methods_and_resumes(
     stopped = train_tiny(
         blobs, out=out, watch=lambda progress: "vad-plus" in progress.trainers and progress.epoch == 2
     )
-    assert stopped.about["training"]["stopped"] == ["vae-robust", "vad-plus"]
+    assert stopped.about["training"]["stopped"] == ["vae-robust", "vad-plus", "vae-masked"]
     whole = train_tiny(blobs)
-    assert stopped.methods == whole.methods
+    assert set(whole.methods) - set(stopped.methods) == {"vae-masked"}  # which had not begun
     assert not same_weights(stopped, whole, ["vad-plus"])
     assert same_weights(train_tiny(blobs, out=out), whole)
     assert same_weights(vadviz.load(out), whole)
