@@ -69,11 +69,6 @@ REPLAY = """root => new Promise(resolve => {
 })"""
 
 
-def damage(screen: Screen, on: bool) -> None:
-    for control, amount in (("Blur", "2"), ("Noise", "0.02")):
-        screen.control(control).fill(amount if on else "0")
-
-
 def scribble(screen: Screen, number: int) -> None:
     """A stroke that always changes the mask: paint a row, then erase it."""
     row = 0.1 + 0.2 * (number // 2 % 5)
@@ -137,6 +132,23 @@ def measure(screen: Screen, kernel: psutil.Process, trips: int) -> None:
         print(f"  frames with a chart on another step than the picture: {apart} of {frames}")
 
 
+def measure_damage(screen: Screen) -> None:
+    """Strokes with blur 2 and noise 0.02, and without, in turns. Blur makes a large gap cost a solve."""
+    screen.choose("Speed", "1×")
+    for name, scattered in (("no gap", False), ("a scattered half", True)):
+        delays: dict[bool, list[float]] = {True: [], False: []}
+        for damaged in [True, False] * 4:
+            for control, amount in (("Blur", "2"), ("Noise", "0.02")):
+                screen.control(control).fill(amount if damaged else "0")
+            screen.clear()
+            if scattered:
+                screen.press("Randomize")
+            settle(screen)
+            delays[damaged] += strokes(screen, 14, 600)
+        slow, plain = map(statistics.median, delays.values())
+        print(f"stroke to first fill on {name}: {slow:.0f} ms damaged, {plain:.0f} not: {slow / plain:.2f}")
+
+
 def measure_memory(screen: Screen, kernel: psutil.Process) -> None:
     screen.clear()
     sizes = []
@@ -165,8 +177,10 @@ def report(setups: Iterable[str] = SETUPS) -> None:
                 buttons, trips = SETUPS[name]
                 for button in buttons:
                     screen.press(button)
-                damage(screen, name == "damage")
-                measure(screen, kernel, trips)
+                if name == "damage":
+                    measure_damage(screen)
+                else:
+                    measure(screen, kernel, trips)
             measure_memory(screen, kernel)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import psutil
 from playwright.sync_api import Page, expect
 
-from benchmarks.browser import DISPLAY, damage
+from benchmarks.browser import DISPLAY, measure_damage
 from tests.browser import harness
 from tests.browser.screen import Screen
 from vadviz.page import export
@@ -52,15 +52,13 @@ def clocks() -> np.ndarray:
     return np.array([time.monotonic(), psutil.cpu_times(percpu=True)[core].idle, own])
 
 
-def measure(page: Page, file: Path, runs: int, tab: str, blurred: bool) -> None:
+def measure(page: Page, file: Path, runs: int, tab: str) -> None:
     display = page.evaluate(DISPLAY)  # of an empty page
     page.add_init_script(LISTEN)
     page.goto(file.as_uri())
     screen = Screen(page)
     opened = page.evaluate("performance.now()")
     screen.press(tab)
-    if blurred:
-        damage(screen, True)
     screen.choose("Speed", "Full")
     expect(screen.status).to_contain_text(re.compile("converged|limit"))
     parts = (screen.button("Randomize"), screen.status, screen.root.locator(".vv-panels"))
@@ -84,7 +82,7 @@ def main() -> None:
     parser.add_argument("bundles", nargs="*", default=["fashion-mnist", "faces-68"])
     parser.add_argument("--runs", type=int, default=7, help="the medians are over this many")
     parser.add_argument("--tab", default="This run", choices=["This run", "Inside"])
-    parser.add_argument("--damage", action="store_true", help="with blur 2 and noise 0.02, for images")
+    parser.add_argument("--damage", action="store_true", help="also time strokes under damage, on images")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         files = [export(name, Path(folder, f"{Path(name).name}.html")) for name in args.bundles]
@@ -93,7 +91,9 @@ def main() -> None:
         with harness.chromium() as browser:
             for file in files:
                 with harness.watched_page(browser, offline=True) as (page, faults):
-                    measure(page, file, args.runs, args.tab, args.damage)
+                    measure(page, file, args.runs, args.tab)
+                    if args.damage:
+                        measure_damage(Screen(page))
                     assert not faults, faults
                     for process in psutil.Process().children(recursive=True):
                         assert process.cpu_affinity() == [core], f"{process.name()} left the core"

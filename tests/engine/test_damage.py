@@ -11,10 +11,16 @@ from vadviz.host.survey import Cases
 
 METHODS = [["vad", {"max_steps": 40}], "vae-masked", "vae", "gaussian"]
 BLOCK = {"kind": "block", "rate": 0.2}
+BLUR = {"blur": 2, "noise": 0.02}
+# A page keeps its solve from one stroke to the next. These add bands, then erase a new one and an old one.
+STROKES = [
+    ["#" * 28 if row // 3 in bands else "." * 28 for row in range(28)]
+    for bands in ({6, 4}, {6, 4, 2, 8}, {6, 4, 8}, {6, 8})
+]
 SCENES = {
     "fashion-mnist": [
         {"mask": BLOCK},
-        {"mask": BLOCK, "damage": {"blur": 2, "noise": 0.02}},
+        *({"mask": mask, "damage": BLUR} for mask in [BLOCK, *STROKES]),
         {"mask": "none", "damage": {"blur": 1}},
         {"mask": BLOCK, "damage": {"shrink": 5, "noise": 0.02}},
         {"mask": "random", "damage": {"noise": 0.3}},

@@ -9,6 +9,7 @@ import torch
 import vadviz
 from vadviz import Damage
 from vadviz.methods import baselines
+from vadviz.methods.damaged import Measurement, Precision
 
 SHAPE, LATENT, S = (8, 10), 3, 0.05
 RNG = np.random.default_rng(0)
@@ -96,6 +97,17 @@ def test_a_gaussian_of_large_colour_images_restores_them(tinted, blobs):
     assert table.energy["gaussian"].mean() < 0.3 * table.energy["mean"].mean()
     result = bundle.inpaint(damage.apply(items[:6]), GAP, "gaussian", damage=damage)
     assert (np.abs(result.filled - items[:6]) < 1.645 * result.std).mean() > 0.85
+
+
+@pytest.mark.parametrize("side", [8, 33], ids=["written out", "too large for that"])
+def test_a_gap_in_a_blurred_image_is_marginalised(side):
+    measure = Measurement(Damage(blur=1, noise=0.05), (side, side), 1)
+    matrix, _, variances = measure.linear
+    residual = torch.randn(side**2, dtype=torch.float64, generator=torch.Generator().manual_seed(0))
+    known = torch.arange(side**2) % 3 > 0
+    covariance = (0.2**2 * matrix @ matrix.T + variances.diag())[known][:, known]
+    found = Precision(measure, 0.2)(residual[None, None], known[None])[0, 0]
+    torch.testing.assert_close(found[known], torch.linalg.solve(covariance, residual[known]))
 
 
 def test_apply(fashion):

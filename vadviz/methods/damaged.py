@@ -109,6 +109,7 @@ class Precision:
     def __init__(self, measure: Measurement, noise: float) -> None:
         self._axes, self._spectrum = _diagonalised(measure, noise)
         self._factors: dict[bytes, Tensor] = {}
+        self._key = measure, noise
 
     def __call__(self, residual: Tensor, known: Tensor) -> Tensor:
         """C_oo⁻¹ r_o, with zeros at the hidden sites. It is C⁻¹ r for the likeliest hidden residuals."""
@@ -139,6 +140,12 @@ class Precision:
         turned = down.T @ y.unflatten(-1, (len(down), -1)) @ across
         return (down @ (turned / self._spectrum.view(len(down), -1)) @ across.T).flatten(-2)
 
+    def _rows(self, sites: Tensor) -> Tensor:
+        """Those rows of C⁻¹."""
+        if (size := len(self._spectrum)) <= DENSE_SIZE:
+            return _written_out(*self._key).index_select(0, sites)
+        return self._times((sites[:, None] == torch.arange(size)).double())
+
     def _gaps(self, known: Tensor) -> list[tuple[list[int], Tensor, Tensor]]:
         """For each mask with a gap: its items, its hidden sites, and the Cholesky factor of their block."""
         items: dict[bytes, list[int]] = {}
@@ -148,10 +155,16 @@ class Precision:
         for key, rows in items.items():
             if len(hidden := (~known[rows[0]]).nonzero()[:, 0]):
                 if key not in self._factors:
-                    units = (hidden[:, None] == torch.arange(known.shape[1])).double()
-                    self._factors[key] = torch.linalg.cholesky(self._times(units)[:, hidden])
+                    self._factors[key] = torch.linalg.cholesky(self._rows(hidden).index_select(1, hidden))
                 gaps.append((rows, hidden, self._factors[key]))
         return gaps
+
+
+@lru_cache(2)
+def _written_out(measure: Measurement, noise: float) -> Tensor:
+    """C⁻¹ of a small item, so that a stroke only has to look up its block."""
+    precision = Precision(measure, noise)
+    return precision._times(torch.eye(len(precision._spectrum), dtype=torch.float64))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,9 +13,13 @@ type Product = (vector: Float64Array) => Float64Array;
 
 const gram = (rows: Matrix): Matrix => rows.map((row) => Float64Array.from(rows, (other) => dot(row, other)));
 
-/** A Gaussian over y, with some of y hidden. It keeps its precision's columns, and a stroke adds only a few. */
+/** A Gaussian over y, with some of y hidden. A stroke changes little, so it keeps its work for the next. */
 class Marginal {
+  /** Of the precision. */
   #columns: Map<number, Float64Array> = new Map();
+  /** What was last hidden, oldest first, and the factor of the precision's block for it. */
+  #hidden: number[] = [];
+  #block = cholesky([]);
   times;
 
   /** @param times The product with the precision over all of y. */
@@ -25,12 +29,15 @@ class Marginal {
 
   /** It puts the likeliest residuals where `y` is NaN. The product with those is that of the marginal. */
   completed(y: Float64Array): Product {
-    const hidden = range(y.length).filter((at) => Number.isNaN(y[at]));
+    const hidden = [...new Set([...this.#hidden, ...range(y.length)])].filter((at) => Number.isNaN(y[at]));
     if (hidden.length === y.length) return () => new Float64Array(y.length);
     for (const at of hidden)
       if (!this.#columns.has(at)) this.#columns.set(at, this.times(new Float64Array(y.length).with(at, 1)));
     const columns = hidden.map((at) => this.#columns.get(at) as Float64Array);
-    const block = cholesky(columns.map((column) => hidden.map((at) => column[at])));
+    const kept = this.#block.rows.filter((_, place) => hidden[place] === this.#hidden[place]);
+    const added = columns.slice(kept.length).map((column) => Float64Array.from(hidden, (at) => column[at]));
+    const block = cholesky(added, kept);
+    [this.#hidden, this.#block] = [hidden, block];
     return (residual) => {
       const full = residual.map((value) => value || 0);
       const shift = block.solve(columns.map((column) => dot(column, full)));
