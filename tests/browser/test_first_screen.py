@@ -124,6 +124,22 @@ def test_presenter_mode_fits_720_lines_with_inside_too(dashboard, dataset):
 
 
 @ONE_HOST
+def test_presenter_mode_brings_the_pictures_back_into_view(opened):
+    screen = opened(viewport={"width": 1280, "height": 720})
+    screen.page.mouse.wheel(0, 400)
+    expect(screen.surface).not_to_be_in_viewport(ratio=0.5)
+    screen.press("Presenter mode")
+    expect(screen.surface).to_be_in_viewport(ratio=0.99)
+
+
+@ONE_HOST
+def test_the_narrowest_screen_keeps_its_scrubber_and_its_words(opened):
+    screen = opened(viewport={"width": 306, "height": 740})
+    assert screen.root.get_by_label("Scrub through the run").bounding_box()["width"] > 200
+    assert screen.gap.evaluate("words => words.scrollWidth <= words.clientWidth")
+
+
+@ONE_HOST
 def test_axe_finds_nothing_serious_in_any_drawer_or_menu(screen):
     for fold in screen.page.locator(".vv-fold").all():
         unfolded(fold)

@@ -66,9 +66,10 @@ export function viewControls(session: Session, act: Act, can: string[]) {
   const view = choice("View", (name) => act(() => ([session.view, menu.open] = [name as View, false])));
   const speed = select("Speed", (name) => act(() => (session.player.speed = name)));
   const closeUp = button("Close-up of the gap", () => act(() => (session.closeUp = !session.closeUp)));
-  const present = button("Presenter mode", () =>
-    act(() => ([session.presenter, menu.open] = [!session.presenter, false])),
-  );
+  const present = button("Presenter mode", () => {
+    act(() => ([session.presenter, menu.open] = [!session.presenter, false]));
+    present.closest(".vv-app")?.scrollIntoView(); // the user may have scrolled to the end of this menu
+  });
   const again = button("Restart from another seed", () => act(({ panels }) => panels.reseed()));
   const menu: Fold = new Fold("View", view.root, closeUp, speed.root, editing(again), present);
 

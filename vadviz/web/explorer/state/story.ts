@@ -36,7 +36,7 @@ function rivalry(run: ReceivedRun, [lead, rival]: Panel[], [first, second]: Step
     return `The ${rival.label} takes the damaged item for a clean one, while the ${lead.label} only changes its likelihood: the ${rival.label}’s error is ${standing}`;
   if (!run.damage && rival.encodes && !rival.stepped && lead.stepped) {
     const stand = run.subject.kind.files
-      ? "the mean face’s points in it for this face’s"
+      ? "the mean face’s points for real ones"
       : "the zeros in it for data";
     if (rival.knows_gaps)
       return `The ${rival.label} has trained on gaps, and in one pass its error is ${standing}${behind ? "" : ", on this one item"}`;
