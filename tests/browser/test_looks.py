@@ -41,7 +41,7 @@ def test_on_a_phone_the_gap_its_answer_and_a_message_are_in_reach(opened):
     screen = sized(opened, "phone")
     assert screen.root.evaluate(SMALL) == []
     gap, answer = screen.surface.bounding_box(), screen.root.get_by_label("VAD answer").bounding_box()
-    assert gap["y"] == answer["y"]
+    assert gap["y"] == answer["y"] and answer["y"] + answer["height"] < 844
 
     screen.upload({"notes.png": b"no picture"})
     expect(screen.alert).to_contain_text("notes.png")

@@ -133,4 +133,7 @@ def test_every_pair_and_view_fits_a_laptop_without_moving_the_controls(dashboard
             assert screen.status.bounding_box() == place, (title, pair)
             box = screen.root.locator(".vv-draws").bounding_box()
             assert box["y"] + box["height"] <= 768
+            screen.press("Methods")  # which closes it: that drawer alone reaches below the screen
+            box = screen.root.bounding_box()
+            assert box["y"] + box["height"] <= 768
             assert not screen.root.locator("figcaption span").evaluate_all(CUT_OFF)
