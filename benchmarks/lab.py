@@ -7,7 +7,8 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from benchmarks.page import DISPLAY, clocks
+from benchmarks.browser import DISPLAY
+from benchmarks.page import clocks
 from benchmarks.report import table
 from tests.browser import harness
 from tests.browser.test_lab import Lab

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import vadviz
 from tests.browser import harness
-from tests.browser.screen import Screen, unfolded
+from tests.browser.screen import Screen, press
 from tests.browser.test_faces import backdrop, downloaded, photo
 from vadviz.formats.landmarks import LandmarkSet
 
@@ -41,8 +41,8 @@ def test_keys_leave_the_notebook_alone_in_every_part(lab, new_page):
     harness.run_cell(page, 0)
     screen, app = Screen(page), page.locator(".vv-app")
 
-    def press(name):
-        return lambda: unfolded(app.get_by_role("button", name=name, exact=True, include_hidden=True)).click()
+    def pressing(name):
+        return lambda: press(app, name)
 
     def disable_the_focused_list():
         screen.control("Class").focus()
@@ -57,19 +57,19 @@ def test_keys_leave_the_notebook_alone_in_every_part(lab, new_page):
     actions = {
         "a stroke": lambda: screen.stroke((0.2, 0.2), (0.5, 0.5)),
         "saving": save,
-        "a button": press("Invert"),
+        "a button": pressing("Invert"),
         "a slider": screen.root.get_by_label("Scrub through the run").click,
         "a caption": lambda: [page.locator(".jp-InputPrompt").click(), screen.gap.click()],
         "a chart": lambda: [page.locator(".jp-InputPrompt").click(), app.locator(".vv-chart").first.click()],
         "a menu that closes": lambda: screen.download("Save scene JSON"),
         "a drawing": lambda: [screen.press("Draw"), screen.press("Samples", within=".vv-gallery")],
         "a list that is disabled": disable_the_focused_list,
-        "leaving the tour": press("Leave the tour"),
-        "the link to the playground": press("Latent playground"),
+        "leaving the tour": pressing("Leave the tour"),
+        "the link to the playground": pressing("Latent playground"),
         "the playground": app.locator(".vv-map canvas").first.click,
-        "the link to the lab": press("Training lab"),
+        "the link to the lab": pressing("Training lab"),
         "the lab": app.get_by_label("The points").first.click,
-        "the link back": press("Back to the explorer"),
+        "the link back": pressing("Back to the explorer"),
         "the tour's button, which disappears": app.locator(".vv-tour button:visible").first.click,
     }
     keys_stay_inside(page, actions)

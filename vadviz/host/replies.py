@@ -94,7 +94,7 @@ def offer(panels: Panels, entry: Entry) -> Reply:
         "rate": method.missing_rate,
         "summary": "A search from the encoder's answer" if optimised else method.summary,
         "encodes": encodes,
-        "knows_gaps": None if method.origin else bool(method.missing_rate or method.training_masks),
+        "knows_gaps": None if method.origin else method.met_gaps,
         "trained": method.trained_on,
         "cost": method.cost,
         "calibrated": panels.bundle.calibrates(entry.method),

@@ -50,7 +50,7 @@ class Lesson:
         keys = ("title", "say", "ask", "control", "show", "lab", "terms", "predict", "choices", "formulas")
         awaits = self.step.until if self.step.until in (PLAYED, USED) else None
         shown = {key: getattr(self.step, key) for key in keys}
-        links = self.step.links or [str(number)]
+        links = self.step.links_as(number)
         return {"number": number, "links": links, **shown, "awaits": awaits, "sees": self.step.sees}
 
     def strays(self, scene: Scene) -> bool:

@@ -80,6 +80,10 @@ class Step:
         case = next((case for case in self.cases if case.holds(facts)), Case((), "", ""))
         return _quoting(f"{self.explain} {case.say}", facts).strip(), case.right
 
+    def links_as(self, number: int) -> tuple[str, ...]:
+        """What opens it as `lesson=`, where it has that number. An address gets the first."""
+        return self.links or (str(number),)
+
     def unmet(self, facts: Facts) -> str:
         return next((_quoting(case.say, facts) for case in self.requires if not case.holds(facts)), "")
 

@@ -76,6 +76,11 @@ class Method(nn.Module, ABC):
         return self.origin or masks or f"trained with {self.missing_rate:.0%} missing"
 
     @property
+    def met_gaps(self) -> bool:
+        """Whether any of its training items had one."""
+        return bool(self.missing_rate or self.training_masks)
+
+    @property
     def summary(self) -> str:
         """What it is, for its panel."""
         return self.trained_on[0].upper() + self.trained_on[1:]

@@ -255,8 +255,7 @@ class VAE(VAD, paper.VAE):
     def summary(self) -> str:
         if self.origin:
             return self.origin.capitalize()
-        met_gaps = self.missing_rate or self.training_masks
-        return f"An encoder {self.trained_on if met_gaps else 'that never saw a gap'}"
+        return f"An encoder {self.trained_on if self.met_gaps else 'that never saw a gap'}"
 
     def starts(self, options: Options) -> list[str]:
         return [ENCODER] if options.from_encoder else []

@@ -69,7 +69,7 @@ def fit(script: Script, scenes: Scenes, default: str) -> PageTour:
     tour = PageTour(script.title, script.shipped)
     for place, step in enumerate(script.steps, 1):
         number = len(tour.stops) + 1
-        stop = Stop(number, next(iter(step.links), str(number)), step.title, place <= script.short)
+        stop = Stop(number, step.links_as(number)[0], step.title, place <= script.short)
         named = step.scene.get("dataset", OWN)
         if (dataset := default if named == OWN else named) not in scenes.names:
             tour.stops[place] = stop._replace(

@@ -121,7 +121,6 @@ export class Tabs {
       "vv-primary",
       folded.some(([name]) => name === tab),
     );
-    this.root.dataset.tab = tab;
     this.#papers.show(offers(state.info.papers), this.#paper?.title ?? "");
     this.#papers.root.hidden = tab !== "paper";
     this.#charts.root.hidden = draws || !["run", "path", "paper"].includes(tab);

@@ -95,3 +95,9 @@ export const median = (values: number[]) => values.toSorted((a, b) => a - b)[val
 export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 export const mean = (values: number[]) => sum(values) / values.length;
+
+/** Of the values that are hidden and known. */
+export function meanInGap(observed: Values, values: Values): number {
+  const hidden = (at: number) => !observed[Math.floor((at * observed.length) / values.length)];
+  return mean([...values].filter((value, at) => hidden(at) && Number.isFinite(value)));
+}

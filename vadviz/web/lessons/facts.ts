@@ -1,9 +1,9 @@
 /** The live numbers that a tour can quote, as in lessons/facts.py. */
 
 import type { Run } from "../host/run.ts";
-import type { Step, Values } from "../types/common.d.ts";
+import type { Step } from "../types/common.d.ts";
 import type { Moment } from "../types/contents.d.ts";
-import { mean } from "../kit/arrays.ts";
+import { mean, meanInGap } from "../kit/arrays.ts";
 
 const PANELS = ["first", "second", "baseline"];
 
@@ -11,12 +11,6 @@ const PANELS = ["first", "second", "baseline"];
 export interface PanelAnswer {
   run: Run;
   panel: number;
-}
-
-/** The mean of those that are hidden and known. */
-function inGap({ observed }: Run, values: Values): number {
-  const hidden = (at: number) => !observed[Math.floor((at * observed.length) / values.length)];
-  return mean([...values].filter((value, at) => hidden(at) && Number.isFinite(value)));
 }
 
 const answer = ({ run, panel }: PanelAnswer): Step => run.steps(panel).at(-1) as Step;
@@ -41,13 +35,14 @@ const OF_SCENE: Record<string, (run: Run) => number | string | null> = {
   latent_size: (run) => run.steps(run.panels.findIndex(({ stepped }) => stepped))[0].latent.length,
   "start.error": (run) => run.steps(0)[0].hidden,
   "start.observed_error": (run) => run.steps(0)[0].observed,
-  "truth.brightness": (run) => inGap(run, run.truth),
+  "truth.brightness": (run) => meanInGap(run.observed, run.truth),
   "truth.brightest"({ truth, observed }) {
     const size = truth.length / observed.length;
     const pixels = Array.from(observed, (_, at) => mean([...truth.subarray(at * size, (at + 1) * size)]));
     const visible = pixels.filter((_, at) => observed[at]);
     const gap = pixels.filter((value, at) => !observed[at] && !Number.isNaN(value));
-    return visible.length ? mean(gap.map((value) => Number(value >= Math.max(...visible)))) : NaN;
+    const brightest = Math.max(...visible);
+    return visible.length ? mean(gap.map((value) => Number(value >= brightest))) : NaN;
   },
   unlike: ({ panels: [first, second = first] }) =>
     Object.entries(first.options).filter(([name, value]) => value !== Object(second.options)[name]).length,
@@ -61,10 +56,10 @@ const OF_METHOD: Record<string, (method: PanelAnswer) => number | string | null>
   name: ({ run, panel }) => run.panels[panel].label,
   error: (method) => answer(method).hidden,
   observed_error: (method) => answer(method).observed,
-  brightness: (method) => inGap(method.run, answer(method).decoded),
+  brightness: (method) => meanInGap(method.run.observed, answer(method).decoded),
   bias(method) {
     const misses = answer(method).decoded.map((value, at) => value - method.run.truth[at]);
-    return inGap(method.run, misses);
+    return meanInGap(method.run.observed, misses);
   },
   kl_weight: ({ run, panel }) => run.panels[panel].options.kl_weight ?? 0,
   trained_missing: ({ run, panel }) => run.panels[panel].rate,

@@ -28,7 +28,7 @@ export type Stroke = Gesture & {
 };
 
 /** Ctrl+Z and Ctrl+Y, wherever the focus is within `root`. */
-export function undoKeys(root: HTMLElement, act: Change, signal?: AbortSignal) {
+export function undoKeys(root: HTMLElement, act: Change, signal: AbortSignal) {
   root.addEventListener(
     "keydown",
     (event) => {

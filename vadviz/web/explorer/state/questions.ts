@@ -27,7 +27,7 @@ export function questionsOf({ pairs, methods, kind }: DatasetInfo): Question[] {
   ];
   return all
     .map(([text, scene]) => ({ text, scene: { pair: "", damage: null, ...scene } }))
-    .filter(({ scene: { pair } }, at) => has(pair) && !(at && pair === first && !all[at][1].damage));
+    .filter(({ scene }, at) => has(scene.pair) && (at === 0 || scene.pair !== first || scene.damage));
 }
 
 /** The options that a pair's first method has until the user changes them. */

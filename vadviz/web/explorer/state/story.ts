@@ -2,7 +2,7 @@
 
 import type { Panel, Step } from "../../types/common.d.ts";
 import type { ReceivedRun } from "./run.ts";
-import { fromLevels, mean } from "../../kit/arrays.ts";
+import { fromLevels, meanInGap } from "../../kit/arrays.ts";
 import { percent } from "../../kit/dom.ts";
 
 const LEVEL = 1.05; // a smaller ratio of errors is a tie
@@ -16,12 +16,9 @@ function against(ratio: number, { label }: Panel): string {
 }
 
 function tooDark({ subject: { kind, observed }, truth }: ReceivedRun, { decoded }: Step): boolean {
-  const inGap = (at: number) =>
-    !observed[Math.floor((at * observed.length) / truth.length)] && truth[at] >= 0;
-  const [fill, real] = [fromLevels(decoded), truth].map((values) =>
-    mean([...values].filter((_, at) => inGap(at))),
-  );
-  return !kind.files && fill < DARK * real;
+  if (kind.files) return false;
+  const margins = fromLevels(decoded).map((value, at) => value - DARK * truth[at]);
+  return meanInGap(observed, margins) < 0;
 }
 
 function rivalry(run: ReceivedRun, [lead, rival]: Panel[], [first, second]: Step[]): string {
